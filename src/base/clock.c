@@ -1,0 +1,53 @@
+#include "base/clock.h"
+
+#include "base/parse.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+Millis clock_wall(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (Millis)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+uint64_t clock_steady_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+Label time_label(Millis time)
+{
+    const time_t seconds = (time_t)(time / 1000);
+    struct tm parts;
+    char date[64] = "?";
+    if (gmtime_r(&seconds, &parts))
+        strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", &parts);
+    return label("%s.%03dZ", date, (int)(time % 1000));
+}
+
+bool time_parse(const char *text, Millis *time)
+{
+    struct tm parts = {0};
+    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
+    uint64_t fraction;
+    if (!rest || !take(&rest, ".") || !take_decimal(&rest, 999, &fraction) || *rest != 'Z')
+        return false;
+    *time = (Millis)timegm(&parts) * 1000 + (Millis)fraction;
+    return *time >= 0;
+}
+
+Label duration_label(Millis duration)
+{
+    const int64_t seconds = duration / 1000;
+    if (seconds < 60)
+        return label("%.*f s", seconds < 1 ? 2 : 1, (double)duration / 1000);
+    if (seconds < 3600)
+        return label("%" PRId64 " min %" PRId64 " s", seconds / 60, seconds % 60);
+    if (seconds < 172800)
+        return label("%" PRId64 " h %" PRId64 " min", seconds / 3600, seconds / 60 % 60);
+    return label("%" PRId64 " days", seconds / 86400);
+}

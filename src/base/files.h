@@ -1,0 +1,33 @@
+/* Writing files so that a crash or a full disk loses nothing, and listing directories. */
+#pragma once
+
+#include "base/array.h"
+#include "base/error.h"
+
+/* A file that replaces `path` only once it is whole. Devices, pipes and "-" are written directly.
+ */
+typedef struct {
+    int fd;
+    char *path;
+    char *temporary; /* NULL when writing directly */
+} NewFile;
+
+/* Temporary files are named so, in the directory of their target. */
+#define NEW_FILE_PREFIX ".fabscan-tmp-"
+
+bool new_file_open(NewFile *file, const char *path, Error *error);
+bool new_file_write(NewFile *file, const void *bytes, size_t count, Error *error);
+/* Each of these two ends the file's life. */
+bool new_file_commit(NewFile *file, Error *error);
+void new_file_abandon(NewFile *file);
+/* Whether `path` could be written now, so that a long scan is not wasted. */
+bool new_file_possible(const char *path, Error *error);
+
+/* Leaves the cause in errno. */
+bool write_fully(int fd, const void *bytes, size_t count);
+bool is_directory(const char *path);
+bool file_exists(const char *path);
+/* The caller frees the result. */
+char *path_join(const char *directory, const char *name);
+/* Every name but "." and "..", in natural order. */
+bool list_directory(const char *path, Strings *names, Error *error);

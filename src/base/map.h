@@ -1,0 +1,22 @@
+/* A hash map from 64-bit keys, mostly GUIDs, to indices. A zeroed one is empty. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The index of nothing. */
+#define NONE UINT32_MAX
+
+typedef struct {
+    struct MapSlot *slots;
+    size_t count, capacity;
+} Map;
+
+uint32_t map_get(const Map *map, uint64_t key); /* NONE when absent */
+void map_put(Map *map, uint64_t key, uint32_t value);
+/* Counts one more under `key`, and returns the new count. */
+uint32_t map_tally(Map *map, uint64_t key);
+void map_free(Map *map);
+
+uint64_t hash_mix(uint64_t value);
+uint64_t hash_text(const char *text);

@@ -1,0 +1,20 @@
+/* Allocation that never returns NULL. Every input is bounded (limits.h), so running out is fatal.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, for sort functions. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+#define NEW(type, count) ((type *)mem_zeroed((count), sizeof(type)))
+
+void *mem_zeroed(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
+void *mem_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+char *mem_copy_text(const char *text) __attribute__((returns_nonnull));
+
+/* Aborts. A program defines its own to say something first. */
+_Noreturn void out_of_memory(void);

@@ -1,0 +1,245 @@
+#include "base/text.h"
+
+#include "base/array.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <wchar.h>
+
+void text_add_list(Text *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    const int printed = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    const size_t length = printed > 0 ? (size_t)printed : 0;
+    text->data = array_grow(text->data, &text->capacity, text->length + length + 1, 1);
+    vsnprintf(text->data + text->length, length + 1, format, arguments);
+    text->length += length;
+}
+
+void text_add(Text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(text, format, arguments);
+    va_end(arguments);
+}
+
+void text_separate(Text *text, const char *separator)
+{
+    if (text->length)
+        text_add(text, "%s", separator);
+}
+
+const char *text_of(const Text *text)
+{
+    return text->data ? text->data : "";
+}
+
+char *text_release(Text *text)
+{
+    char *data = text->data ? text->data : mem_copy_text("");
+    *text = (Text){0};
+    return data;
+}
+
+void text_free(Text *text)
+{
+    free(text->data);
+    *text = (Text){0};
+}
+
+void text_copy(char *to, size_t size, const char *from)
+{
+    size_t length = strnlen(from, size);
+    if (length == size) {
+        length--;
+        while (length && ((unsigned char)from[length] & 0xC0) == 0x80)
+            length--;
+    }
+    memmove(to, from, length);
+    to[length] = '\0';
+}
+
+Label label(const char *format, ...)
+{
+    Label result;
+    char longer[sizeof result.text + 1];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(longer, sizeof longer, format, arguments);
+    va_end(arguments);
+    TEXT_COPY(result.text, longer);
+    return result;
+}
+
+Label grouped_digits(uint64_t number)
+{
+    const Label digits = label("%" PRIu64, number);
+    Label result;
+    size_t length = 0;
+    for (size_t i = 0, count = strlen(digits.text); i < count; i++) {
+        if (i && (count - i) % 3 == 0)
+            result.text[length++] = ',';
+        result.text[length++] = digits.text[i];
+    }
+    result.text[length] = '\0';
+    return result;
+}
+
+Label counted(uint64_t count, const char *noun)
+{
+    const size_t length = strlen(noun);
+    const bool hisses = noun[length - 1] == 's' || (length > 1 && !strcmp(noun + length - 2, "ch"));
+    return label("%s %s%s", grouped_digits(count).text, noun,
+                 count == 1 ? ""
+                 : hisses   ? "es"
+                            : "s");
+}
+
+Label byte_size(uint64_t bytes)
+{
+    static const char prefixes[] = "kMGTPE";
+    if (bytes < 1000)
+        return label("%" PRIu64 " B", bytes);
+    double value = (double)bytes / 1000;
+    size_t prefix = 0;
+    while (value >= 999.95) {
+        value /= 1000;
+        prefix++;
+    }
+    return label("%.1f %cB", value, prefixes[prefix]);
+}
+
+size_t utf8_decode(const char *text, uint32_t *character)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    *character = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xC0 || bytes[0] > 0xF4)
+        return 0;
+    const size_t length = bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
+    uint32_t value = bytes[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        value = value << 6 | (bytes[i] & 0x3FU);
+    }
+    if (value < smallest[length] || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF))
+        return 0;
+    *character = value;
+    return length;
+}
+
+size_t utf8_encode(uint32_t character, char *out)
+{
+    static const unsigned lead[] = {0, 0, 0xC0, 0xE0, 0xF0};
+    const size_t length = character < 0x80      ? 1
+                          : character < 0x800   ? 2
+                          : character < 0x10000 ? 3
+                                                : 4;
+    for (size_t i = length - 1; i > 0; i--, character >>= 6)
+        out[i] = (char)(0x80 | (character & 0x3F));
+    out[0] = (char)(lead[length] | character);
+    return length;
+}
+
+/* C0 and C1 controls, and the characters that break lines or reverse the text around them. */
+static bool is_control(uint32_t c)
+{
+    return c < 0x20 || (c >= 0x7F && c < 0xA0) || c == 0x061C || c == 0x200E || c == 0x200F ||
+           (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069) || c == 0xFEFF;
+}
+
+char *text_printable(const char *raw)
+{
+    char *safe = NEW(char, strlen(raw) * 4 + 1);
+    size_t used = 0;
+    while (*raw) {
+        uint32_t character;
+        const size_t length = utf8_decode(raw, &character);
+        if (length && !is_control(character)) {
+            memcpy(safe + used, raw, length);
+            used += length;
+            raw += length;
+        } else {
+            used += (size_t)sprintf(safe + used, "\\x%02x", (unsigned char)*raw++);
+        }
+    }
+    return mem_resize(safe, used + 1, 1);
+}
+
+void text_copy_printable(char *to, size_t size, const char *raw)
+{
+    char *safe = text_printable(raw);
+    text_copy(to, size, safe);
+    free(safe);
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    while (*text) {
+        uint32_t character;
+        const size_t length = utf8_decode(text, &character);
+        const int columns = length > 1 ? wcwidth((wchar_t)character) : 1;
+        width += columns < 0 ? 1 : (size_t)columns;
+        text += MAX(length, 1);
+    }
+    return width;
+}
+
+int text_natural_order(const char *left, const char *right)
+{
+    return strverscmp(left, right);
+}
+
+#define LONGEST_WORD 40
+
+/* Edit distance, in which swapping two neighbours counts once. */
+static size_t typos_between(const char *a, const char *b)
+{
+    const size_t rows = strlen(a), columns = strlen(b);
+    if (rows > LONGEST_WORD || columns > LONGEST_WORD)
+        return SIZE_MAX;
+    size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            if (!i || !j) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            const bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
+            size_t best = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + !same);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    }
+    return cost[rows][columns];
+}
+
+const char *text_closest(const char *word, const char *const *candidates, size_t count)
+{
+    const char *closest = NULL;
+    size_t fewest = strlen(word) / 4 + 2;
+    for (size_t i = 0; i < count; i++) {
+        const size_t typos = typos_between(word, candidates[i]);
+        if (typos < fewest) {
+            fewest = typos;
+            closest = candidates[i];
+        }
+    }
+    return closest;
+}
+
+Label text_suggestion(const char *word, const char *const *candidates, size_t count)
+{
+    const char *closest = text_closest(word, candidates, count);
+    return closest ? label(" (did you mean '%s'?)", closest) : (Label){""};
+}

@@ -1,0 +1,58 @@
+/* Building strings, and making foreign text harmless. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+/* A growing string. A zeroed one is empty. */
+typedef struct {
+    char *data;
+    size_t length, capacity;
+} Text;
+
+void text_add(Text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_add_list(Text *text, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+/* Adds `separator` unless the text is empty. */
+void text_separate(Text *text, const char *separator);
+const char *text_of(const Text *text) __attribute__((returns_nonnull));
+/* Hands the string to the caller, who frees it. */
+char *text_release(Text *text) __attribute__((returns_nonnull));
+void text_free(Text *text);
+
+/* A short string returned by value: `label(...).text` lives until the end of the statement. */
+typedef struct {
+    char text[640];
+} Label;
+
+Label label(const char *format, ...) PRINTF_LIKE(1);
+/* "1 port", "12,852 ports". */
+Label counted(uint64_t count, const char *noun);
+Label grouped_digits(uint64_t number);
+/* "1.5 GB". */
+Label byte_size(uint64_t bytes);
+
+/* Copies as much as fits, never cutting a UTF-8 character. */
+void text_copy(char *to, size_t size, const char *from);
+#define TEXT_COPY(array, from) text_copy(array, sizeof(array), from)
+
+/* A copy that is valid UTF-8 without controls: other bytes become \xNN. The caller frees it. */
+char *text_printable(const char *raw) __attribute__((returns_nonnull));
+void text_copy_printable(char *to, size_t size, const char *raw);
+#define TEXT_COPY_PRINTABLE(array, raw) text_copy_printable(array, sizeof(array), raw)
+
+/* The length of the valid UTF-8 character at `text`, or 0. */
+size_t utf8_decode(const char *text, uint32_t *character);
+size_t utf8_encode(uint32_t character, char *out);
+/* Terminal columns. */
+size_t text_width(const char *text);
+/* Orders "cn2" before "cn10". */
+int text_natural_order(const char *left, const char *right);
+/* The candidate that `word` is probably a misspelling of, or NULL. */
+const char *text_closest(const char *word, const char *const *candidates, size_t count);
+/* " (did you mean 'x'?)", or nothing. */
+Label text_suggestion(const char *word, const char *const *candidates, size_t count);

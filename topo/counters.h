@@ -1,0 +1,58 @@
+/* A port's performance counters. */
+#pragma once
+
+#include "base/text.h"
+
+/* Snapshots store these numbers: add at the end only. */
+typedef enum {
+    COUNTER_SYMBOL_ERRORS,
+    COUNTER_LINK_RECOVERIES,
+    COUNTER_LINK_DOWNED,
+    COUNTER_RCV_ERRORS,
+    COUNTER_RCV_REMOTE_ERRORS,
+    COUNTER_RELAY_ERRORS,
+    COUNTER_XMIT_DISCARDS,
+    COUNTER_XMIT_CONSTRAINT,
+    COUNTER_RCV_CONSTRAINT,
+    COUNTER_LINK_INTEGRITY,
+    COUNTER_BUFFER_OVERRUNS,
+    COUNTER_VL15_DROPPED,
+    COUNTER_XMIT_WAIT,
+    COUNTER_XMIT_BYTES,
+    COUNTER_RCV_BYTES,
+    COUNTER_XMIT_PACKETS,
+    COUNTER_RCV_PACKETS,
+    COUNTER_COUNT,
+} Counter;
+
+/* The counters before these are errors, and have thresholds, respectively. */
+#define ERROR_COUNTER_COUNT COUNTER_XMIT_WAIT
+#define THRESHOLD_COUNTER_COUNT COUNTER_XMIT_BYTES
+
+typedef struct {
+    uint64_t value[COUNTER_COUNT];
+    uint32_t known, saturated; /* a bit for each Counter */
+} Counters;
+
+typedef struct {
+    const char *key;  /* in JSON and CSV */
+    const char *name; /* in the specification and in infiniband-diags */
+
+} CounterNames;
+
+const CounterNames *counter_names(Counter counter);
+bool counter_is_known(const Counters *counters, Counter counter);
+bool counter_is_saturated(const Counters *counters, Counter counter);
+void counter_set(Counters *counters, Counter counter, uint64_t value, bool saturated);
+/* "SymbolErrorCounter 65,535 (saturated)". */
+Label counter_reading(const Counters *counters, Counter counter);
+uint64_t counters_error_total(const Counters *counters);
+
+/* A counter is reported when it is above its threshold. */
+typedef struct {
+    uint64_t limit[THRESHOLD_COUNTER_COUNT];
+    bool
+        wait_is_absolute; /* the user chose PortXmitWait's limit: do not weigh it against traffic */
+} Thresholds;
+
+Thresholds thresholds_default(void);
