@@ -1,0 +1,63 @@
+/* The `lids` area: what must hold for LIDs whatever the plan. */
+#include "topo/check/checks.h"
+
+#include "topo/labels.h"
+
+#define OWNERS_NAMED 4
+
+static void check_assignment(const Fabric *fabric, const Port *port, Findings *findings)
+{
+    if (!port->has_lid)
+        return;
+    if (port->lid == 0 || port->lid == UINT16_MAX)
+        finding_add(findings, RULE_LID_UNASSIGNED, port, "%s has no LID",
+                    place_label(fabric, port).text);
+    else if (!lid_is_unicast(port->lid))
+        finding_add(findings, RULE_LID_UNASSIGNED, port, "%s has %s, which is not a unicast LID",
+                    place_label(fabric, port).text, lid_label(port->lid).text);
+    else if (port->lid % (1U << port->lmc))
+        finding_add(findings, RULE_LID_MISALIGNED, port,
+                    "%s has base LID %s, which with LMC %u must be a multiple of %u",
+                    place_label(fabric, port).text, lid_label(port->lid).text, port->lmc,
+                    1U << port->lmc);
+}
+
+/* Reports the run of ports from `first` whose LIDs overlap, and returns where it ends. */
+static size_t check_overlap(const Fabric *fabric, size_t first, Findings *findings)
+{
+    const PortId *ids = fabric->endpoints.items;
+    const Port *port = fabric_port(fabric, ids[first]);
+    uint32_t beyond = port->lid + port_lid_count(port);
+    size_t end = first + 1;
+    for (; end < fabric->endpoints.count; end++) {
+        const Port *next = fabric_port(fabric, ids[end]);
+        if (!port_lid_count(next) || next->lid >= beyond)
+            break;
+        beyond = MAX(beyond, next->lid + port_lid_count(next));
+    }
+    if (end == first + 1)
+        return end;
+
+    Text owners = {0};
+    for (size_t i = first; i < MIN(end, first + OWNERS_NAMED); i++) {
+        text_separate(&owners, i + 1 == end ? " and " : ", ");
+        text_add(&owners, "%s", place_label(fabric, fabric_port(fabric, ids[i])).text);
+    }
+    if (end - first > OWNERS_NAMED)
+        text_add(&owners, " and %zu more", end - first - OWNERS_NAMED);
+    const uint16_t shared = fabric_port(fabric, ids[first + 1])->lid;
+    finding_add(findings, RULE_LID_DUPLICATE, port, "LID %s is owned by %s", lid_label(shared).text,
+                text_of(&owners))
+        ->lid = shared;
+    text_free(&owners);
+    return end;
+}
+
+void check_lids(const Fabric *fabric, Findings *findings)
+{
+    ARRAY_EACH (const PortId, id, fabric->endpoints)
+        check_assignment(fabric, fabric_port(fabric, *id), findings);
+    for (size_t at = 0; at < fabric->endpoints.count &&
+                        port_lid_count(fabric_port(fabric, fabric->endpoints.items[at]));)
+        at = check_overlap(fabric, at, findings);
+}

@@ -1,0 +1,170 @@
+/* The `links` area. A cable gets one finding, for the worst that is wrong with it. */
+#include "topo/check/checks.h"
+
+#include "topo/labels.h"
+
+/* The port by which a person finds the node: for a host, the switch port that it hangs on. */
+static const Port *where_it_hangs(const Fabric *fabric, const Node *node, unsigned number)
+{
+    if (node->type != NODE_SWITCH && number && node_port(fabric, node, number)->peer != NONE)
+        return port_peer(fabric, node_port(fabric, node, number));
+    NODE_PORTS_EACH (port, fabric, node)
+        if (port->peer != NONE)
+            return port_peer(fabric, port);
+    return node_port(fabric, node, 0);
+}
+
+static void mark_cable(const Fabric *fabric, const Port *port, bool *reported)
+{
+    reported[port_id(fabric, port)] = true;
+    if (port->peer != NONE)
+        reported[port->peer] = true;
+}
+
+static void check_silence(const Fabric *fabric, bool *reported, Findings *findings)
+{
+    bool *named = NEW(bool, fabric->nodes.count);
+    ARRAY_EACH (const Hole, hole, fabric->holes) {
+        if (hole->cause != CAUSE_SILENT || hole->node == NONE || !hole_affects(hole, PART_TOPOLOGY))
+            continue;
+        const Node *node = fabric_node(fabric, hole->node);
+        const bool identified = hole->kind != HOLE_PEER;
+        const Port *port = identified ? where_it_hangs(fabric, node, hole->port)
+                                      : node_port(fabric, node, hole->port);
+        if (reported[port_id(fabric, port)] || (identified && named[hole->node]))
+            continue;
+        named[hole->node] |= identified;
+        mark_cable(fabric, port, reported);
+        if (identified)
+            finding_add(findings, RULE_NODE_UNRESPONSIVE, port,
+                        "%s, on %s, left some queries unanswered", node->label,
+                        port_label(fabric, port).text);
+        else
+            finding_add(findings, RULE_NODE_UNRESPONSIVE, port,
+                        "%s is up, but the node on it does not answer",
+                        port_label(fabric, port).text);
+    }
+    free(named);
+}
+
+static Label whereabouts(const Fabric *fabric, const Port *port)
+{
+    const Node *node = port_node(fabric, port);
+    return label("%s (on %s)", *node->name ? node->name : "a node",
+                 port_label(fabric, where_it_hangs(fabric, node, port->number)).text);
+}
+
+static void report_twins(const Fabric *fabric, const char *kind, uint64_t guid, const Port *first,
+                         const Port *second, Findings *findings)
+{
+    finding_add(findings, RULE_GUID_DUPLICATE, second, "%s GUID %s belongs to both %s and %s", kind,
+                guid_label(guid).text, whereabouts(fabric, first).text,
+                whereabouts(fabric, second).text);
+}
+
+/* A node that moved during the scan is met twice without having a twin. */
+static bool *find_moved(const Fabric *fabric)
+{
+    bool *moved = NEW(bool, fabric->nodes.count);
+    ARRAY_EACH (const Hole, hole, fabric->holes)
+        if (hole->kind == HOLE_NODE && hole->node != NONE)
+            moved[hole->node] = true;
+    return moved;
+}
+
+static void check_guids(const Fabric *fabric, Findings *findings)
+{
+    bool *passed_over = find_moved(fabric);
+    Map first_by_node_guid = {0};
+    ARRAY_EACH (const Port, port, fabric->ports) {
+        const Node *node = port_node(fabric, port);
+        if (!port_is_endpoint(fabric, port) || passed_over[port->node])
+            continue;
+        const PortId first = node->guid ? map_get(&first_by_node_guid, node->guid) : NONE;
+        const Port *same = port->guid ? fabric_find_port(fabric, port->guid) : port;
+        if (first != NONE && fabric_port(fabric, first)->node != port->node) {
+            report_twins(fabric, "node", node->guid, fabric_port(fabric, first), port, findings);
+            passed_over[port->node] = true;
+        } else if (same != port && !passed_over[same->node]) {
+            report_twins(fabric, "port", port->guid, same, port, findings);
+        }
+        if (first == NONE)
+            map_put(&first_by_node_guid, node->guid, port_id(fabric, port));
+    }
+    map_free(&first_by_node_guid);
+    free(passed_over);
+}
+
+static uint8_t highest_bit(unsigned mask)
+{
+    return mask ? (uint8_t)(31 - __builtin_clz(mask)) : 0;
+}
+
+static bool check_degraded(const Fabric *fabric, const Port *port, const Port *peer,
+                           Findings *findings)
+{
+    const Rate rate = link_rate(fabric, port);
+    const Rate best = {
+        .lanes = MAX(rate.lanes, highest_bit(port->widths_enabled & peer->widths_enabled)),
+        .speed = MAX(rate.speed, highest_bit(port->speeds_enabled & peer->speeds_enabled)),
+    };
+    if (!rate_is_known(rate) || !rate_conflicts(rate, best))
+        return false;
+    finding_add(findings, RULE_LINK_DEGRADED, port,
+                "%s runs at %s, though both ends have %s enabled", cable_label(fabric, port).text,
+                rate_label(rate).text, rate_label(best).text);
+    return true;
+}
+
+static bool differ(unsigned a, unsigned b)
+{
+    return a && b && a != b;
+}
+
+static bool check_agreement(const Fabric *fabric, const Port *port, const Port *peer,
+                            Findings *findings)
+{
+    Rate near = port->rate, far = peer->rate;
+    if (MIN(near.speed, far.speed) == SPEED_QDR && MAX(near.speed, far.speed) == SPEED_FDR10)
+        near.speed = far.speed = SPEED_FDR10; /* only one end has the vendor's attribute */
+    Text differences = {0};
+    if (rate_conflicts(near, far))
+        text_add(&differences, ", rate %s against %s", rate_label(near).text, rate_label(far).text);
+    if (differ(mtu_bytes(port->mtu_code), mtu_bytes(peer->mtu_code)))
+        text_add(&differences, ", MTU %u against %u", mtu_bytes(port->mtu_code),
+                 mtu_bytes(peer->mtu_code));
+    if (differ(vl_count(port->vls_code), vl_count(peer->vls_code)))
+        text_add(&differences, ", %u VLs against %u", vl_count(port->vls_code),
+                 vl_count(peer->vls_code));
+    const bool disagree = differences.length;
+    if (disagree)
+        finding_add(findings, RULE_LINK_MISMATCH, port, "the ends of %s disagree:%s",
+                    cable_label(fabric, port).text, text_of(&differences) + 1);
+    text_free(&differences);
+    return disagree;
+}
+
+static bool check_cable(const Fabric *fabric, const Port *port, Findings *findings)
+{
+    const Port *peer = fabric_port(fabric, port->peer);
+    if (link_is_active(fabric, port))
+        return check_degraded(fabric, port, peer, findings) ||
+               check_agreement(fabric, port, peer, findings);
+    const unsigned state =
+        port->state == STATE_ACTIVE || port->state == STATE_UNKNOWN ? peer->state : port->state;
+    finding_add(findings, RULE_LINK_INACTIVE, port, "%s is up, but %s instead of Active",
+                cable_label(fabric, port).text, or_unknown(port_state_name(state)));
+    return true;
+}
+
+void check_links(const Fabric *fabric, Findings *findings)
+{
+    bool *reported = NEW(bool, fabric->ports.count);
+    check_silence(fabric, reported, findings);
+    check_guids(fabric, findings);
+    ARRAY_EACH (const PortId, id, fabric->links)
+        if (!reported[*id] && check_cable(fabric, fabric_port(fabric, *id), findings))
+            mark_cable(fabric, fabric_port(fabric, *id), reported);
+    check_slow_links(fabric, reported, findings);
+    free(reported);
+}

@@ -1,0 +1,100 @@
+/* The `routes` area: puts the verifier's breaks into words. */
+#include "topo/check/checks.h"
+
+#include "topo/labels.h"
+
+#define CIRCLE_SHOWN 6
+
+static Label lids_affected(const Fabric *fabric, const Break *cause)
+{
+    const Label first = label("%s of %s", lid_label(cause->first_lid).text,
+                              port_label(fabric, fabric_lid_owner(fabric, cause->first_lid)).text);
+    if (cause->lid_count == 1)
+        return label("LID %s", first.text);
+    return label("%s (first %s)", counted(cause->lid_count, "LID").text, first.text);
+}
+
+static Label circle_label(const Fabric *fabric, const Break *cause)
+{
+    Trace trace =
+        trace_route(fabric, fabric_node(fabric, cause->node)->first_port, cause->first_lid);
+    Label circle = {""};
+    for (size_t i = 0; i + 1 < trace.hops.count && i < CIRCLE_SHOWN; i++)
+        circle =
+            label("%s%s:%d > ", circle.text, fabric_node(fabric, trace.hops.items[i].node)->label,
+                  trace.hops.items[i].out_port);
+    circle = label("%s%s%s", circle.text, trace.hops.count > CIRCLE_SHOWN + 1 ? "... > " : "",
+                   fabric_node(fabric, cause->node)->label);
+    trace_free(&trace);
+    return circle;
+}
+
+static Label cause_label(const Fabric *fabric, const Break *cause)
+{
+    const Node *node = fabric_node(fabric, cause->node);
+    const Label lids = lids_affected(fabric, cause);
+    const char *singular = cause->lid_count == 1 ? "s" : "";
+    switch (cause->kind) {
+    case BREAK_DEAD_PORT:
+        return label("%s:%u %s and %s still route%s into it", node->label, cause->port,
+                     dead_egress_reason(fabric, node, cause->port),
+                     cause->lid_count == 1 ? lids.text : counted(cause->lid_count, "LID").text,
+                     singular);
+    case BREAK_NO_ENTRY: return label("%s has no route for %s", node->label, lids.text);
+    case BREAK_UNROUTED:
+        return label("most switches have no route to %s, LID %s",
+                     place_label(fabric, node_port(fabric, node, cause->port)).text,
+                     lid_label(cause->first_lid).text);
+    case BREAK_MISDELIVERED:
+        if (!cause->port)
+            return label("%s takes %s for its own", node->label, lids.text);
+        return label("%s:%u delivers %s to %s", node->label, cause->port, lids.text,
+                     port_neighbour(fabric, node_port(fabric, node, cause->port))->label);
+    default: return label("%s circle%s %s", lids.text, singular, circle_label(fabric, cause).text);
+    }
+}
+
+Label break_label(const Fabric *fabric, const Break *cause)
+{
+    if (!cause->host_pairs)
+        return label("%s; no further host pair is cut off", cause_label(fabric, cause).text);
+    return label("%s, which cuts off %s", cause_label(fabric, cause).text,
+                 counted(cause->host_pairs, "host pair").text);
+}
+
+static void report_break(const Fabric *fabric, const Break *cause, Findings *findings)
+{
+    const Rule rule = cause->kind == BREAK_LOOP           ? RULE_ROUTE_LOOP
+                      : cause->kind == BREAK_MISDELIVERED ? RULE_ROUTE_MISDELIVERED
+                                                          : RULE_ROUTE_BLACK_HOLE;
+    const bool unnoticed =
+        cause->kind == BREAK_DEAD_PORT && fabric_node(fabric, cause->node)->port_state_changed;
+    Finding *finding =
+        finding_add(findings, rule, NULL, "%s%s", break_label(fabric, cause).text,
+                    unnoticed ? "; no SM has looked at this switch since a port changed" : "");
+    finding->node = cause->node;
+    finding->port = cause->kind == BREAK_NO_ENTRY ? -1 : cause->port;
+    finding->lid = cause->first_lid;
+    finding->has_host_pairs = true;
+    finding->host_pairs = cause->host_pairs;
+}
+
+static void report_credit_loop(const Fabric *fabric, const Indices *cycle, Findings *findings)
+{
+    Text ports = {0};
+    ARRAY_EACH (const PortId, id, *cycle)
+        text_add(&ports, "%s > ", port_label(fabric, fabric_port(fabric, *id)).text);
+    const Port *first = fabric_port(fabric, cycle->items[0]);
+    finding_add(findings, RULE_ROUTE_CREDIT_LOOP, first, "credit loop, assuming one VL: %s%s",
+                text_of(&ports), port_label(fabric, first).text);
+    text_free(&ports);
+}
+
+void check_routes(const Fabric *fabric, const RouteReport *routes, Findings *findings)
+{
+    ARRAY_EACH (const Break, cause, routes->breaks)
+        report_break(fabric, cause, findings);
+    if (routes->credit_loop.count)
+        report_credit_loop(fabric, &routes->credit_loop, findings);
+    check_route_balance(fabric, routes->load, findings);
+}

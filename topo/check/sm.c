@@ -1,0 +1,123 @@
+/* The `sm` area. */
+#include "topo/check/checks.h"
+
+#include "topo/labels.h"
+
+static bool names_an_sm(const Port *port)
+{
+    return port->has_sm_lid && port_lid_count(port);
+}
+
+/* How many ports name each LID as their SM's. */
+static Map count_believers(const Fabric *fabric, uint16_t *commonest)
+{
+    Map believers = {0};
+    uint32_t most = 0;
+    ARRAY_EACH (const PortId, id, fabric->endpoints) {
+        const Port *port = fabric_port(fabric, *id);
+        const uint32_t count = names_an_sm(port) ? map_tally(&believers, port->sm_lid) : 0;
+        if (count > most) {
+            most = count;
+            *commonest = port->sm_lid;
+        }
+    }
+    return believers;
+}
+
+static Label sm_lid_label(const Fabric *fabric, uint16_t lid)
+{
+    const Port *owner = fabric_lid_owner(fabric, lid);
+    return label("LID %s (%s)", lid_label(lid).text,
+                 owner ? port_label(fabric, owner).text : "which no port has");
+}
+
+/* The SM that the ports name may still be master if it is the one that could not be asked. */
+static bool master_may_be_unseen(const Fabric *fabric, uint16_t named)
+{
+    const Port *owner = fabric_lid_owner(fabric, named);
+    if (!owner)
+        return lid_is_unicast(named) && fabric_may_hide_nodes(fabric);
+    ARRAY_EACH (const Sm, sm, fabric->sms)
+        if (fabric_port(fabric, sm->port) == owner)
+            return sm->state == SM_UNKNOWN;
+    return false;
+}
+
+static void report_no_master(const Fabric *fabric, uint16_t named, Findings *findings)
+{
+    Text message = {0};
+    text_add(&message, "no subnet manager is %s", fabric->sms.count ? "master" : "running");
+    if (lid_is_unicast(named))
+        text_add(&message, "; the ports still point at %s", sm_lid_label(fabric, named).text);
+    ARRAY_EACH (const Sm, sm, fabric->sms)
+        if (sm->state != SM_UNKNOWN)
+            text_add(&message, "; %s is %s", port_label(fabric, fabric_port(fabric, sm->port)).text,
+                     sm_state_name(sm->state));
+    finding_add(findings, RULE_SM_NO_MASTER, NULL, "%s", text_of(&message));
+    text_free(&message);
+}
+
+static void report_masters(const Fabric *fabric, size_t count, Findings *findings)
+{
+    Text masters = {0};
+    ARRAY_EACH (const Sm, sm, fabric->sms) {
+        if (sm->state == SM_MASTER) {
+            text_separate(&masters, ", ");
+            text_add(&masters, "%s with priority %u",
+                     place_label(fabric, fabric_port(fabric, sm->port)).text, sm->priority);
+        }
+    }
+    finding_add(findings, RULE_SM_MULTIPLE_MASTERS,
+                fabric_port(fabric, fabric_master(fabric)->port),
+                "%zu subnet managers are master: %s", count, text_of(&masters));
+    text_free(&masters);
+}
+
+/* One finding for each wrong LID, however many ports hold it. */
+static void check_stale(const Fabric *fabric, const Port *master, Map *believers,
+                        Findings *findings)
+{
+    ARRAY_EACH (const PortId, id, fabric->endpoints) {
+        const Port *port = fabric_port(fabric, *id);
+        const uint32_t count = names_an_sm(port) && !port_owns_lid(master, port->sm_lid)
+                                   ? map_get(believers, port->sm_lid)
+                                   : 0;
+        if (!count)
+            continue;
+        map_put(believers, port->sm_lid, 0);
+        const Label others = count > 1
+                                 ? label(" and %s take", counted(count - 1, "other port").text)
+                                 : label(" takes");
+        finding_add(findings, RULE_SM_STALE_LID, port, "%s%s %s for the SM, but the master is %s",
+                    place_label(fabric, port).text, others.text,
+                    sm_lid_label(fabric, port->sm_lid).text,
+                    sm_lid_label(fabric, master->lid).text);
+    }
+}
+
+void check_sms(const Fabric *fabric, Findings *findings)
+{
+    size_t in_state[SM_UNKNOWN + 1] = {0};
+    ARRAY_EACH (const Sm, sm, fabric->sms) {
+        const Port *port = fabric_port(fabric, sm->port);
+        in_state[sm->state]++;
+        if (sm->state == SM_UNKNOWN)
+            finding_add(findings, RULE_SM_UNRESPONSIVE, port,
+                        "%s claims to run a subnet manager, which does not answer",
+                        place_label(fabric, port).text);
+    }
+    uint16_t named = 0;
+    Map believers = count_believers(fabric, &named);
+    if (in_state[SM_MASTER] > 1) {
+        report_masters(fabric, in_state[SM_MASTER], findings);
+    } else if (in_state[SM_MASTER]) {
+        const Port *master = fabric_port(fabric, fabric_master(fabric)->port);
+        check_stale(fabric, master, &believers, findings);
+        if (!in_state[SM_STANDBY] && !in_state[SM_UNKNOWN])
+            finding_add(findings, RULE_SM_NO_STANDBY, master, "the master on %s has no standby",
+                        port_label(fabric, master).text);
+    } else if (!master_may_be_unseen(fabric, named)) {
+        report_no_master(fabric, named, findings);
+    }
+    map_free(&believers);
+}
