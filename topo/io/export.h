@@ -1,0 +1,43 @@
+/* Files for other tools. An exporter that refuses has written nothing. */
+#pragma once
+
+#include "topo/check/audit.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const Fabric *fabric;
+    const Audit *audit; /* holds the placement, and the findings of `Exporter.checks` */
+    FILE *out;
+} Export;
+
+typedef enum {
+    EXPORT_WRITTEN,
+    EXPORT_UNKNOWN,    /* the source does not hold enough */
+    EXPORT_IMPOSSIBLE, /* what it holds cannot be put in this format */
+} ExportResult;
+
+typedef struct {
+    const char *name;
+    ExportResult (*write)(const Export *job, Error *error);
+    Parts needs;
+    Parts also_reads; /* from a live fabric */
+    Areas checks;     /* whose findings it shows, if the source holds them */
+    bool needs_plan;
+    bool all_or_nothing; /* a part of it would do harm where it is used */
+} Exporter;
+
+const Exporter *exporter_find(const char *name, Error *error);
+
+ExportResult export_ibnetdiscover(const Export *job, Error *error);
+ExportResult export_lfts(const Export *job, Error *error);
+ExportResult export_guid2lid(const Export *job, Error *error);
+ExportResult export_lid_plan(const Export *job, Error *error);
+ExportResult export_dot(const Export *job, Error *error);
+ExportResult export_slurm(const Export *job, Error *error);
+ExportResult export_prometheus(const Export *job, Error *error);
+
+/* A copy of the text with each character of `forbidden` replaced. */
+Label replace_characters(const char *text, const char *forbidden, char replacement);
+/* With a backslash before each double quote and backslash. */
+Label backslash_quotes(const char *text);

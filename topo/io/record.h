@@ -1,0 +1,39 @@
+/* Tagged, length-prefixed records in a zstd stream: the container of snapshots.
+ * One Codec either writes or reads, so a single function describes a record's layout for both. */
+#pragma once
+
+#include "base/files.h"
+#include "base/input.h"
+
+#define RECORD_BYTES_MAX (1024 * 1024)
+
+typedef struct {
+    bool writing;
+    bool overrun; /* a read went past the end of the record */
+    size_t position;
+    ARRAY(uint8_t) bytes; /* the record in hand */
+} Codec;
+
+void codec_bytes(Codec *codec, void *bytes, size_t count);
+void codec_bool(Codec *codec, bool *value);
+void codec_u8(Codec *codec, uint8_t *value);
+void codec_u16(Codec *codec, uint16_t *value);
+void codec_u32(Codec *codec, uint32_t *value);
+void codec_u64(Codec *codec, uint64_t *value);
+void codec_i32(Codec *codec, int32_t *value);
+void codec_i64(Codec *codec, int64_t *value);
+void codec_raw_text(Codec *codec, char *text, size_t size);
+/* These make what they read printable. The second allocates, and has NULL for empty. */
+void codec_text(Codec *codec, char *text, size_t size);
+void codec_optional_text(Codec *codec, char **text);
+
+typedef struct RecordWriter RecordWriter;
+
+RecordWriter *record_writer_open(const char *path, const void *header, size_t header_size,
+                                 Error *error);
+/* Writes the codec's bytes as one record, and empties it. A failure shows when closing. */
+void record_write(RecordWriter *writer, uint16_t tag, Codec *codec);
+bool record_writer_close(RecordWriter *writer, Error *error);
+
+/* False if the input ends or fails first, or the record is too long. */
+bool record_read(Input *input, uint16_t *tag, Codec *codec);
