@@ -1,0 +1,77 @@
+/* Priority flow control, from the net device's driver by DCB netlink. Reading needs no privilege.
+ */
+#include "mad/local/parts.h"
+
+#include <libmnl/libmnl.h>
+#include <linux/dcbnl.h>
+#include <linux/rtnetlink.h>
+#include <string.h>
+
+#define BUFFER_BYTES 32768
+
+static const struct nlattr *find_attribute(const void *start, const void *end, uint16_t type)
+{
+    for (const struct nlattr *attribute = start;
+         mnl_attr_ok(attribute, (int)((const char *)end - (const char *)attribute));
+         attribute = mnl_attr_next(attribute))
+        if (mnl_attr_get_type(attribute) == type)
+            return attribute;
+    return NULL;
+}
+
+static void add_pause_count(LocalState *local, uint32_t port, const char *direction, int priority,
+                            uint64_t value)
+{
+    LocalCounter counter = {port, GROUP_PAUSE, true, MIN(value, INT64_MAX), ""};
+    TEXT_COPY(counter.name, label("pause_%s_priority_%d", direction, priority).text);
+    ARRAY_PUSH(local->counters, counter);
+}
+
+void local_absorb_dcb_reply(LocalState *local, uint32_t port, const struct nlmsghdr *reply)
+{
+    if (reply->nlmsg_type != RTM_GETDCB || mnl_nlmsg_get_payload_len(reply) < sizeof(struct dcbmsg))
+        return; /* mostly an error: the driver has no DCB */
+    const struct nlattr *ieee =
+        find_attribute(mnl_nlmsg_get_payload_offset(reply, sizeof(struct dcbmsg)),
+                       (const char *)reply + reply->nlmsg_len, DCB_ATTR_IEEE);
+    const struct nlattr *found =
+        ieee ? find_attribute(mnl_attr_get_payload(ieee), (const char *)ieee + ieee->nla_len,
+                              DCB_ATTR_IEEE_PFC)
+             : NULL;
+    struct ieee_pfc pfc;
+    if (!found || mnl_attr_get_payload_len(found) < sizeof pfc)
+        return;
+    memcpy(&pfc, mnl_attr_get_payload(found), sizeof pfc);
+    local->ports.items[port].pfc_priorities = pfc.pfc_en;
+    for (int priority = 0; priority < PRIORITY_COUNT; priority++) {
+        if ((pfc.pfc_en >> priority & 1) || pfc.requests[priority] || pfc.indications[priority]) {
+            add_pause_count(local, port, "sent", priority, pfc.requests[priority]);
+            add_pause_count(local, port, "received", priority, pfc.indications[priority]);
+        }
+    }
+}
+
+void local_read_pfc(LocalState *local, uint32_t port)
+{
+    const char *netdev = local->ports.items[port].netdev;
+    struct mnl_socket *socket =
+        *netdev ? mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC | SOCK_NONBLOCK) : NULL;
+    if (!socket)
+        return;
+    void *buffer = mem_zeroed(BUFFER_BYTES, 1);
+    struct nlmsghdr *message = mnl_nlmsg_put_header(buffer);
+    message->nlmsg_type = RTM_GETDCB;
+    message->nlmsg_flags = NLM_F_REQUEST;
+    struct dcbmsg *request = mnl_nlmsg_put_extra_header(message, sizeof *request);
+    request->cmd = DCB_CMD_IEEE_GET;
+    mnl_attr_put_strz(message, DCB_ATTR_IFNAME, netdev);
+    /* The kernel answers before the send returns. */
+    if (mnl_socket_bind(socket, 0, MNL_SOCKET_AUTOPID) == 0 &&
+        mnl_socket_sendto(socket, message, message->nlmsg_len) > 0) {
+        const ssize_t length = mnl_socket_recvfrom(socket, buffer, BUFFER_BYTES);
+        if (length > 0 && mnl_nlmsg_ok(message, (int)length))
+            local_absorb_dcb_reply(local, port, message);
+    }
+    free(buffer);
+    mnl_socket_close(socket);
+}

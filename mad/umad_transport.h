@@ -1,0 +1,12 @@
+/* The transport through libibumad. It registers no method mask, so it receives nothing but the
+ * answers to its own queries, and it never opens issm, which would announce a subnet manager. */
+#pragma once
+
+#include "mad/transport.h"
+#include "mad/umad_ports.h"
+
+/* SMPs go by `smi` and PMA queries by `gsi`, which are mostly the same. NULL leaves the cause in
+ * errno. */
+Transport *umad_transport_open(const UmadPort *smi, const UmadPort *gsi);
+/* Only PMA queries; for ports that take no SMPs. */
+Transport *umad_transport_open_gsi(const UmadPort *gsi);
