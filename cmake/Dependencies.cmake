@@ -1,0 +1,26 @@
+# Everything comes from the distribution; scripts/packages.txt names Debian's packages.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd>=1.4)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
+pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET ncursesw)
+pkg_check_modules(UMAD REQUIRED IMPORTED_TARGET libibumad libibmad)
+pkg_check_modules(VERBS REQUIRED IMPORTED_TARGET libibverbs libmnl)
+
+# What only some releases of rdma-core have.
+include(CheckStructHasMember)
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_DEFINITIONS -D_GNU_SOURCE)
+set(CMAKE_REQUIRED_LIBRARIES PkgConfig::UMAD PkgConfig::VERBS)
+check_symbol_exists(umad_get_smi_gsi_pair_by_ca_name infiniband/umad.h HAVE_UMAD_SMI_GSI_PAIRS)
+check_symbol_exists(ibv_query_gid_table infiniband/verbs.h HAVE_IBV_QUERY_GID_TABLE)
+check_struct_has_member("struct ibv_port_attr" active_speed_ex infiniband/verbs.h
+                        HAVE_IBV_ACTIVE_SPEED_EX)
+unset(CMAKE_REQUIRED_DEFINITIONS)
+unset(CMAKE_REQUIRED_LIBRARIES)
+foreach(feature HAVE_UMAD_SMI_GSI_PAIRS HAVE_IBV_QUERY_GID_TABLE HAVE_IBV_ACTIVE_SPEED_EX)
+  if(${feature})
+    add_compile_definitions(${feature})
+  endif()
+endforeach()

@@ -1,0 +1,1 @@
+"""Simulated fabrics for the demo, the tests and the benchmark."""

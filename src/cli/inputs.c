@@ -1,0 +1,70 @@
+#include "cli/cli.h"
+
+#include "base/files.h"
+#include "topo/io/guid2lid.h"
+#include "topo/io/load.h"
+#include "topo/io/plan_file.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* The file that the user named, or else the first usual one that this user may read. */
+static const char *choose_file(const char *given, const char *name)
+{
+    static const char *const usual[][3] = {
+        {"names", "/etc/rdma/ib-node-name-map", "/etc/infiniband-diags/ib-node-name-map"},
+        {"thresholds", "/etc/infiniband-diags/error_thresholds",
+         "/etc/rdma/infiniband-diags/error_thresholds"},
+        {"config", "/etc/infiniband-diags/ibdiag.conf", "/etc/rdma/infiniband-diags/ibdiag.conf"},
+    };
+    for (size_t kind = 0; !given && kind < COUNT_OF(usual); kind++)
+        for (size_t place = 1; !given && place < COUNT_OF(usual[0]); place++)
+            if (!strcmp(usual[kind][0], name) && access(usual[kind][place], R_OK) == 0)
+                given = usual[kind][place];
+    return given;
+}
+
+Fabric *inputs_load(const Inputs *inputs, const char *const *paths, size_t count, Error *error)
+{
+    Strings notes = {0};
+    Fabric *fabric = load_paths(paths, count, &notes, error);
+    say_all(&notes);
+    if (fabric && inputs->names.names.count)
+        fabric_apply_names(fabric, &inputs->names);
+    return fabric;
+}
+
+static bool read_site_files(const Options *options, Inputs *inputs, Error *error)
+{
+    const char *names = choose_file(options->name_map, "names");
+    const char *thresholds = choose_file(options->threshold_file, "thresholds");
+    const char *config = options->load.count ? NULL : choose_file(options->config, "config");
+    return (!names || name_map_read(names, &inputs->names, error)) &&
+           (!thresholds || thresholds_read(thresholds, &inputs->thresholds, error)) &&
+           (!config || diags_config_read(config, &inputs->config, error));
+}
+
+static bool check_save(const char *path, Error *error)
+{
+    if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
+        return FAIL(error, "--save - would write a binary file to the terminal");
+    return new_file_possible(path, error);
+}
+
+bool inputs_read(const Options *options, Inputs *inputs, Error *error)
+{
+    inputs->thresholds = thresholds_default();
+    return (!options->plan || (inputs->plan = plan_read(options->plan, error))) &&
+           read_site_files(options, inputs, error) &&
+           (!options->guid2lid || guid2lid_read(options->guid2lid, &inputs->cache, error)) &&
+           (!options->save || check_save(options->save, error)) &&
+           (!options->diff || (inputs->old = inputs_load(inputs, &options->diff, 1, error)));
+}
+
+void inputs_free(Inputs *inputs)
+{
+    name_map_free(&inputs->names);
+    plan_free(inputs->plan);
+    lid_cache_free(&inputs->cache);
+    fabric_free(inputs->old);
+}

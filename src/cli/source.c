@@ -1,0 +1,56 @@
+#include "cli/source.h"
+
+#include "mad/local/local.h"
+#include "topo/builder.h"
+
+static Areas without_left_out(const Options *options, Areas areas)
+{
+    return areas & ~((options->no_routes ? 1U << AREA_ROUTES : 0) |
+                     (options->no_counters ? 1U << AREA_COUNTERS : 0));
+}
+
+Areas areas_to_check(const Options *options)
+{
+    return options->named_areas | (options->check ? without_left_out(options, AREAS_ALL) : 0);
+}
+
+static ScanRequest request_for(const Options *options, const Inputs *inputs)
+{
+    ScanRequest request = live_full_request(options, inputs);
+    Parts whole = options->save ? request.parts : 0;
+    Parts for_checks = areas_needs(areas_to_check(options));
+    ARRAY_EACH (const List *const, list, options->lists)
+        whole |= (*list)->needs;
+    if (options->summary)
+        whole |= PART_SMS;
+    if (options->local)
+        whole |= PART_LOCAL;
+    if (inputs->old)
+        whole |= inputs->old->parts & request.parts & ~(Parts)PART_TRAFFIC;
+    if (options->exporter) {
+        whole |= options->exporter->needs | (options->exporter->also_reads & request.parts);
+        for_checks |= areas_needs(without_left_out(options, options->exporter->checks));
+    }
+    request.parts = whole | for_checks;
+    request.owned_blocks_only = !(whole & PART_ROUTES);
+    request.trace_from = options->trace_from;
+    request.trace_to = options->trace_to;
+    return request;
+}
+
+Fabric *source_open(const Options *options, const Inputs *inputs, ExitStatus *status, Error *error)
+{
+    *status = options->load.count ? EXIT_USAGE : EXIT_UNKNOWN;
+    if (options->load.count)
+        return inputs_load(inputs, options->load.items, options->load.count, error);
+
+    const ScanRequest request = request_for(options, inputs);
+    const bool scans = options_report_on_fabric(options) || options->save || options->exporter;
+    Fabric *fabric =
+        scans ? live_scan(options, inputs, request, error) : builder_finish(&(Builder){0}, NULL);
+    if (fabric && ((request.parts & PART_LOCAL) || options->selftest)) {
+        local_read(&fabric->local, scans ? NULL : options->device);
+        fabric->parts |= PART_LOCAL;
+    }
+    return fabric;
+}

@@ -1,0 +1,34 @@
+/* What follows a scan: verify, compare, compress and write. On a large fabric that takes a second
+ * or two, so it runs on a thread of its own while the polls go on. */
+#pragma once
+
+#include "base/error.h"
+#include "topo/diff.h"
+#include "topo/timeline.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct {
+    /* Set by the caller, who leaves both fabrics alone until analysis_wait. */
+    const Fabric *previous; /* may be NULL */
+    Fabric *fabric;
+    const char *directory;
+    bool save_if_unchanged;
+
+    Changes changes;
+    bool is_stable; /* nothing but counters changed */
+    bool has_breaks, has_unknown;
+    uint64_t pairs, pairs_broken;
+    Label breaks;                       /* the worst, in words */
+    char snapshot[SNAPSHOT_NAME_BYTES]; /* empty if none was written */
+    bool save_failed;
+    Error failure;
+
+    pthread_t thread;
+    bool has_thread;
+    atomic_bool finished;
+} Analysis;
+
+void analysis_start(Analysis *analysis);
+void analysis_wait(Analysis *analysis);

@@ -1,0 +1,24 @@
+/* The flight recorder: polls the SMs every interval, and scans when they give it a reason to. */
+#pragma once
+
+#include "mad/scan.h"
+#include "mad/session.h"
+#include "topo/timeline.h"
+
+typedef struct {
+    const char *directory;
+    Millis interval;
+    Millis duration;          /* 0: until stopped */
+    Millis snapshot_interval; /* 0: as often as keeps scanning below 1% of the time, at most each
+                                 minute */
+    uint64_t budget_bytes;
+    PortChoice port;
+    EngineOptions engine; /* its stop flag ends the recording */
+    ScanRequest scan;
+    void (*on_event)(void *context, const Event *event);
+    void *context;
+} RecorderOptions;
+
+typedef enum { RECORDED, RECORD_NO_PORT, RECORD_CANNOT_WRITE } RecordResult;
+
+RecordResult record(const RecorderOptions *options, Error *error);

@@ -1,0 +1,28 @@
+/* Decides what a run of scans means: when an incident opens, when routes break and converge, when
+ * it is over, and when to scan next. It touches neither the fabric nor the disk. */
+#pragma once
+
+#include "record/analysis.h"
+
+typedef struct {
+    void (*emit)(void *context, Event event); /* takes the event */
+    void *context;
+    Millis interval;
+
+    char snapshot[SNAPSHOT_NAME_BYTES]; /* the newest that was written */
+    char before[SNAPSHOT_NAME_BYTES];   /* of the open incident */
+    bool in_incident, routes_were_at_stake;
+    unsigned scans_since_alarm;
+    Millis last_scan_started, closed_at;
+    bool broken; /* as last reported */
+    uint64_t pairs_broken;
+    bool is_settling; /* the last scan was sound, and the next may confirm it */
+    Millis settled_since, settled_at;
+} Story;
+
+/* Opens an incident if none is open, and starts the search for sound routes afresh. */
+void story_alarm(Story *story, Millis time, const char *reason);
+/* `disturbed`: the SMs changed after the scan began, or are still in doubt. */
+void story_scan(Story *story, const Analysis *analysis, bool disturbed, Millis period);
+/* How long to wait after a scan that took `took`, given the routine period. */
+Millis story_pause(const Story *story, Millis took, Millis period);

@@ -1,0 +1,283 @@
+#include "record/watch.h"
+
+#include "topo/labels.h"
+
+#include <string.h>
+
+#define ELECTION_HELD_POLLS 3 /* time for the old master to be seen stepping down */
+#define FORMER_SMS_MAX 8      /* they are polled, so that a comeback is seen at once */
+
+typedef struct {
+    Poll poll;
+    Watch *watch;
+    Label name;
+    SmState state; /* as last reported; SM_UNKNOWN if it is gone */
+    uint8_t priority;
+    Millis confirmed_at, asked_at;
+    Millis missed_at;  /* its port stopped answering, and only a scan can tell why; or 0 */
+    Millis elected_at; /* it answered as master while another still counted as one; or 0 */
+    unsigned polls_held;
+} Watched;
+
+struct Watch {
+    WatchListener listener;
+    ARRAY(Watched *) sms;
+    bool has_baseline;
+    Millis last_scan_started, last_loss_at;
+    Poll own;
+    Label own_name;
+    Port own_port; /* as last reported */
+    Millis own_confirmed_at, own_asked_at;
+};
+
+Watch *watch_create(WatchListener listener)
+{
+    Watch *watch = NEW(Watch, 1);
+    watch->listener = listener;
+    return watch;
+}
+
+void watch_destroy(Watch *watch)
+{
+    ARRAY_EACH (Watched *, sm, watch->sms)
+        free(*sm);
+    ARRAY_FREE(watch->sms);
+    free(watch);
+}
+
+/* An incident starts with the oldest poll that may yet turn out to have missed. */
+static void raise_alarm(const Watch *watch, Millis time, const char *reason)
+{
+    ARRAY_EACH (Watched *const, sm, watch->sms)
+        if ((*sm)->state != SM_UNKNOWN && ((*sm)->poll.busy || (*sm)->missed_at))
+            time = MIN(time, (*sm)->missed_at ? (*sm)->missed_at : (*sm)->asked_at);
+    watch->listener.alarm(watch->listener.context, time, reason);
+}
+
+static void announce(const Watch *watch, Event event)
+{
+    raise_alarm(watch, event.time, event.detail);
+    watch->listener.event(watch->listener.context, event);
+}
+
+static const char *symptom_of(const char *cause)
+{
+    if (!strcmp(cause, LOSS_EXITED))
+        return "its port no longer claims to run an SM";
+    return !strcmp(cause, LOSS_HUNG)
+               ? "it does not answer, though its port still claims to run an SM"
+               : "its port has left the fabric";
+}
+
+static void report(Watched *sm, SmState state, uint8_t priority, Millis time, const char *cause)
+{
+    Watch *watch = sm->watch;
+    const char *name = sm->name.text, *kind = EVENT_SM_CHANGED;
+    Label detail;
+    if (sm->state == SM_MASTER && state != SM_MASTER) {
+        kind = EVENT_MASTER_LOST;
+        detail = state == SM_UNKNOWN
+                     ? label("the master on %s is lost: %s", name, symptom_of(cause))
+                     : label("the master on %s stepped down to %s", name, sm_state_name(state));
+        cause = state == SM_UNKNOWN       ? cause
+                : state == SM_DISCOVERING ? LOSS_UNKNOWN
+                                          : LOSS_HANDOVER;
+        watch->last_loss_at = time;
+    } else if (state == SM_MASTER && sm->state != SM_MASTER) {
+        kind = EVENT_MASTER_ELECTED;
+        detail = label("%s is master, with priority %u", name, priority);
+        time = MAX(time, watch->last_loss_at);
+    } else if (state == SM_UNKNOWN) {
+        detail =
+            label("the %s SM on %s is lost: %s", sm_state_name(sm->state), name, symptom_of(cause));
+    } else {
+        detail =
+            label("the SM on %s is %s with priority %u; it was %s", name, sm_state_name(state),
+                  priority, sm->state == SM_UNKNOWN ? "not answering" : sm_state_name(sm->state));
+    }
+    Event event = event_make(kind, sm->confirmed_at, time, sm->poll.node_guid, name, detail.text);
+    TEXT_COPY(event.cause, cause);
+    sm->state = state;
+    sm->priority = priority;
+    sm->missed_at = sm->elected_at = 0;
+    sm->confirmed_at = MAX(sm->confirmed_at, sm->asked_at);
+    announce(watch, event);
+}
+
+/* Keeps "lost" ahead of "elected" when both show in one round of polls. */
+static void settle_elections(Watch *watch)
+{
+    ARRAY_EACH (Watched *, each, watch->sms) {
+        Watched *winner = *each;
+        bool rival = false;
+        for (size_t i = 0; winner->elected_at && i < watch->sms.count; i++) {
+            Watched *other = watch->sms.items[i];
+            if (other->state == SM_MASTER && other->missed_at)
+                report(other, SM_UNKNOWN, 0, other->missed_at, LOSS_UNREACHABLE);
+            rival |= other->state == SM_MASTER && (winner->polls_held < ELECTION_HELD_POLLS ||
+                                                   other->confirmed_at < winner->elected_at);
+        }
+        if (winner->elected_at && !rival)
+            report(winner, SM_MASTER, winner->poll.sm.priority, winner->elected_at, "");
+    }
+}
+
+static void observe(Watched *sm, SmState state, uint8_t priority, Millis time, const char *cause)
+{
+    if (state == SM_MASTER && sm->state != SM_MASTER) {
+        sm->polls_held = sm->elected_at ? sm->polls_held + 1 : 0;
+        sm->missed_at = 0;
+        if (!sm->elected_at) {
+            sm->elected_at = time;
+            raise_alarm(sm->watch, time, label("%s became master", sm->name.text).text);
+        }
+    } else if (state != sm->state || (state != SM_UNKNOWN && priority != sm->priority)) {
+        report(sm, state, priority, time, cause);
+    } else {
+        sm->confirmed_at = MAX(sm->confirmed_at, sm->asked_at);
+        sm->missed_at = sm->elected_at = 0;
+    }
+    settle_elections(sm->watch);
+}
+
+static void on_sm_polled(Poll *poll)
+{
+    Watched *sm = poll->context;
+    if (poll->result == POLL_SM_ANSWERED) {
+        observe(sm, poll->sm.state, poll->sm.priority, clock_wall(), "");
+    } else if (poll->result != POLL_PORT_SILENT) {
+        observe(sm, SM_UNKNOWN, 0, sm->missed_at ? sm->missed_at : sm->asked_at,
+                poll->result == POLL_NO_SM ? LOSS_EXITED : LOSS_HUNG);
+    } else if (sm->state != SM_UNKNOWN && !sm->missed_at) {
+        /* The fault may be anywhere on the way there, or at this end. */
+        sm->missed_at = sm->asked_at;
+        raise_alarm(sm->watch, sm->missed_at,
+                    label("the route to the SM on %s fell silent", sm->name.text).text);
+        settle_elections(sm->watch);
+    }
+}
+
+static void on_own_port_polled(Poll *poll)
+{
+    Watch *watch = poll->context;
+    if (poll->result == POLL_PORT_SILENT)
+        return;
+    const Port was = watch->own_port, *now = &poll->port;
+    const Millis since = watch->own_confirmed_at;
+    const char *name = watch->own_name.text;
+    watch->own_port = *now;
+    watch->own_confirmed_at = watch->own_asked_at;
+    if (was.state && now->state && was.state != now->state)
+        announce(watch, event_make("port-state", since, clock_wall(), poll->node_guid, name,
+                                   label("the recorder's own port went from %s to %s",
+                                         port_state_name(was.state), port_state_name(now->state))
+                                       .text));
+    if (was.has_sm_lid && was.sm_lid != now->sm_lid)
+        announce(watch, event_make(EVENT_SM_CHANGED, since, clock_wall(), poll->node_guid, name,
+                                   label("the SM LID of the recorder's port went from %s to %s",
+                                         lid_label(was.sm_lid).text, lid_label(now->sm_lid).text)
+                                       .text));
+}
+
+void watch_poll(Watch *watch, Engine *engine)
+{
+    const Millis now = clock_wall();
+    if (watch->has_baseline && !watch->own.busy) {
+        watch->own_asked_at = now;
+        poll_port(engine, &watch->own);
+    }
+    ARRAY_EACH (Watched *, sm, watch->sms) {
+        if (!(*sm)->poll.busy && watch->own_port.link != LINK_NONE) {
+            (*sm)->asked_at = now;
+            poll_sm(engine, &(*sm)->poll);
+        }
+    }
+}
+
+static Watched *find_watched(const Watch *watch, uint64_t port_guid)
+{
+    ARRAY_EACH (Watched *const, sm, watch->sms)
+        if ((*sm)->poll.port_guid == port_guid)
+            return *sm;
+    return NULL;
+}
+
+static void learn_new_sm(Watch *watch, const Fabric *fabric, const Sm *found, Millis valid_until)
+{
+    const Port *port = fabric_port(fabric, found->port);
+    Watched *sm = NEW(Watched, 1);
+    *sm = (Watched){.poll = {.done = on_sm_polled, .context = sm, .sm = *found},
+                    .watch = watch,
+                    .name = port_label(fabric, port),
+                    .state = found->state,
+                    .priority = found->priority,
+                    .confirmed_at = valid_until};
+    if (!poll_aim(&sm->poll, fabric, port)) {
+        free(sm);
+        return;
+    }
+    ARRAY_PUSH(watch->sms, sm);
+    if (watch->has_baseline) {
+        sm->state = SM_UNKNOWN;
+        sm->confirmed_at = watch->last_scan_started;
+        observe(sm, found->state, found->priority, fabric->scan.finished, "");
+    }
+}
+
+static void forget_oldest_former_sms(Watch *watch)
+{
+    size_t former = 0, kept = 0;
+    ARRAY_EACH (Watched *const, sm, watch->sms)
+        former += (*sm)->state == SM_UNKNOWN;
+    ARRAY_EACH (Watched *const, sm, watch->sms) {
+        if (former > FORMER_SMS_MAX && (*sm)->state == SM_UNKNOWN && !(*sm)->poll.busy) {
+            free(*sm);
+            former--;
+        } else {
+            watch->sms.items[kept++] = *sm;
+        }
+    }
+    watch->sms.count = kept;
+}
+
+void watch_learn(Watch *watch, const Fabric *fabric, Millis valid_until)
+{
+    ARRAY_EACH (Watched *, each, watch->sms) {
+        Watched *sm = *each;
+        const Port *port = fabric_find_port(fabric, sm->poll.port_guid);
+        const bool in_reach = port && port->has_lid && poll_aim(&sm->poll, fabric, port);
+        if (!in_reach && sm->missed_at && sm->missed_at <= fabric->scan.finished)
+            observe(sm, SM_UNKNOWN, 0, sm->missed_at, LOSS_UNREACHABLE);
+    }
+    ARRAY_EACH (const Sm, found, fabric->sms)
+        if (!find_watched(watch, fabric_port(fabric, found->port)->guid))
+            learn_new_sm(watch, fabric, found, valid_until);
+    forget_oldest_former_sms(watch);
+
+    const Port *origin = fabric_port(fabric, fabric->origin);
+    poll_aim(&watch->own, fabric, origin);
+    watch->own_name = port_label(fabric, origin);
+    if (!watch->has_baseline) {
+        watch->own.done = on_own_port_polled;
+        watch->own.context = watch;
+        watch->own_port = *origin;
+        watch->own_confirmed_at = valid_until;
+    }
+    watch->has_baseline = true;
+    watch->last_scan_started = fabric->scan.started;
+}
+
+void watch_abandon_polls(Watch *watch)
+{
+    watch->own.busy = false;
+    ARRAY_EACH (Watched *, sm, watch->sms)
+        (*sm)->poll.busy = false;
+}
+
+bool watch_is_undecided(const Watch *watch)
+{
+    ARRAY_EACH (Watched *const, sm, watch->sms)
+        if ((*sm)->missed_at || (*sm)->elected_at)
+            return true;
+    return false;
+}

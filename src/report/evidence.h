@@ -1,0 +1,17 @@
+/* What the snapshots from before and after an incident say about it. */
+#pragma once
+
+#include "base/error.h"
+#include "topo/plan.h"
+#include "topo/timeline.h"
+
+typedef struct {
+    char *before, *after; /* printable paths; may be NULL */
+    bool compared;
+    Error trouble; /* why not */
+    Strings lids, tables, strays;
+} Evidence;
+
+/* `plan` may be NULL. */
+Evidence evidence_gather(const char *directory, const Incident *incident, const Plan *plan);
+void evidence_free(Evidence *evidence);

@@ -1,0 +1,20 @@
+/* The tables of --list. Each borrows the fabric and the placement; free it with table_free. */
+#pragma once
+
+#include "base/error.h"
+#include "report/table.h"
+
+typedef struct {
+    const char *name;
+    Parts needs;
+    Table (*make)(const Fabric *fabric, const Placement *placement);
+} List;
+
+const List *list_find(const char *name, Error *error);
+
+/* In these two, `ids` holds the PortId of each row. */
+Table lids_table(const Fabric *fabric, const Placement *placement);
+Table links_table(const Fabric *fabric, const Placement *placement);
+Table sms_table(const Fabric *fabric, const Placement *placement);
+/* The holes that affect `*needs`. */
+Table holes_table(const Fabric *fabric, const Parts *needs);

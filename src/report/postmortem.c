@@ -1,0 +1,298 @@
+/* Tells a recording's incidents. Whatever the recorder saw happened between two looks, so every
+ * time is given with how much earlier it may have been, and every duration as a range. */
+#include "report/reports.h"
+
+#include "base/files.h"
+#include "report/evidence.h"
+#include "topo/labels.h"
+
+#include <string.h>
+
+#define SHOWN_PER_KIND 4
+
+static Label clock_label(Millis time)
+{
+    return label("%.12s", time_label(time).text + strlen("2026-03-01T"));
+}
+
+static Label uncertainty_label(const Event *event)
+{
+    return event->time > event->since
+               ? label("-%s", duration_label(event->time - event->since).text)
+               : (Label){""};
+}
+
+Label event_label(const Event *event)
+{
+    return label("%s  %-18s %s", time_label(event->time).text, event->kind, event->detail);
+}
+
+static Millis shortest_between(const Event *start, const Event *end)
+{
+    return MAX(end->since - start->time, 0);
+}
+
+static Millis longest_between(const Event *start, const Event *end)
+{
+    return MAX(end->time - start->since, 0);
+}
+
+static Label span_label(const Event *start, const Event *end)
+{
+    const Label longest = duration_label(longest_between(start, end));
+    return shortest_between(start, end)
+               ? label("%s to %s", duration_label(shortest_between(start, end)).text, longest.text)
+               : label("at most %s", longest.text);
+}
+
+static const char *incident_kind(const Incident *incident)
+{
+    if (incident->lost && incident->elected && incident->lost->guid == incident->elected->guid)
+        return "master-interrupted";
+    if (incident->lost)
+        return !strcmp(incident->lost->cause, LOSS_HANDOVER) ? "handover" : "failover";
+    return incident->broken ? "broken-routes" : "other";
+}
+
+static Label headline(const Incident *incident)
+{
+    const char *kind = incident_kind(incident);
+    if (!strcmp(kind, "master-interrupted"))
+        return label("the master on %s was away, and came back", incident->lost->name);
+    if (incident->lost && !incident->elected)
+        return label("the master on %s was lost, and nothing took over", incident->lost->name);
+    if (incident->lost)
+        return label("%s from %s to %s",
+                     !strcmp(kind, "handover") ? "planned handover" : "failover",
+                     incident->lost->name, incident->elected->name);
+    return label("%s", incident->broken ? "broken routes" : incident->opened->detail);
+}
+
+static const char *loss_explanation(const char *cause)
+{
+    if (!strcmp(cause, LOSS_HANDOVER))
+        return "It stepped down and kept answering: a planned handover, not a crash.";
+    if (!strcmp(cause, LOSS_EXITED))
+        return "Its process ended while its host stayed up: a crash or a stop, not a handover.";
+    if (!strcmp(cause, LOSS_HUNG))
+        return "Its process still held the port but did not answer: a hang, not a handover.";
+    if (!strcmp(cause, LOSS_UNREACHABLE))
+        return "Its port left the fabric: its host crashed or lost its link; not a handover.";
+    return "The evidence does not tell a crash from a planned change.";
+}
+
+static void write_master_story(FILE *stream, const Incident *incident)
+{
+    const Event *lost = incident->lost, *elected = incident->elected;
+    if (lost)
+        fprintf(stream,
+                "  Master     %s was last seen at %s and first missed at %s.\n             %s\n",
+                lost->name, clock_label(lost->since).text, clock_label(lost->time).text,
+                loss_explanation(lost->cause));
+    if (elected)
+        fprintf(stream, "  Takeover   %s became master between %s and %s.\n", elected->name,
+                clock_label(elected->since).text, clock_label(elected->time).text);
+    if (lost && elected)
+        fprintf(stream, "  No master  for %s.\n", span_label(lost, elected).text);
+    else if (lost)
+        fputs("  No master  until the recording ends.\n", stream);
+}
+
+static void write_route_story(FILE *stream, const Incident *incident)
+{
+    const Event *broken = incident->broken, *converged = incident->converged;
+    if (broken) {
+        fprintf(stream, "  Routes     were broken %s, for up to %s:\n             %s.\n",
+                converged ? label("for %s", span_label(broken, converged).text).text
+                          : "and did not recover",
+                counted(incident->worst->count, "host pair").text, incident->worst->detail);
+    } else if (incident->closed) {
+        fputs("  Routes     were not broken in any scan.\n", stream);
+    }
+    if (converged)
+        fprintf(stream, "  Converged  between %s and %s.\n", clock_label(converged->since).text,
+                clock_label(converged->time).text);
+    if (!incident->closed)
+        fputs("  Not over   when the recording ends.\n", stream);
+    if (incident->gap)
+        fprintf(stream, "  Gap        nothing was recorded from %s to %s.\n",
+                time_label(incident->gap->since).text, time_label(incident->gap->time).text);
+}
+
+static void write_some(const Output *output, const char *title, const Strings *lines,
+                       const char *noun)
+{
+    fprintf(output->stream, "  %-10s %s%s\n", title,
+            lines->count ? counted(lines->count, noun).text : "none", lines->count ? ":" : ".");
+    for (size_t i = 0; i < lines->count && (i < SHOWN_PER_KIND || output->verbose); i++)
+        fprintf(output->stream, "             %s\n", lines->items[i]);
+    if (lines->count > SHOWN_PER_KIND && !output->verbose)
+        fprintf(output->stream, "             and %zu more; --verbose lists them\n",
+                lines->count - SHOWN_PER_KIND);
+}
+
+static void write_evidence(const Output *output, const Evidence *evidence, bool has_plan)
+{
+    if (evidence->compared) {
+        write_some(output, "New LIDs", &evidence->lids, "port");
+        write_some(output, "New tables", &evidence->tables, "switch");
+        if (has_plan)
+            write_some(output, "Left range", &evidence->strays, "port");
+    } else {
+        fprintf(output->stream, "  Changes    cannot be summed up: %s.\n", evidence->trouble.text);
+    }
+    fprintf(output->stream, "  Before     %s\n  After      %s\n",
+            evidence->before ? evidence->before : "no snapshot",
+            evidence->after ? evidence->after : "no snapshot");
+}
+
+static bool is_housekeeping(const Event *event)
+{
+    return event_is(event, EVENT_INCIDENT_OPENED) || event_is(event, EVENT_INCIDENT_CLOSED);
+}
+
+/* A long run of one kind is cut short. */
+static void write_events(const Output *output, const Timeline *timeline, size_t first, size_t end,
+                         bool with_date)
+{
+    for (size_t run_end = first; first < end; first = run_end) {
+        uint64_t left_out = 0;
+        for (; run_end < end && event_is(&timeline->items[run_end], timeline->items[first].kind);
+             run_end++) {
+            const Event *event = &timeline->items[run_end];
+            if (run_end - first >= SHOWN_PER_KIND && !output->verbose)
+                left_out += event_is(event, EVENT_ROUTES_BROKEN) ? 1 : event->count;
+            else if (!is_housekeeping(event))
+                fprintf(output->stream, "  %s %-10s %-18s %s\n",
+                        (with_date ? time_label : clock_label)(event->time).text,
+                        uncertainty_label(event).text, event->kind, event->detail);
+        }
+        if (left_out)
+            fprintf(output->stream, "  %*s and %s more\n", with_date ? 54 : 42, "",
+                    grouped_digits(left_out).text);
+    }
+}
+
+static void write_incident(Output *output, const Timeline *timeline, const Incident *incident,
+                           size_t number, const Evidence *evidence, bool has_plan)
+{
+    output_section(output);
+    fprintf(output->stream, "Incident %zu, %s: %s\n", number,
+            time_label(incident->opened->time).text, headline(incident).text);
+    write_master_story(output->stream, incident);
+    write_route_story(output->stream, incident);
+    write_evidence(output, evidence, has_plan);
+    fputc('\n', output->stream);
+    write_events(output, timeline, incident->first, incident->end, false);
+}
+
+static json_t *time_json(const Event *event, bool earliest)
+{
+    return event ? json_string(time_label(earliest ? event->since : event->time).text)
+                 : json_null();
+}
+
+static json_t *span_json(const Event *start, const Event *end,
+                         Millis (*measure)(const Event *, const Event *))
+{
+    return start && end ? json_real((double)measure(start, end) / 1000) : json_null();
+}
+
+static json_t *lines_json(const Strings *lines, bool known)
+{
+    json_t *array = known ? json_array() : json_null();
+    for (size_t i = 0; known && i < lines->count; i++)
+        json_array_append_new(array, json_string(lines->items[i]));
+    return array;
+}
+
+static json_t *incident_json(const Incident *incident, const Evidence *evidence, bool has_plan)
+{
+    const Event *lost = incident->lost, *elected = incident->elected;
+    return json_pack(
+        "{s:s, s:o, s:o, s:s?, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o, s:o, s:o, s:o, "
+        "s:o, s:s?, s:s?}",
+        "kind", incident_kind(incident), "start", time_json(incident->opened, false), "end",
+        time_json(incident->closed, false), "old_master", lost ? lost->name : NULL, "new_master",
+        elected ? elected->name : NULL, "cause", lost ? lost->cause : NULL, "master_last_seen",
+        time_json(lost, true), "master_first_missed", time_json(lost, false), "master_elected",
+        time_json(elected, false), "no_master_seconds_min",
+        span_json(lost, elected, shortest_between), "no_master_seconds_max",
+        span_json(lost, elected, longest_between), "host_pairs_cut",
+        (json_int_t)(incident->worst ? incident->worst->count : 0), "routes_broken_seconds_min",
+        span_json(incident->broken, incident->converged, shortest_between),
+        "routes_broken_seconds_max",
+        span_json(incident->broken, incident->converged, longest_between), "routes_converged",
+        time_json(incident->converged, false), "lids_changed",
+        lines_json(&evidence->lids, evidence->compared), "tables_changed",
+        lines_json(&evidence->tables, evidence->compared), "left_range",
+        lines_json(&evidence->strays, evidence->compared && has_plan), "before", evidence->before,
+        "after", evidence->after);
+}
+
+static bool fill_event(const Table *table, size_t index, Row *row)
+{
+    const Event *event = &((const Timeline *)table->data)->items[index];
+    row_label(row, time_label(event->time));
+    row_text(row, event->kind);
+    row_guid(row, event->guid);
+    row_label(row, label("%s", event->name));
+    row_text(row, event->detail);
+    row_label(row, time_label(event->since));
+    row_label(row, label("%s", event->snapshot));
+    return !is_housekeeping(event);
+}
+
+static void write_heading(Output *output, const Timeline *timeline, size_t incidents)
+{
+    output_section(output);
+    if (!timeline->count) {
+        fputs("The recording is empty.\n", output->stream);
+        return;
+    }
+    fprintf(output->stream,
+            "%s in the events from %s to %s.\nTimes are UTC, and say when something was seen; "
+            "\"-1.0 s\" means it may have been that much earlier.\n",
+            counted(incidents, "incident").text, time_label(timeline->items[0].time).text,
+            time_label(ARRAY_LAST(*timeline).time).text);
+}
+
+static void write_other_events(Output *output, const Timeline *timeline, const Incidents *incidents)
+{
+    size_t next = 0;
+    output_section(output);
+    fputs("Outside incidents:\n", output->stream);
+    ARRAY_EACH (const Incident, incident, *incidents) {
+        write_events(output, timeline, next, incident->first, true);
+        next = incident->end;
+    }
+    write_events(output, timeline, next, timeline->count, true);
+}
+
+void report_postmortem(Output *output, const char *directory, const Timeline *timeline,
+                       const Plan *plan)
+{
+    static const Column columns[] = {{"time", NULL},    {"event", NULL},  {"guid", NULL},
+                                     {"name", NULL},    {"detail", NULL}, {"since", NULL},
+                                     {"snapshot", NULL}};
+    Incidents incidents = timeline_incidents(timeline);
+    json_t *summaries = json_array();
+    if (output->format == FORMAT_TEXT)
+        write_heading(output, timeline, incidents.count);
+    for (size_t i = 0; i < incidents.count && output->format != FORMAT_CSV; i++) {
+        Evidence evidence = evidence_gather(directory, &incidents.items[i], plan);
+        if (output->format == FORMAT_TEXT)
+            write_incident(output, timeline, &incidents.items[i], i + 1, &evidence, plan);
+        else
+            json_array_append_new(summaries, incident_json(&incidents.items[i], &evidence, plan));
+        evidence_free(&evidence);
+    }
+    output_member(output, "incidents", summaries);
+    const Table table = {"timeline", TABLE_COLUMNS(columns), timeline->count, fill_event,
+                         .data = timeline};
+    if (output->format != FORMAT_TEXT)
+        output_table(output, &table);
+    else if (timeline->count)
+        write_other_events(output, timeline, &incidents);
+    ARRAY_FREE(incidents);
+}

@@ -1,0 +1,60 @@
+/* The report of each action, in all three formats. */
+#pragma once
+
+#include "report/output.h"
+#include "topo/check/audit.h"
+#include "topo/diff.h"
+#include "topo/selftest.h"
+#include "topo/timeline.h"
+
+/* summary.c */
+typedef struct {
+    Rate rate;
+    size_t links;
+} RateCount;
+
+typedef struct {
+    size_t switches, cas, routers, aggregators;
+    ARRAY(RateCount) rates; /* commonest first; the caller frees them */
+    size_t lid_ports, lids_used, unassigned;
+    uint32_t lowest_lid, highest_lid;
+} Summary;
+
+Summary summary_make(const Fabric *fabric);
+void report_summary(Output *output, const Fabric *fabric);
+
+/* health.c */
+typedef enum { VERDICT_OK, VERDICT_WARN, VERDICT_INCOMPLETE, VERDICT_FAIL } Verdict;
+
+Verdict verdict_of(const Audit *audit, bool complete, bool strict);
+const char *verdict_name(Verdict verdict);
+/* "2 errors, 1 warning, 3 waived". */
+Label tally_label(const Findings *findings);
+Label areas_label(Areas areas);
+void report_audit(Output *output, const Fabric *fabric, const Audit *audit, Verdict verdict);
+/* The first few holes that affect `needs`, each after `prefix`. */
+void report_holes(FILE *stream, const Fabric *fabric, Parts needs, const char *prefix, bool all);
+void report_explanation(Output *output, const Rule *rule); /* NULL for all rules */
+
+/* trace.c */
+Table hops_table(const char *key, const Fabric *fabric, const Trace *trace);
+void report_trace(Output *output, const Fabric *fabric, const TraceEnd *from, const TraceEnd *to,
+                  const Trace *there, const Trace *back);
+
+/* changes.c */
+void report_changes(Output *output, const Changes *changes);
+
+/* local.c */
+/* The fabric's port for one of this host's, or NULL. */
+const Port *local_port_in_fabric(const Fabric *fabric, const LocalPort *port);
+/* Lines of text, which the caller frees. */
+Strings local_description(const Fabric *fabric);
+void report_local(Output *output, const Fabric *fabric);
+void report_selftest(Output *output, const SelftestSteps *steps);
+
+/* postmortem.c */
+/* Reads snapshots from `directory`. `plan` may be NULL. */
+void report_postmortem(Output *output, const char *directory, const Timeline *timeline,
+                       const Plan *plan);
+/* One line for an event, as the recorder prints it. */
+Label event_label(const Event *event);
