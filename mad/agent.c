@@ -24,8 +24,7 @@ static void join_twins(Explorer *explorer, Agent *agent)
     twin->next_twin = agent;
     /* Unless it is an adapter's other port, it has a twin or has moved; asking again tells which.
      */
-    for (unsigned looked_at = 0; twin && looked_at <= PORT_NUMBER_MAX;
-         twin = twin->next_twin, looked_at++)
+    for (unsigned looked_at = 0; twin && looked_at < TWINS_MAX; twin = twin->next_twin, looked_at++)
         if (twin != agent && agent_endpoint(twin) == agent_endpoint(agent))
             twin->must_identify = agent->must_identify = true;
 }
@@ -43,7 +42,8 @@ Agent *agent_add(Explorer *explorer, const NodeInfo *info, Agent *parent, uint8_
                      .info = *info,
                      .ports = NEW(AgentPort, info->port_count + 1U),
                      .parent = parent,
-                     .identified_at = seen_at};
+                     .identified_at = seen_at,
+                     .id = NONE};
     agent->ports[agent_endpoint(agent)].info.guid = info->port_guid;
     if (parent) {
         agent->path = parent->path;

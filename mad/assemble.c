@@ -17,14 +17,15 @@ static bool is_other_port_of(const Builder *builder, NodeId id, const Agent *age
             !strcmp(node->description, agent->node.description));
 }
 
-static NodeId node_for(Builder *builder, Map *latest_by_guid, const Agent *agent)
+static NodeId node_for(Builder *builder, const Agent *agent)
 {
     const NodeInfo *info = &agent->info;
-    NodeId id = map_get(latest_by_guid, info->guid);
-    if (id != NONE && is_other_port_of(builder, id, agent))
-        return id;
-    id = builder_add_node(builder, info->type, info->guid, info->port_count);
-    map_put(latest_by_guid, info->guid, id);
+    const Agent *twin =
+        agent->explorer->agents.items[map_get(&agent->explorer->agents_by_guid, info->guid)];
+    for (unsigned looked_at = 0; twin && looked_at < TWINS_MAX; twin = twin->next_twin, looked_at++)
+        if (twin->id != NONE && is_other_port_of(builder, twin->id, agent))
+            return twin->id;
+    const NodeId id = builder_add_node(builder, info->type, info->guid, info->port_count);
     Node *node = builder_node(builder, id);
     node->port_count_known = true;
     node->system_guid = info->system_guid;
@@ -48,9 +49,9 @@ static void add_port(Builder *builder, Agent *agent, uint8_t number)
     builder_describe_port(builder, agent->id, number, &info);
 }
 
-static void add_agent(Builder *builder, Map *latest_by_guid, Agent *agent)
+static void add_agent(Builder *builder, Agent *agent)
 {
-    agent->id = node_for(builder, latest_by_guid, agent);
+    agent->id = node_for(builder, agent);
     Node *node = builder_node(builder, agent->id);
     if (agent->node.has_description) {
         node->has_description = true;
@@ -73,9 +74,8 @@ static void add_cables(Builder *builder, const Agent *agent)
 void assemble_fabric(Explorer *explorer)
 {
     Builder builder = {0};
-    Map latest_by_guid = {0};
     ARRAY_EACH (Agent *, agent, explorer->agents)
-        add_agent(&builder, &latest_by_guid, *agent);
+        add_agent(&builder, *agent);
     ARRAY_EACH (Agent *, agent, explorer->agents)
         add_cables(&builder, *agent);
     const Agent *local = explorer->agents.items[0];
@@ -95,5 +95,4 @@ void assemble_fabric(Explorer *explorer)
                                 agent_endpoint(*agent)] = *agent;
     }
     free(ids);
-    map_free(&latest_by_guid);
 }

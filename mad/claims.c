@@ -7,8 +7,6 @@
  * what is really behind the port. */
 #include "mad/explorer.h"
 
-#define CANDIDATES_MAX 64 /* beyond this many twins, a claim is left undecided */
-
 struct Claim {
     Agent *from;
     uint8_t from_port;
@@ -105,7 +103,7 @@ static Agent *next_candidate(const Claim *claim)
 static void try_next_candidate(Claim *claim)
 {
     do {
-        if (++claim->candidates_tried > CANDIDATES_MAX) {
+        if (++claim->candidates_tried > TWINS_MAX) {
             claim->from->ports[claim->from_port].peer_fault = CAUSE_NONSENSE;
             return;
         }

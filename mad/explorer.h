@@ -4,6 +4,8 @@
 #include "mad/attributes.h"
 #include "mad/scan.h"
 
+#define TWINS_MAX 256 /* agents with one GUID that are compared with each other */
+
 typedef struct Explorer Explorer;
 typedef struct Agent Agent;
 typedef struct Claim Claim;

@@ -9,7 +9,7 @@ static int compare_holes(const void *left, const void *right, void *context)
     if (a->kind != b->kind)
         return ORDER(a->kind, b->kind);
     if (a->node != b->node)
-        return ORDER(a->node, b->node);
+        return ORDER(a->node + 1, b->node + 1); /* those without a node first */
     if (a->port != b->port)
         return ORDER(a->port, b->port);
     const int by_note = text_natural_order(a->note ? a->note : "", b->note ? b->note : "");

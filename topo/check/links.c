@@ -8,10 +8,13 @@ static const Port *where_it_hangs(const Fabric *fabric, const Node *node, unsign
 {
     if (node->type != NODE_SWITCH && number && node_port(fabric, node, number)->peer != NONE)
         return port_peer(fabric, node_port(fabric, node, number));
-    NODE_PORTS_EACH (port, fabric, node)
-        if (port->peer != NONE)
+    const Port *best = node_port(fabric, node, 0);
+    NODE_PORTS_EACH (port, fabric, node) {
+        if (port_neighbour_switch(fabric, port))
             return port_peer(fabric, port);
-    return node_port(fabric, node, 0);
+        best = port->peer == NONE ? best : port_peer(fabric, port);
+    }
+    return best;
 }
 
 static void mark_cable(const Fabric *fabric, const Port *port, bool *reported)

@@ -1,0 +1,216 @@
+/* The libFuzzer target for every parser; FUZZ_TARGET in the environment chooses which. What parses
+ * is then put through the code that would use it, since a parser's worst bug is a bad model. */
+#include "testing.h"
+
+#include "report/lists.h"
+#include "report/reports.h"
+#include "topo/io/diags_files.h"
+#include "topo/io/export.h"
+#include "topo/io/guid2lid.h"
+#include "topo/io/load.h"
+#include "topo/io/plan_file.h"
+#include "topo/io/recording.h"
+#include "topo/io/snapshot.h"
+
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+#define USE_ONE_IN 8 /* using a fabric takes far longer than parsing it */
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count);
+
+static Fabric *tree;
+static Output output;
+static char directory[] = "/tmp/fabscan-fuzz-XXXXXX";
+
+static void use_lists(const Fabric *fabric, const Audit *audit)
+{
+    static const char *const lists[] = {"nodes",   "ports", "links",    "lids",
+                                        "mroutes", "sms",   "counters", "scan"};
+    Error error;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        Table table = list_find(lists[i], &error)->make(fabric, &audit->placement);
+        output_table(&output, &table);
+        table_free(&table);
+    }
+}
+
+static void use(const Fabric *fabric, const Plan *plan, const LidCache *cache)
+{
+    static const char *const exports[] = {"ibnetdiscover", "lfts",       "lid-plan", "dot",
+                                          "slurm",         "prometheus", "guid2lid"};
+    const Thresholds thresholds = thresholds_default();
+    Error error;
+    Audit audit = audit_run(fabric, &(AuditRequest){AREAS_ALL, plan, plan != NULL, true, cache,
+                                                    &thresholds, &(Waivers){0}});
+    report_audit(&output, fabric, &audit, VERDICT_OK);
+    report_summary(&output, fabric);
+    report_local(&output, fabric);
+    report_holes(output.stream, fabric, ~0U, "", true);
+    use_lists(fabric, &audit);
+    for (size_t i = 0; i < COUNT_OF(exports) - !plan; i++)
+        exporter_find(exports[i], &error)->write(&(Export){fabric, &audit, output.stream}, &error);
+    audit_free(&audit);
+    for (int other = 0; other < 2; other++) {
+        Changes changes = fabric_diff(fabric, other ? tree : fabric);
+        changes_free(&changes);
+    }
+}
+
+static void use_sometimes(Fabric *fabric, size_t count)
+{
+    if (fabric && count % USE_ONE_IN == 0) {
+        Error error;
+        use(fabric, NULL, NULL);
+        const Label path = label("%s/again.fab", directory);
+        Fabric *again = snapshot_write(fabric, 0, path.text, &error)
+                            ? snapshot_read_path(path.text, &error)
+                            : NULL;
+        if (!again || *fabric_difference(fabric, again, PART_ROUTES).text)
+            abort();
+        fabric_free(again);
+    }
+    fabric_free(fabric);
+}
+
+static void fuzz_source(const char *path, size_t count)
+{
+    Strings notes = {0};
+    Error error;
+    use_sometimes(load_paths(&path, 1, &notes, &error), count);
+    strings_free(&notes);
+}
+
+static void fuzz_plan(const char *path, size_t count)
+{
+    Error error;
+    Plan *plan = plan_read(path, &error);
+    if (plan && count % USE_ONE_IN == 0)
+        use(tree, plan, NULL);
+    ARRAY_EACH (const PortId, id, tree->endpoints)
+        if (plan)
+            plan_class_of(plan, tree, fabric_port(tree, *id));
+    plan_free(plan);
+}
+
+static void fuzz_name_map(const char *path, size_t count)
+{
+    NameMap map = {0};
+    Error error;
+    if (name_map_read(path, &map, &error) && count % USE_ONE_IN == 0) {
+        Fabric *fabric = model_tree(2, 1, 2);
+        fabric_apply_names(fabric, &map);
+        use_sometimes(fabric, count);
+    }
+    name_map_free(&map);
+}
+
+static void fuzz_settings(const char *path)
+{
+    Thresholds thresholds = {0};
+    DiagsConfig config = {0};
+    Error error;
+    thresholds_read(path, &thresholds, &error);
+    diags_config_read(path, &config, &error);
+}
+
+static void fuzz_guid2lid(const char *path, size_t count)
+{
+    static const char text[] =
+        "[a]\nlids=1-9\nmatch=cn*\n[plan]\nlmc=1\nreserved=20\n[pins]\ncn1=3";
+    LidCache cache = {0};
+    Error error;
+    if (guid2lid_read(path, &cache, &error) && count % USE_ONE_IN == 0) {
+        Plan *plan = plan_read(memory_file(text, strlen(text)), &error);
+        use(tree, plan, &cache);
+        plan_free(plan);
+    }
+    lid_cache_free(&cache);
+}
+
+static void fuzz_journal(const char *path)
+{
+    Timeline timeline = {0};
+    Strings notes = {0};
+    size_t damaged;
+    Error error;
+    if (symlink(path, label("%s/" JOURNAL_NAME, directory).text) != 0 &&
+        !recording_exists(directory))
+        abort();
+    if (journal_read(directory, &timeline, &notes, &damaged, &error))
+        report_postmortem(&output, directory, &timeline, NULL);
+    ARRAY_EACH (const Event, event, timeline)
+        free(journal_format(event));
+    timeline_free(&timeline);
+    strings_free(&notes);
+}
+
+typedef struct {
+    const uint8_t *bytes;
+    size_t count;
+} Edits;
+
+/* Four bytes make an edit: to which attribute, on which replies, where, and to what. Offset 0 drops
+ * the reply. */
+static bool apply_edits(Fake *fake, const Port *arrival, uint8_t *mad)
+{
+    const Edits *edits = fake->context;
+    for (const uint8_t *edit = edits->bytes; arrival && edit + 4 <= edits->bytes + edits->count;
+         edit += 4) {
+        const bool chosen = edit[1] < 128 ? fake->sent % 128 == edit[1]
+                                          : edit[1] == 255 || arrival->node == edit[1] % 16U;
+        if (edit[0] != mad[17] || !chosen)
+            continue;
+        if (!edit[2])
+            return false;
+        mad[edit[2] < 8 ? 4 + edit[2] % 2 : MAX(edit[2], MAD_DATA_OFFSET)] = edit[3];
+    }
+    return arrival;
+}
+
+static void fuzz_replies(const uint8_t *bytes, size_t count)
+{
+    Edits edits = {bytes, MIN(count, 64)};
+    Fake *fake = fake_create(model_tree(2, 2, 2), 0);
+    fake->tamper = apply_edits;
+    fake->context = &edits;
+    use_sometimes(fake_scan(fake, PARTS_FULL | PART_MULTICAST), count);
+    fake_destroy(fake);
+}
+
+static void clean_up(void)
+{
+    unlink(label("%s/" JOURNAL_NAME, directory).text);
+    unlink(label("%s/again.fab", directory).text);
+    rmdir(directory);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
+{
+    const char *target = getenv("FUZZ_TARGET");
+    if (!tree) {
+        setlocale(LC_CTYPE, "C.UTF-8");
+        tree = model_tree(2, 1, 2);
+        output.stream = fopen("/dev/null", "w");
+        if (!target || !mkdtemp(directory) || atexit(clean_up) != 0)
+            abort();
+    }
+    output.format = (Format)(count / USE_ONE_IN % 3);
+    const char *path = memory_file(bytes, count);
+    if (!target || !strcmp(target, "replies"))
+        fuzz_replies(bytes, count);
+    else if (!strcmp(target, "plan"))
+        fuzz_plan(path, count);
+    else if (!strcmp(target, "name-map"))
+        fuzz_name_map(path, count);
+    else if (!strcmp(target, "settings"))
+        fuzz_settings(path);
+    else if (!strcmp(target, "guid2lid"))
+        fuzz_guid2lid(path, count);
+    else if (!strcmp(target, "journal"))
+        fuzz_journal(path);
+    else
+        fuzz_source(path, count); /* a snapshot or a dump: they differ in their seeds */
+    return 0;
+}
