@@ -55,6 +55,11 @@ void decode_description(const uint8_t *data, Node *node)
     node->has_description = true;
 }
 
+uint64_t decode_first_guid(const uint8_t *data)
+{
+    return field64(data, IB_GUID_GUID0_F);
+}
+
 SwitchInfo decode_switch_info(const uint8_t *data)
 {
     return (SwitchInfo){

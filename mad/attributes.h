@@ -28,6 +28,7 @@ typedef struct {
 
 bool decode_node_info(const uint8_t *data, NodeInfo *info);
 void decode_description(const uint8_t *data, Node *node);
+uint64_t decode_first_guid(const uint8_t *data);
 SwitchInfo decode_switch_info(const uint8_t *data);
 /* `port_guid` is the SM's own idea of its port. */
 bool decode_sm_info(const uint8_t *data, Sm *sm, uint64_t *port_guid);

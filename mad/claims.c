@@ -4,8 +4,15 @@
  * The known switch's PortInfo for that port must be read anyway, so it is fetched the long way
  * round: from the switch out along the claimed cable and back in. If it arrives at the claimed
  * port, the cable is real, at no extra cost. If not, each switch with that GUID is asked in turn
- * what is really behind the port. */
+ * what is really behind the port.
+ *
+ * Port numbers can agree by chance. Where a fabric has many cables to spare, the true neighbour is
+ * then found another way and contradicts the claim. Where it has few, it might stay hidden, so the
+ * first claims are also checked by asking the neighbour for its GUID. */
 #include "mad/explorer.h"
+
+#define DOUBLE_CHECKS 40
+#define AGENTS_PER_FURTHER_CHECK 32
 
 struct Claim {
     Agent *from;
@@ -20,7 +27,10 @@ static void try_next_candidate(Claim *claim);
 
 static bool is_possible(const Claim *claim, const Agent *agent)
 {
-    return agent_is_switch(agent) && agent->info.port_count == claim->info.port_count;
+    const bool is_own_port = agent == claim->from && claim->info.arrival_port == claim->from_port;
+    return agent_is_switch(agent) && !is_own_port &&
+           agent->info.port_count == claim->info.port_count &&
+           agent->info.port_guid == claim->info.port_guid;
 }
 
 static void ask(Claim *claim, uint16_t attribute, const DirectedPath *path, QueryKind kind,
@@ -42,9 +52,7 @@ static void accept(Claim *claim)
 {
     const AgentPort *near = &claim->from->ports[claim->from_port];
     const AgentPort *far = &claim->candidate->ports[claim->info.arrival_port];
-    if (near == far)
-        claim->from->ports[claim->from_port].peer_fault = CAUSE_NONSENSE;
-    else if (!near->peer && !far->peer)
+    if (!near->peer && !far->peer)
         agent_link(claim->from, claim->from_port, claim->candidate, claim->info.arrival_port);
     else if (near->peer != claim->candidate || near->peer_port != claim->info.arrival_port)
         claim->from->explorer->saw_change = true;
@@ -115,6 +123,41 @@ static void try_next_candidate(Claim *claim)
         explore_new_node(claim->from, claim->from_port, &claim->info, claim->seen_at);
 }
 
+static void on_neighbour_guid(const Query *query, const Reply *reply)
+{
+    Claim *claim = query->context;
+    const uint8_t number = claim->info.arrival_port;
+    claim->candidate->ports[number].claim = NULL;
+    if (reply->outcome == OUTCOME_ANSWERED &&
+        decode_first_guid(reply->data) == claim->from->info.port_guid) {
+        accept(claim);
+    } else {
+        explore_port(claim->candidate, number); /* the round trip may have read another switch's */
+        try_candidate(claim);
+    }
+}
+
+static void double_check(Claim *claim)
+{
+    Query query = {.question = {.path = claim->candidate->path, .attribute = ATTR_GUID_INFO},
+                   .kind = QUERY_DETOUR,
+                   .node = claim->from->info.guid,
+                   .done = on_neighbour_guid,
+                   .context = claim};
+    path_extend(&query.question.path, claim->info.arrival_port);
+    claim->candidate->ports[claim->info.arrival_port].claim = claim;
+    engine_submit(claim->from->explorer->engine, &query);
+}
+
+static bool deserves_double_check(Explorer *explorer)
+{
+    const bool deserves = explorer->is_second_pass ||
+                          explorer->claims_double_checked <
+                              DOUBLE_CHECKS + explorer->agents.count / AGENTS_PER_FURTHER_CHECK;
+    explorer->claims_double_checked += deserves;
+    return deserves;
+}
+
 static void on_round_trip(const Query *query, const Reply *reply)
 {
     Claim *claim = query->context;
@@ -123,7 +166,7 @@ static void on_round_trip(const Query *query, const Reply *reply)
     agent->ports[number].claim = NULL;
     if (reply->outcome == OUTCOME_ANSWERED && decode_arrival_port(reply->data) == number) {
         agent_heard(agent, reply);
-        accept(claim);
+        (deserves_double_check(agent->explorer) ? double_check : accept)(claim);
         explore_absorb_port(agent, number, reply->data);
     } else {
         explore_port(agent, number);

@@ -60,7 +60,8 @@ struct Explorer {
     size_t port_total;
     const Map *shunned; /* cables that failed in the pass before; they are probed last */
     ARRAY(AgentPlace) put_off;
-    bool at_limit;
+    size_t claims_double_checked;
+    bool is_second_pass, at_limit;
     bool saw_change;       /* cables moved under the scan */
     Fabric *fabric;        /* once the topology is assembled */
     Agent **agent_of_port; /* by PortId, for endpoints */
@@ -103,6 +104,9 @@ void claim_confirm(Claim *claim);
 
 /* assemble.c */
 void assemble_fabric(Explorer *explorer);
+
+/* read_sms.c. It only queues them, so that a hung SM's timeouts pass while the tables are read. */
+void ask_sms(Explorer *explorer);
 
 /* read_tables.c and read_counters.c. These return false if the engine stopped. */
 bool read_switch_info(Explorer *explorer);

@@ -23,32 +23,6 @@ Label progress_label(const Progress *progress)
                  (unsigned)(MIN(done, total) * 100 / MAX(total, 1)));
 }
 
-/* It is the SM's process that answers, not the port, so silence says nothing about the route. */
-static void on_sm_info(const Query *query, const Reply *reply)
-{
-    Agent *agent = query->context;
-    Sm sm = {.port = query->detail, .state = SM_UNKNOWN};
-    uint64_t port_guid;
-    if (reply->outcome != OUTCOME_ANSWERED || !decode_sm_info(reply->data, &sm, &port_guid))
-        agent_fault(agent, HOLE_SM, cause_of(reply), agent_endpoint(agent));
-    else if (port_guid != agent->info.port_guid)
-        identity_suspect(agent);
-    ARRAY_PUSH(agent->explorer->fabric->sms, sm);
-}
-
-/* These only join the queue, so that a hung SM's timeouts pass while the tables are read. */
-static void ask_sms(Explorer *explorer)
-{
-    ARRAY_EACH (const PortId, id, explorer->fabric->endpoints) {
-        if (!fabric_port(explorer->fabric, *id)->is_sm)
-            continue;
-        Query query = agent_query(explorer->agent_of_port[*id], ATTR_SM_INFO, 0, on_sm_info);
-        query.kind = QUERY_DOUBTFUL;
-        query.detail = *id;
-        engine_submit(explorer->engine, &query);
-    }
-}
-
 /* An end that cannot be found is the caller's to report. */
 static bool read_traced_routes(Explorer *explorer)
 {
@@ -178,6 +152,7 @@ Fabric *scan_fabric(Engine *engine, const ScanRequest *request, Error *error)
         Explorer explorer = {.engine = engine,
                              .request = request,
                              .progress = request->progress ? request->progress : &own_progress,
+                             .is_second_pass = !first,
                              .shunned = first ? &nothing : &shunned};
         result = run_pass(&explorer, first ? &shunned : NULL, error);
         if (result == PASS_DONE) {

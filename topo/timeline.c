@@ -15,6 +15,12 @@ Event event_make(const char *kind, Millis since, Millis time, uint64_t guid, con
     return event;
 }
 
+void event_free(const Event *event)
+{
+    free(event->name);
+    free(event->detail);
+}
+
 bool event_is(const Event *event, const char *kind)
 {
     return !strcmp(event->kind, kind);
@@ -22,10 +28,8 @@ bool event_is(const Event *event, const char *kind)
 
 void timeline_free(Timeline *timeline)
 {
-    ARRAY_EACH (Event, event, *timeline) {
-        free(event->name);
-        free(event->detail);
-    }
+    ARRAY_EACH (Event, event, *timeline)
+        event_free(event);
     ARRAY_FREE(*timeline);
 }
 

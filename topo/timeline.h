@@ -16,6 +16,7 @@
 #define EVENT_STARTED "recording-started"
 #define EVENT_STOPPED "recording-stopped"
 #define EVENT_FAULT "recording-fault"
+#define EVENT_SNAPSHOT "snapshot" /* never in the journal: the files speak for themselves */
 #define EVENT_INCIDENT_OPENED "incident-opened"
 #define EVENT_INCIDENT_CLOSED "incident-closed"
 
@@ -43,6 +44,7 @@ typedef ARRAY(Event) Timeline;
 
 Event event_make(const char *kind, Millis since, Millis time, uint64_t guid, const char *name,
                  const char *detail);
+void event_free(const Event *event);
 bool event_is(const Event *event, const char *kind);
 void timeline_free(Timeline *timeline);
 /* By time; events of one moment keep their order. */

@@ -128,13 +128,16 @@ class Simulator:
 
         wait_for(answered, "ibsim's console", 300)
 
-    def environment(self, host: str, preload: Sequence[str] = ()) -> dict[str, str]:
+    def variables(self, host: str, preload: Sequence[str] = ()) -> dict[str, str]:
+        """What puts a program on that host. `preload` goes before the simulator's library."""
         return {
-            **os.environ,
             "IBSIM_SOCKNAME": self.socket_name,
             "SIM_HOST": host,
             "LD_PRELOAD": " ".join([*preload, simulator_library()]),
         }
+
+    def environment(self, host: str, preload: Sequence[str] = ()) -> dict[str, str]:
+        return {**os.environ, **self.variables(host, preload)}
 
     def run(self, host: str, name: str, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(

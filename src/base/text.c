@@ -76,6 +76,14 @@ Label label(const char *format, ...)
     return result;
 }
 
+Label replace_characters(const char *text, const char *forbidden, char replacement)
+{
+    Label copy = label("%s", text);
+    for (char *at = copy.text; (at = strpbrk(at, forbidden)); at++)
+        *at = replacement;
+    return copy;
+}
+
 Label grouped_digits(uint64_t number)
 {
     const Label digits = label("%" PRIu64, number);

@@ -30,6 +30,8 @@ typedef struct {
 } Label;
 
 Label label(const char *format, ...) PRINTF_LIKE(1);
+/* A copy of the text with each character of `forbidden` replaced. */
+Label replace_characters(const char *text, const char *forbidden, char replacement);
 /* "1 port", "12,852 ports". */
 Label counted(uint64_t count, const char *noun);
 Label grouped_digits(uint64_t number);

@@ -7,8 +7,6 @@
 #include "topo/io/snapshot.h"
 #include "topo/labels.h"
 
-#define EXIT_SIGNAL_BASE 128
-
 typedef struct {
     const Options *options;
     const Inputs *inputs;

@@ -8,6 +8,7 @@
 #include "topo/io/diags_files.h"
 
 typedef enum { EXIT_DONE, EXIT_FOUND, EXIT_USAGE, EXIT_UNKNOWN } ExitStatus;
+#define EXIT_SIGNAL_BASE 128 /* plus the number of the signal that stopped it */
 
 /* The files that the options name. They are read before the fabric is touched. */
 typedef struct {
@@ -42,9 +43,6 @@ int signals_caught(void); /* the signal's number, or 0 */
 /* main.c */
 void say(const char *message); /* on standard error, after the program's name */
 void say_all(Strings *notes);  /* and frees them */
-
-/* browse.c */
-bool browser_is_possible(void);
 
 /* These return the exit status, having said what went wrong. */
 int run_actions(const Options *options, const Inputs *inputs);

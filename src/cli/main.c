@@ -1,5 +1,7 @@
 #include "cli/cli.h"
 
+#include "ui/browser.h"
+
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>

@@ -39,8 +39,7 @@ static void emit(void *context, Event event)
         event_is(&event, EVENT_MASTER_LOST) || event_is(&event, EVENT_MASTER_ELECTED);
     store_add(&recorder->store, &event);
     recorder->options->on_event(recorder->options->context, &event);
-    free(event.name);
-    free(event.detail);
+    event_free(&event);
 }
 
 static void emit_now(Recorder *recorder, const char *kind, Label detail)

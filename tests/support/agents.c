@@ -131,6 +131,7 @@ static uint16_t answer_smp(const Fabric *fabric, const Port *arrival, uint16_t a
         memcpy(data, node->description, DESCRIPTION_BYTES);
         memset(data + DESCRIPTION_BYTES, 'X', 8); /* what follows is not part of it */
         return 0;
+    case ATTR_GUID_INFO: write_field(data, port_endpoint(fabric, arrival)->guid, 8); return 0;
     case ATTR_PORT_INFO:
         port_info(fabric, arrival, node_port(fabric, node, modifier), data);
         return 0;

@@ -89,7 +89,9 @@ TEST(each_cable_is_probed_once_and_only_what_is_needed_is_read)
     assert_int_equal(fake->smps_by_attribute[ATTR_NODE_INFO], truth->links.count + 1);
     assert_int_equal(fake->smps_by_attribute[ATTR_NODE_DESCRIPTION], truth->nodes.count);
     assert_int_equal(fake->smps_by_attribute[ATTR_PORT_INFO], 6 * 11 + 4 * 9 + 24);
-    assert_int_equal(fake->sent, truth->links.count + 1 + truth->nodes.count + 126);
+    assert_int_equal(fake->sent, truth->links.count + 1 + truth->nodes.count + 126 +
+                                     fake->smps_by_attribute[ATTR_GUID_INFO]);
+    assert_int_equal(fake->smps_by_attribute[ATTR_GUID_INFO], 6 * 4 - 9); /* the cables to spare */
     assert_int_equal(fake->most_in_flight, 8);
     fake_destroy(fake);
 }
@@ -124,6 +126,13 @@ TEST(a_chain_ends_at_63_hops_with_a_hole)
     fake_destroy(fake);
 }
 
+static void clone_guids(Fabric *fabric, Node *copy, const Node *original)
+{
+    copy->guid = copy->system_guid = original->guid;
+    if (copy->type == NODE_SWITCH)
+        fabric->ports.items[copy->first_port].guid = original->guid;
+}
+
 /* Whichever two nodes share a GUID, and wherever their cables arrive, both are found. */
 TEST(twins_are_never_merged)
 {
@@ -135,7 +144,7 @@ TEST(twins_are_never_merged)
                                                              : truth->nodes.count);
         const NodeId first = random_below(&random, range),
                      second = (first + 1 + random_below(&random, range - 1)) % range;
-        truth->nodes.items[second].guid = fabric_node(truth, first)->guid;
+        clone_guids(truth, &truth->nodes.items[second], fabric_node(truth, first));
         Fake *fake = fake_create(truth, seed);
         Fabric *found = scan_or_fail(fake, 0);
         char *findings = findings_of(found, 1U << AREA_LINKS);
@@ -161,7 +170,7 @@ TEST(a_twin_switch_that_hides_behind_a_host_port_is_found)
     model_host(&model, b, "cn3");
     model_cable(&model, top, b, RATE_4X_HDR); /* into b:2 */
     Fake *fake = fake_create(model_finish(&model, model_host(&model, top, "cn1")), 0);
-    model_named(fake->truth, "b")->guid = model_named(fake->truth, "a")->guid;
+    clone_guids(fake->truth, model_named(fake->truth, "b"), model_named(fake->truth, "a"));
     Fabric *found = scan_or_fail(fake, 0);
     assert_int_equal(found->nodes.count, 6);
     expect_findings(found, 1U << AREA_LINKS,

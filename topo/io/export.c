@@ -22,14 +22,6 @@ const Exporter *exporter_find(const char *name, Error *error)
                                                                               : NULL;
 }
 
-Label replace_characters(const char *text, const char *forbidden, char replacement)
-{
-    Label copy = label("%s", text);
-    for (char *at = copy.text; (at = strpbrk(at, forbidden)); at++)
-        *at = replacement;
-    return copy;
-}
-
 Label backslash_quotes(const char *text)
 {
     char longer[sizeof(Label) * 2];

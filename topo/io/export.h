@@ -37,7 +37,5 @@ ExportResult export_dot(const Export *job, Error *error);
 ExportResult export_slurm(const Export *job, Error *error);
 ExportResult export_prometheus(const Export *job, Error *error);
 
-/* A copy of the text with each character of `forbidden` replaced. */
-Label replace_characters(const char *text, const char *forbidden, char replacement);
 /* With a backslash before each double quote and backslash. */
 Label backslash_quotes(const char *text);

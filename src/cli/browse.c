@@ -1,0 +1,130 @@
+/* Gives the browser its source: the live fabric, or what --load names. */
+#include "cli/source.h"
+
+#include "mad/local/local.h"
+#include "topo/io/load.h"
+#include "topo/io/recording.h"
+#include "ui/browser.h"
+
+#include <string.h>
+
+typedef struct {
+    const Options *options;
+    const Inputs *inputs;
+    Session session;
+    Progress progress;
+    atomic_bool cancelled;
+} Origin;
+
+static bool open_session(Origin *origin, Error *error)
+{
+    const PortChoice choice = live_port_choice(origin->options, origin->inputs);
+    EngineOptions engine = live_engine_options(origin->options, origin->inputs);
+    engine.stop = &origin->cancelled;
+    return session_open(&origin->session, &choice, &engine, error);
+}
+
+static Fabric *fetch_live(void *context, Error *error)
+{
+    Origin *origin = context;
+    if (origin->session.engine && engine_has_failed(origin->session.engine))
+        session_close(&origin->session);
+    if (!origin->session.engine && !open_session(origin, error))
+        return NULL;
+    ScanRequest request = live_full_request(origin->options, origin->inputs);
+    request.progress = &origin->progress;
+    Fabric *fabric = scan_fabric(origin->session.engine, &request, error);
+    if (fabric) {
+        local_read(&fabric->local, NULL);
+        fabric->parts |= PART_LOCAL;
+    }
+    return fabric;
+}
+
+static Label live_progress(void *context, double *fraction)
+{
+    const Progress *progress = &((Origin *)context)->progress;
+    const unsigned total = progress->total;
+    *fraction = total ? (double)progress->done / total : -1;
+    return progress_label(progress);
+}
+
+static void cancel_live(void *context)
+{
+    ((Origin *)context)->cancelled = true;
+}
+
+static Fabric *fetch_files(void *context, Error *error)
+{
+    const Origin *origin = context;
+    Strings notes = {0};
+    Fabric *fabric =
+        load_paths(origin->options->load.items, origin->options->load.count, &notes, error);
+    strings_free(&notes);
+    if (fabric)
+        fabric_apply_names(fabric, &origin->inputs->names);
+    return fabric;
+}
+
+static Source file_source(Origin *origin)
+{
+    const Options *options = origin->options;
+    Source source = {fetch_files, .context = origin};
+    ARRAY_EACH (const char *const, path, options->load)
+        if (!strcmp(*path, "-"))
+            source.fetch = NULL;
+    const char *first = options->load.items[0], *slash = strrchr(first, '/');
+    TEXT_COPY_PRINTABLE(source.name.text, !strcmp(first, "-") ? "standard input"
+                                          : slash && slash[1] ? slash + 1
+                                                              : first);
+    return source;
+}
+
+/* What can fail at once fails before the screen is taken over. */
+static ExitStatus open_source(Origin *origin, BrowserOptions *browser, Error *error)
+{
+    const Options *options = origin->options;
+    if (options->load.count) {
+        browser->source = file_source(origin);
+        browser->recording =
+            recording_exists(options->load.items[0]) ? options->load.items[0] : NULL;
+        browser->fabric =
+            inputs_load(origin->inputs, options->load.items, options->load.count, error);
+        return browser->fabric ? EXIT_DONE : EXIT_USAGE;
+    }
+    if (!open_session(origin, error))
+        return EXIT_UNKNOWN;
+    const Transport *transport = origin->session.transport;
+    browser->source = (Source){fetch_live, live_progress, cancel_live, origin,
+                               label("live %s:%u", transport->device, transport->port)};
+    return EXIT_DONE;
+}
+
+int run_browser(const Options *options, Inputs *inputs)
+{
+    Origin origin = {.options = options, .inputs = inputs};
+    BrowserOptions browser = {
+        .baseline = inputs->old,
+        .baseline_name = options->diff,
+        .names = &inputs->names,
+        .audit = {AREAS_ALL, inputs->plan, inputs->plan != NULL, true, NULL, &inputs->thresholds,
+                  &options->waivers},
+        .refresh_interval = options->interval,
+        .stop = signals_stop_flag(),
+    };
+    Error error;
+    ExitStatus status = open_source(&origin, &browser, &error);
+    if (status == EXIT_DONE) {
+        inputs->old = NULL;
+        signals_catch();
+        const BrowseResult result = browse(&browser, &error);
+        signals_release();
+        status = result == BROWSED              ? EXIT_DONE
+                 : result == BROWSE_NO_TERMINAL ? EXIT_USAGE
+                                                : EXIT_UNKNOWN;
+    }
+    if (status != EXIT_DONE)
+        say(error.text);
+    session_close(&origin.session);
+    return signals_caught() ? EXIT_SIGNAL_BASE + signals_caught() : (int)status;
+}

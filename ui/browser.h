@@ -1,0 +1,35 @@
+/* The ncurses browser. It gets fabrics from a Source, and so knows nothing of adapters. */
+#pragma once
+
+#include "topo/check/audit.h"
+#include "topo/names.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    /* Called on the worker thread. NULL if the source cannot be read again. */
+    Fabric *(*fetch)(void *context, Error *error);
+    /* These two are called on the main thread during a fetch, and may be NULL. */
+    Label (*progress)(void *context, double *fraction); /* the fraction is negative if unknown */
+    void (*cancel)(void *context);
+    void *context;
+    Label name;
+} Source;
+
+typedef struct {
+    Source source;
+    Fabric *fabric;   /* taken over; NULL to fetch the first */
+    Fabric *baseline; /* taken over; may be NULL */
+    const char *baseline_name;
+    const char *recording; /* the directory, if the source is one */
+    const NameMap *names;
+    AuditRequest audit;
+    Millis refresh_interval; /* 0: refresh only on request */
+    const atomic_bool *stop;
+} BrowserOptions;
+
+typedef enum { BROWSED, BROWSE_NO_TERMINAL, BROWSE_NO_FABRIC } BrowseResult;
+
+/* Whether there is a terminal that can show it. */
+bool browser_is_possible(void);
+BrowseResult browse(const BrowserOptions *options, Error *error);

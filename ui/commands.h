@@ -1,0 +1,11 @@
+/* What the keys do. keys.c binds them; `argument` comes from the binding. */
+#pragma once
+
+#include "ui/app.h"
+
+typedef void Command(App *app, int argument);
+
+Command go_to_view, cycle_views, move_by_rows, move_by_pages, move_to_end, go_in, go_back,
+    go_sideways;
+Command ask_search, step_search, ask_filter, cycle_sort, reverse_sort, mark_end, show_table;
+Command rescan, toggle_refresh, ask_save, ask_baseline, toggle_help, repaint, quit;

@@ -1,0 +1,151 @@
+/* What surrounds every page: the header, the tabs, the status line and the key bar. */
+#include "ui/app.h"
+
+#include "topo/labels.h"
+#include "topo/names.h"
+
+#include <string.h>
+
+#define PROGRESS_WIDTH 20
+#define SOURCE_WIDTH_MIN 13
+
+void tell(App *app, Style style, const char *format, ...)
+{
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&text, format, arguments);
+    va_end(arguments);
+    app->message = replace_characters(text_of(&text), "\n", ' ');
+    app->message_style = style;
+    text_free(&text);
+}
+
+static Label age_label(const App *app)
+{
+    const Millis taken = app->scene->fabric->scan.finished;
+    if (!taken)
+        return label("age unknown");
+    if (app->shows_the_past)
+        return label("as at %.8s", time_label(taken).text + strlen("2026-03-01T"));
+    const long seconds = (long)(MAX(clock_wall() - taken, 0) / 1000);
+    if (seconds < 7200)
+        return seconds < 120 ? label("%ld s ago", seconds) : label("%ld min ago", seconds / 60);
+    return seconds < 172800 ? label("%ld h ago", seconds / 3600)
+                            : label("%ld days ago", seconds / 86400);
+}
+
+static Label master_label(const Fabric *fabric)
+{
+    const Sm *master = fabric_master(fabric);
+    if (master)
+        return label("SM %s",
+                     node_first_word(port_node(fabric, fabric_port(fabric, master->port))).text);
+    return label(fabric->parts & PART_SMS ? "NO MASTER" : "SM unknown");
+}
+
+static Label facts_label(const App *app, bool brief)
+{
+    const Scene *scene = app->scene;
+    const Label switches = brief ? label("%zu sw", scene->summary.switches)
+                                 : counted(scene->summary.switches, "switch");
+    const Label adapters =
+        brief ? label("%zu CA", scene->summary.cas) : counted(scene->summary.cas, "adapter");
+    return label("  %s  %s  %s  %s  %s", age_label(app).text, switches.text, adapters.text,
+                 counted(scene->fabric->links.count, "link").text,
+                 master_label(scene->fabric).text);
+}
+
+static void draw_header(const App *app, Box line)
+{
+    Pen whole = {line.y, line.x, line.height ? line.width : 0};
+    pen_repeat(&whole, INVERSE, " ", line.width);
+    Pen pen = box_line(&line);
+    pen_text(&pen, INVERSE | BOLD, "fabscan ");
+    Label facts = app->scene ? facts_label(app, false) : (Label){""};
+    if (app->scene && pen_room(&pen) - (int)text_width(facts.text) < SOURCE_WIDTH_MIN)
+        facts = facts_label(app, true);
+    pen_field(&pen, INVERSE, app->options->source.name.text,
+              MAX(pen_room(&pen) - (int)text_width(facts.text),
+                  MIN(SOURCE_WIDTH_MIN, pen_room(&pen) / 4)),
+              false);
+    pen_text(&pen, INVERSE, facts.text);
+}
+
+static void draw_tabs(const App *app, Box line)
+{
+    static const char *const names[VIEW_COUNT] = {"Overview", "Fabric", "Links",  "LIDs",
+                                                  "Routes",   "Local",  "Changes"};
+    Pen pen = box_line(&line);
+    pen.x--;
+    for (View view = 0; view < VIEW_COUNT; view++) {
+        const bool chosen = view == app->view;
+        pen_print(&pen, chosen ? ACCENT | BOLD : PLAIN, chosen ? "[%d %s]" : " %d %s ", view + 1,
+                  names[view]);
+    }
+    const Verdict verdict =
+        app->scene ? verdict_of(&app->scene->audit, app->scene->audit.complete, false) : VERDICT_OK;
+    if (app->scene && pen_room(&pen) > 4)
+        pen_field(&pen, verdict_style(verdict) | BOLD, verdict_name(verdict), pen_room(&pen), true);
+}
+
+static void draw_progress(const App *app, Pen *pen)
+{
+    static const char *const doing[] = {"", "reading", "opening", "comparing", "saving"};
+    const Source *source = &app->options->source;
+    double fraction = -1;
+    const Label text = app->job.request.kind == JOB_FETCH && source->progress
+                           ? source->progress(source->context, &fraction)
+                           : label("%s", doing[app->job.request.kind]);
+    /* Without a total, a block travels along the track. */
+    const int start = fraction < 0 ? (int)(clock_steady_us() / 100000 % PROGRESS_WIDTH) : 0;
+    const int end = fraction < 0 ? start + 2 : (int)(fraction * PROGRESS_WIDTH);
+    for (int cell = 0; cell < PROGRESS_WIDTH; cell++)
+        pen_text(pen, cell >= start && cell < end ? ACCENT : FAINT,
+                 glyph(cell >= start && cell < end ? GLYPH_BAR : GLYPH_TRACK));
+    pen_print(pen, PLAIN, " %s  ", text.text);
+}
+
+static void draw_status(const App *app, const Page *page, Box line)
+{
+    Pen pen = box_line(&line);
+    if (app->prompt.question) {
+        const char *typed = app->prompt.text;
+        pen_text(&pen, ACCENT | BOLD, app->prompt.question);
+        while (*typed && ((int)text_width(typed) >= pen_room(&pen) || (*typed & 0xC0) == 0x80))
+            typed++; /* the end is what is being typed */
+        pen_text(&pen, PLAIN, typed);
+        pen_text(&pen, INVERSE, " ");
+        return;
+    }
+    const Label state =
+        label("%s%s%s%s%s", *page->filter ? "filter: " : "", page->filter,
+              *page->filter ? "  " : "", app->refreshes ? "auto-refresh  " : "",
+              page->items.count ? label("%zu/%zu", page->cursor + 1, page->items.count).text : "");
+    Pen right = {pen.y, MAX(pen.end - (int)text_width(state.text), pen.x), pen.end};
+    if (!*app->message.text || (int)text_width(app->message.text) < right.x - pen.x) {
+        pen.end = right.x - 1;
+        pen_text(&right, FAINT, state.text);
+    }
+    if (app->job.request.kind != JOB_NONE && !*app->message.text)
+        draw_progress(app, &pen);
+    pen_text(&pen, app->message_style, app->message.text);
+}
+
+void draw_frame(App *app)
+{
+    Box box = {0, 0, LINES, COLS};
+    Page *page = current_page(app);
+    erase();
+    draw_header(app, box_take_top(&box, 1));
+    draw_tabs(app, box_take_top(&box, 1));
+    draw_key_bar(app, page, box_take_bottom(&box, 1));
+    draw_status(app, page, box_take_bottom(&box, 1));
+    Pen rule = box_line(&box);
+    pen_repeat(&rule, FAINT, glyph(GLYPH_ACROSS), box.width);
+    if (app->scene || page->kind == &page_help)
+        draw_page(app, page, box);
+    else
+        box_paragraph(&box, FAINT, "Reading the fabric...");
+    refresh();
+}

@@ -1,0 +1,188 @@
+/* The key map, and the help page and key bar that are made from it. */
+#include "ui/commands.h"
+
+#include <string.h>
+
+/* Characters stand for themselves; this keeps the codes of curses apart from them. */
+#define FUNCTION(key) (-(key))
+#define CONTROL(letter) ((letter)&0x1F)
+
+typedef struct {
+    int keys[3];
+    Command *command;
+    int argument;
+    bool needs_fabric;
+    const char *names, *help; /* NULL if the line above tells of it too */
+    const char *brief;        /* for the key bar; may be NULL */
+} Binding;
+
+static const Binding bindings[] = {
+    {{'1'},
+     go_to_view,
+     VIEW_OVERVIEW,
+     false,
+     "1 to 7",
+     "choose a view; again, go back to its first page",
+     NULL},
+    {{'2'}, go_to_view, .argument = VIEW_FABRIC},
+    {{'3'}, go_to_view, .argument = VIEW_LINKS},
+    {{'4'}, go_to_view, .argument = VIEW_LIDS},
+    {{'5'}, go_to_view, .argument = VIEW_ROUTES},
+    {{'6'}, go_to_view, .argument = VIEW_LOCAL},
+    {{'7'}, go_to_view, .argument = VIEW_CHANGES},
+    {{'\t'}, cycle_views, 1, false, "Tab, Shift-Tab", "the next or the previous view", NULL},
+    {{FUNCTION(KEY_BTAB)}, cycle_views, .argument = -1},
+    {{'j', FUNCTION(KEY_DOWN)}, move_by_rows, 1, false, "Down, Up, j, k", "move by a row", NULL},
+    {{'k', FUNCTION(KEY_UP)}, move_by_rows, .argument = -1},
+    {{FUNCTION(KEY_NPAGE), CONTROL('F')},
+     move_by_pages,
+     1,
+     false,
+     "PgDn, PgUp",
+     "move by a page; also Ctrl-F and Ctrl-B",
+     NULL},
+    {{FUNCTION(KEY_PPAGE), CONTROL('B')}, move_by_pages, .argument = -1},
+    {{'g', FUNCTION(KEY_HOME)},
+     move_to_end,
+     -1,
+     false,
+     "Home, End, g, G",
+     "the first or the last row",
+     NULL},
+    {{'G', FUNCTION(KEY_END)}, move_to_end, .argument = 1},
+    {{'\r', '\n', FUNCTION(KEY_ENTER)},
+     go_in,
+     0,
+     true,
+     "Enter",
+     "open a node, follow a cable, go to a finding's subject",
+     NULL},
+    {{CONTROL('['), FUNCTION(KEY_BACKSPACE), 0x7F},
+     go_back,
+     0,
+     false,
+     "Esc",
+     "clear the filter, or retrace the way",
+     "back"},
+    {{'l', FUNCTION(KEY_RIGHT)},
+     go_sideways,
+     1,
+     true,
+     "Right, Left, l, h",
+     "unfold or fold a switch; in Routes, change the switch",
+     NULL},
+    {{'h', FUNCTION(KEY_LEFT)}, go_sideways, -1, .needs_fabric = true},
+    {{' '}, go_sideways, 0, true, "Space", "unfold or fold a switch; elsewhere, page down", NULL},
+    {{'/'}, ask_search, 0, true, "/", "search names, GUIDs and LIDs", "search"},
+    {{'n'}, step_search, 1, true, "n, N", "the next or the previous match", NULL},
+    {{'N'}, step_search, -1, .needs_fabric = true},
+    {{'f'},
+     ask_filter,
+     0,
+     true,
+     "f",
+     "filter the list by name, address, rate or finding",
+     "filter"},
+    {{'s'}, cycle_sort, 0, true, "s, S", "sort by the next column; reverse the order", NULL},
+    {{'S'}, reverse_sort, 0, .needs_fabric = true},
+    {{'r'}, rescan, 0, true, "r", "scan again, or read the file again", "rescan"},
+    {{'m'},
+     mark_end,
+     0,
+     true,
+     "m",
+     "mark a node; a second mark shows the path between them",
+     "mark path"},
+    {{'t'}, show_table, 0, true, "t", "show the forwarding table of this switch", "table"},
+    {{'a'},
+     toggle_refresh,
+     0,
+     true,
+     "a",
+     "refresh automatically, which also shows throughput",
+     "auto"},
+    {{'w'}, ask_save, 0, true, "w", "save a snapshot", "save"},
+    {{'d'}, ask_baseline, 0, true, "d", "show the changes since a snapshot or dump", "diff"},
+    {{CONTROL('L')}, repaint, 0, false, "Ctrl-L", "draw the screen again", NULL},
+    {{'?', FUNCTION(KEY_F(1))}, toggle_help, 0, false, "?", "this help", "help"},
+    {{'q'}, quit, 0, false, "q", "quit", "quit"},
+};
+
+#define ALWAYS_IN_BAR 2 /* the last bindings, however narrow the screen */
+
+void handle_key(App *app, int key, bool is_function_key)
+{
+    if (is_function_key && key == KEY_RESIZE)
+        return;
+    *app->message.text = '\0';
+    if (app->prompt.question) {
+        prompt_key(app, key, is_function_key);
+        return;
+    }
+    for (const Binding *binding = bindings; key && binding < bindings + COUNT_OF(bindings);
+         binding++)
+        for (size_t i = 0; i < COUNT_OF(binding->keys); i++)
+            if (binding->keys[i] == (is_function_key ? FUNCTION(key) : key) &&
+                (app->scene || !binding->needs_fabric))
+                binding->command(app, binding->argument);
+}
+
+static int width_in_bar(const char *name, const char *brief)
+{
+    return (int)(strlen(name) + strlen(brief)) + 3;
+}
+
+static void draw_key(Pen *pen, const char *name, const char *brief, int reserved)
+{
+    if (width_in_bar(name, brief) - 2 + reserved > pen_room(pen))
+        return;
+    pen_text(pen, ACCENT | BOLD, name);
+    pen_print(pen, PLAIN, " %s", brief);
+    pen_repeat(pen, PLAIN, " ", 2);
+}
+
+void draw_key_bar(const App *app, const Page *page, Box box)
+{
+    const Binding *last_few = bindings + COUNT_OF(bindings) - ALWAYS_IN_BAR;
+    Pen pen = box_line(&box);
+    if (app->prompt.question) {
+        draw_key(&pen, "Enter", "accept", 0);
+        draw_key(&pen, "Esc", "cancel", 0);
+        return;
+    }
+    int reserved = 0;
+    for (size_t i = 0; i < ALWAYS_IN_BAR; i++)
+        reserved += width_in_bar(last_few[i].names, last_few[i].brief);
+    for (size_t i = 0; i < COUNT_OF(page->kind->hints) && page->kind->hints[i][0]; i++)
+        draw_key(&pen, page->kind->hints[i][0], page->kind->hints[i][1], reserved);
+    for (const Binding *binding = bindings; binding < bindings + COUNT_OF(bindings); binding++)
+        if (binding->brief && (binding->command != go_back || app->stacks[app->view].count > 1))
+            draw_key(&pen, binding->names, binding->brief, binding < last_few ? reserved : 0);
+}
+
+static void collect_help(const App *app, Page *page)
+{
+    (void)app;
+    for (uint32_t index = 0; index < COUNT_OF(bindings); index++)
+        if (bindings[index].help)
+            page_add(page, index + 1, NONE, index);
+}
+
+static Style fill_help(const App *app, const Page *page, const Item *item, Row *row)
+{
+    (void)app, (void)page;
+    row_text(row, bindings[item->value].names);
+    row_text(row, bindings[item->value].help);
+    return PLAIN;
+}
+
+static const char *help_text(const App *app, const Item *item)
+{
+    (void)app;
+    return bindings[item->value].help;
+}
+
+static const Field help_fields[] = {{"KEY", .width = 17}, {"HELP", .width = WIDTH_REST}};
+
+const PageKind page_help = {FIELDS(help_fields), collect_help, fill_help, .filter_text = help_text,
+                            .when_empty = ""};

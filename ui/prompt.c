@@ -1,0 +1,44 @@
+/* The one-line editor behind search, filter and file names. */
+#include "ui/app.h"
+
+#include <string.h>
+#include <wctype.h>
+
+#define CONTROL(letter) ((letter)&0x1F)
+#define DELETE 0x7F
+
+static void erase_last(char *text)
+{
+    size_t length = strlen(text);
+    while (length && (text[--length] & 0xC0) == 0x80)
+        continue;
+    text[length] = '\0';
+}
+
+static void append(char *text, uint32_t character)
+{
+    const size_t length = strlen(text);
+    if (length + 5 < INPUT_BYTES && iswprint(character))
+        text[length + utf8_encode(character, text + length)] = '\0';
+}
+
+void prompt_key(App *app, int key, bool is_function_key)
+{
+    Prompt *prompt = &app->prompt;
+    const bool accepts = is_function_key ? key == KEY_ENTER : key == '\r' || key == '\n';
+    if (accepts || key == CONTROL('['))
+        prompt->question = NULL;
+    if (prompt->is_suggestion && !is_function_key && key != DELETE && key >= ' ')
+        *prompt->text = '\0';
+    prompt->is_suggestion = false;
+    if (is_function_key ? key == KEY_BACKSPACE : key == DELETE || key == '\b')
+        erase_last(prompt->text);
+    else if (key == CONTROL('U') || key == CONTROL('['))
+        *prompt->text = '\0';
+    else if (!is_function_key)
+        append(prompt->text, (uint32_t)key);
+    if (prompt->on_change)
+        prompt->on_change(app, prompt->text);
+    if (accepts && *prompt->text && prompt->on_accept)
+        prompt->on_accept(app, prompt->text);
+}

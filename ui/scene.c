@@ -1,0 +1,108 @@
+#include "ui/scene.h"
+
+#include "topo/names.h"
+
+#include <string.h>
+
+static uint32_t *all_none(size_t count)
+{
+    return memset(NEW(uint32_t, count), 0xFF, count * sizeof(uint32_t));
+}
+
+static void mark(Scene *scene, const Port *port, uint32_t index)
+{
+    uint32_t *on_port = &scene->port_finding[port_id(scene->fabric, port)],
+             *on_node = &scene->node_finding[port->node];
+    *on_port = MIN(*on_port, index);
+    *on_node = MIN(*on_node, index);
+}
+
+static void index_findings(Scene *scene)
+{
+    const Fabric *fabric = scene->fabric;
+    scene->port_finding = all_none(fabric->ports.count);
+    scene->node_finding = all_none(fabric->nodes.count);
+    for (uint32_t index = 0; index < scene->audit.findings.count; index++) {
+        const Finding *finding = &scene->audit.findings.items[index];
+        const Port *port = finding_port(fabric, finding);
+        if (!port || finding->waived || finding->severity == SEVERITY_INFO)
+            continue;
+        mark(scene, port, index);
+        if (port->peer != NONE)
+            mark(scene, port_peer(fabric, port), index);
+    }
+}
+
+/* A counter that is saturated, or was reset in between, gives no rate. */
+static double sending_rate(const Counters *before, const Counters *after, Millis elapsed)
+{
+    const Counter sent = COUNTER_XMIT_BYTES;
+    if (!counter_is_known(before, sent) || !counter_is_known(after, sent) ||
+        counter_is_saturated(after, sent) || after->value[sent] < before->value[sent])
+        return -1;
+    return (double)(after->value[sent] - before->value[sent]) * 1000 / (double)elapsed;
+}
+
+static void measure_throughput(Scene *scene, const Fabric *before)
+{
+    const Fabric *fabric = scene->fabric;
+    const Millis elapsed = fabric->scan.finished - before->scan.finished;
+    if (!fabric->counters || !before->counters || elapsed <= 0)
+        return;
+    scene->bytes_per_second = NEW(double, fabric->ports.count);
+    ARRAY_EACH (const Port, port, fabric->ports) {
+        const Port *was = port_counterpart(fabric, port, before);
+        scene->bytes_per_second[port_id(fabric, port)] =
+            was ? sending_rate(port_counters(before, was), port_counters(fabric, port), elapsed)
+                : -1;
+    }
+}
+
+Scene *scene_make(Fabric *fabric, const AuditRequest *request, const Scene *previous)
+{
+    Scene *scene = NEW(Scene, 1);
+    *scene = (Scene){fabric,
+                     audit_run(fabric, request),
+                     tiers_make(fabric),
+                     summary_make(fabric),
+                     nodes_by_name(fabric),
+                     .rank = NEW(uint32_t, fabric->nodes.count)};
+    for (uint32_t place = 0; place < scene->by_name.count; place++) {
+        const Node *node = fabric_node(fabric, scene->by_name.items[place]);
+        const int width = node_is_aggregator(node) ? 0 : (int)text_width(node->label);
+        scene->rank[node_id(fabric, node)] = place;
+        scene->longest_name = MAX(scene->longest_name, width);
+    }
+    index_findings(scene);
+    scene->local_lines = local_description(fabric);
+    if (previous)
+        measure_throughput(scene, previous->fabric);
+    return scene;
+}
+
+void scene_free(Scene *scene)
+{
+    if (!scene)
+        return;
+    audit_free(&scene->audit);
+    tiers_free(&scene->tiers);
+    ARRAY_FREE(scene->summary.rates);
+    ARRAY_FREE(scene->by_name);
+    free(scene->rank);
+    free(scene->port_finding);
+    free(scene->node_finding);
+    free(scene->bytes_per_second);
+    strings_free(&scene->local_lines);
+    fabric_free(scene->fabric);
+    free(scene);
+}
+
+const Finding *scene_finding(const Scene *scene, uint32_t index)
+{
+    return index == NONE ? NULL : &scene->audit.findings.items[index];
+}
+
+uint64_t port_key(const Fabric *fabric, const Port *port)
+{
+    return hash_mix(node_any_guid(fabric, port_node(fabric, port))) + port->number;
+}

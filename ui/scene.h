@@ -1,0 +1,26 @@
+/* A fabric with everything that the views derive from it. The worker builds it, so that a key press
+ * costs no more than the rows on the screen; after that nobody changes it. */
+#pragma once
+
+#include "report/reports.h"
+#include "topo/tiers.h"
+
+typedef struct {
+    Fabric *fabric; /* owned */
+    Audit audit;
+    Tiers tiers;
+    Summary summary;
+    Indices by_name;                       /* NodeIds */
+    uint32_t *rank;                        /* by NodeId: its place in that order */
+    uint32_t *port_finding, *node_finding; /* the index of the worst there, or NONE */
+    double *bytes_per_second;              /* by PortId, sent; negative if unknown. May be NULL */
+    Strings local_lines;
+    int longest_name; /* in columns */
+} Scene;
+
+/* `previous` gives the throughput, and may be NULL. */
+Scene *scene_make(Fabric *fabric, const AuditRequest *request, const Scene *previous);
+void scene_free(Scene *scene);
+const Finding *scene_finding(const Scene *scene, uint32_t index); /* NULL for NONE */
+/* Identifies a port across scans. */
+uint64_t port_key(const Fabric *fabric, const Port *port);
