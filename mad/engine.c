@@ -26,6 +26,7 @@ struct Engine {
     Job *slots[WINDOW_MAX]; /* a TID ends in the number of its slot */
     uint32_t in_flight, window, answers_since_change, serial;
     uint64_t awaited, sent, shrunk_at;
+    uint32_t abandoned; /* tries that were on the wire when everything was dropped */
     bool failed;
     EngineTick *tick;
     void *tick_context;
@@ -56,6 +57,7 @@ Engine *engine_create(Transport *transport, const EngineOptions *options)
 static void drop_everything(Engine *engine)
 {
     for (uint32_t slot = 0; slot < engine->options.window; slot++) {
+        engine->abandoned += engine->slots[slot] && !engine->slots[slot]->resting;
         free(engine->slots[slot]);
         engine->slots[slot] = NULL;
     }
@@ -64,10 +66,23 @@ static void drop_everything(Engine *engine)
     engine->awaited = 0;
 }
 
+/* Takes in the replies that are under way: ibsim's shim crashes on one for a port that is closed.
+ */
+static void drain(Engine *engine)
+{
+    uint8_t mad[MAD_BYTES];
+    const uint64_t until = engine_now(engine) + LONGEST_WAIT_US;
+    while (engine->abandoned && !engine->failed && engine_now(engine) < until)
+        engine->abandoned -=
+            engine->transport->receive(engine->transport, mad, 10) != RECEIVED_NOTHING;
+}
+
 void engine_destroy(Engine *engine)
 {
-    if (engine)
-        drop_everything(engine);
+    if (!engine)
+        return;
+    drop_everything(engine);
+    drain(engine);
     free(engine);
 }
 

@@ -29,3 +29,27 @@ foreach(target ${fuzz_targets})
   add_test(NAME replay/${target} COMMAND fuzz_replay ${seeds})
   set_tests_properties(replay/${target} PROPERTIES ENVIRONMENT FUZZ_TARGET=${target})
 endforeach()
+
+foreach(tool make_fabric umad_probe)
+  add_executable(${tool} tools/${tool}.c)
+  target_link_libraries(${tool} PRIVATE test_support)
+endforeach()
+
+# It is preloaded into other programs too, so it is built without sanitizers.
+add_library(shim MODULE shim/shim.c shim/wiring.c)
+target_link_libraries(shim PRIVATE PkgConfig::UMAD ${CMAKE_DL_LIBS})
+
+# The distribution's pytest, whatever Python comes first in PATH.
+find_program(PYTEST NAMES pytest-3 pytest HINTS /usr/bin)
+file(GLOB end_to_end_tests CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(source ${end_to_end_tests})
+  get_filename_component(name ${source} NAME_WE)
+  string(REPLACE test_ e2e/ test_name ${name})
+  if(PYTEST)
+    add_test(NAME ${test_name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${source})
+  else()
+    add_test(NAME ${test_name} COMMAND sh -c "echo pytest is not installed; exit 77")
+  endif()
+  set_tests_properties(${test_name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 ENVIRONMENT
+    "FABSCAN_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts;PYTHONDONTWRITEBYTECODE=1")
+endforeach()

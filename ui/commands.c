@@ -37,6 +37,8 @@ COMMAND(move_by_rows)
 COMMAND(move_by_pages)
 {
     Page *page = current_page(app);
+    if (!page->visible)
+        draw_frame(app); /* the key was typed ahead, and only drawing tells how long a page is */
     page->top =
         argument < 0 ? page->top - MIN(page->top, page->visible) : page->top + page->visible;
     move_by_rows(app, argument * (int)page->visible);

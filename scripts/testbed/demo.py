@@ -28,7 +28,9 @@ class DemoFabric:
 
 def node_id(name: str) -> str:
     """The id in fixtures/demo.net of the node whose description starts so."""
-    found = re.search(rf'^\w+\s+\d+ "(\S+)"\s+# "{name}\b', (FIXTURES / "demo.net").read_text(), re.M)
+    found = re.search(
+        rf'^\w+\s+\d+ "(\S+)"\s+# "{name}\b', (FIXTURES / "demo.net").read_text(), re.M
+    )
     assert found, name
     return found[1]
 
@@ -38,7 +40,9 @@ def demo_fabric(directory: Path) -> Iterator[DemoFabric]:
     cache = (FIXTURES / "demo.guid2lid").read_text()
     with Simulator((FIXTURES / "demo.net").read_text(), directory) as simulator:
         master = simulator.start_master(node_id("mgmt1"), guid2lid=cache)
-        yield DemoFabric(simulator, master, simulator.start_standby(node_id("mgmt2"), guid2lid=cache))
+        yield DemoFabric(
+            simulator, master, simulator.start_standby(node_id("mgmt2"), guid2lid=cache)
+        )
 
 
 def say(message: str) -> None:
@@ -69,7 +73,8 @@ def stage_failover(fabric: DemoFabric, fabscan: str, arguments: list[str]) -> in
 
     recorder = simulator.spawn(
         [fabscan, "--record", str(recording), "--interval", "0.25"],
-        env=simulator.environment(node_id("cn001")), stdout=subprocess.DEVNULL,
+        env=simulator.environment(node_id("cn001")),
+        stdout=subprocess.DEVNULL,
     )
     wait_for(lambda: list(recording.glob("*.fab")), "the first snapshot")
     say("Recording. Stalling the standby, killing the master and pulling an uplink of leaf2...")
@@ -83,7 +88,9 @@ def stage_failover(fabric: DemoFabric, fabscan: str, arguments: list[str]) -> in
     recorder.terminate()
     recorder.wait()
     plan = ["--plan", str(FIXTURES / "plan.conf")]
-    return subprocess.call([fabscan, "--postmortem", "recording", *plan, *arguments], cwd=simulator.directory)
+    return subprocess.call(
+        [fabscan, "--postmortem", "recording", *plan, *arguments], cwd=simulator.directory
+    )
 
 
 def leave(number: int, frame: FrameType | None) -> None:

@@ -85,9 +85,20 @@ class Simulator:
         limits = ["-N", len(ports) + 8, "-S", net.count("Switch") + 8, "-P", sum(ports) + 64]
         with open(directory / "ibsim.log", "wb") as log:
             self.ibsim = self.spawn(
-                ["stdbuf", "-oL", tool("ibsim"), "-s", *map(str, limits), "-L", "49152", "fabric.net"],
+                [
+                    "stdbuf",
+                    "-oL",
+                    tool("ibsim"),
+                    "-s",
+                    *map(str, limits),
+                    "-L",
+                    "49152",
+                    "fabric.net",
+                ],
                 env={**os.environ, "IBSIM_SOCKNAME": self.socket_name},
-                stdin=subprocess.PIPE, stdout=log, stderr=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=subprocess.DEVNULL,
             )
         self.console()
 
@@ -107,7 +118,10 @@ class Simulator:
         """In a session of its own, so that Ctrl-C reaches only the program in front."""
         options.setdefault("stdin", subprocess.DEVNULL)
         child = subprocess.Popen(
-            command, cwd=self.directory, start_new_session=True, preexec_fn=die_with_parent,
+            command,
+            cwd=self.directory,
+            start_new_session=True,
+            preexec_fn=die_with_parent,
             **options,
         )
         self.children.append(child)
@@ -141,20 +155,37 @@ class Simulator:
 
     def run(self, host: str, name: str, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            [tool(name), *arguments], env=self.environment(host), cwd=self.directory,
-            stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", timeout=600,
+            [tool(name), *arguments],
+            env=self.environment(host),
+            cwd=self.directory,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=600,
         )
 
-    def start_sm(self, host: str, *arguments: str, guid2lid: str = "", config: str = "") -> SubnetManager:
+    def start_sm(
+        self, host: str, *arguments: str, guid2lid: str = "", config: str = ""
+    ) -> SubnetManager:
         directory = self.directory / f"opensm-{len(self.children)}"
         directory.mkdir()
         (directory / "guid2lid").write_text(guid2lid)
         (directory / "conf").write_text(f"force_log_flush TRUE\n{config}")
         own = {"OSM_CACHE_DIR": str(directory), "OSM_TMP_DIR": str(directory)}
-        files = ["-F", f"{directory}/conf", "-f", f"{directory}/log", "--dump_files_dir", str(directory)]
+        files = [
+            "-F",
+            f"{directory}/conf",
+            "-f",
+            f"{directory}/log",
+            "--dump_files_dir",
+            str(directory),
+        ]
         process = self.spawn(
-            [tool("opensm"), *files, *arguments], env={**self.environment(host), **own},
-            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+            [tool("opensm"), *files, *arguments],
+            env={**self.environment(host), **own},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
         )
         return SubnetManager(process, directory)
 
@@ -167,11 +198,15 @@ class Simulator:
         return manager
 
     def start_master(self, host: str, *arguments: str, guid2lid: str = "") -> SubnetManager:
-        master = self.start_sm(host, "-p", "15", *arguments, guid2lid=guid2lid, config=FAST_FAILOVER)
+        master = self.start_sm(
+            host, "-p", "15", *arguments, guid2lid=guid2lid, config=FAST_FAILOVER
+        )
         master.wait_for_log("SUBNET UP")
         return master
 
     def start_standby(self, host: str, *arguments: str, guid2lid: str = "") -> SubnetManager:
-        standby = self.start_sm(host, "-p", "10", "-x", *arguments, guid2lid=guid2lid, config=FAST_FAILOVER)
+        standby = self.start_sm(
+            host, "-p", "10", "-x", *arguments, guid2lid=guid2lid, config=FAST_FAILOVER
+        )
         standby.wait_for_log("Entering STANDBY state")
         return standby

@@ -14,9 +14,24 @@ class Terminal:
     def __init__(self, directory: Path, width: int = 80, height: int = 24) -> None:
         self.socket = directory / "tmux"
         self.tmux(
-            "new-session", "-d", "-x", str(width), "-y", str(height), "-c", str(directory),
+            "new-session",
+            "-d",
+            "-x",
+            str(width),
+            "-y",
+            str(height),
+            "-c",
+            str(directory),
             "env PS1='$ ' HISTFILE= TERM=screen-256color LC_ALL=C.UTF-8 bash --norc --noprofile",
-            ";", "set", "status", "off", ";", "set", "-s", "escape-time", "0",
+            ";",
+            "set",
+            "status",
+            "off",
+            ";",
+            "set",
+            "-s",
+            "escape-time",
+            "0",
         )
         self.resize(width, height)
         self.wait("$")
@@ -57,6 +72,6 @@ class Terminal:
             return screen if ready else ""
 
         try:
-            return wait_for(shown, "the screen", 30)
+            return wait_for(shown, "the screen", 8)
         except TimeoutError:
             raise TimeoutError(f"expected {texts}, without {gone!r}:\n{self.screen()}") from None

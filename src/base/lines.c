@@ -17,6 +17,7 @@ typedef struct {
     Encoding encoding;
     const uint8_t *next, *start, *end; /* the part of the input in hand */
     uint32_t held;                     /* a character read ahead, or 0 */
+    uint32_t returns;                  /* CRs after the one that ended the last line */
     bool seen_newline, plain;
     size_t length;
     char raw[LIMIT_LINE_BYTES + 8];
@@ -95,9 +96,11 @@ static void copy_ascii_run(Reader *reader)
 static bool skip_rest_of_line_end(Reader *reader)
 {
     uint32_t unit;
-    do
+    reader->returns = 0;
+    do {
         unit = next_unit(reader);
-    while (unit == '\r' || unit == 0);
+        reader->returns += unit == '\r';
+    } while (unit == '\r' || unit == 0);
     if (unit != '\n')
         reader->held = unit;
     return unit == '\n';
@@ -219,7 +222,7 @@ static LinesResult read_all(Reader *reader, LineHandler *handler, void *context,
             return LINES_FAILED;
         /* Where LF ends lines, an editor does not count a stray CR as one. */
         reader->seen_newline |= end == RAW_NEWLINE || end == RAW_CRLF;
-        line->number += end != RAW_RETURN || !reader->seen_newline;
+        line->number += end != RAW_RETURN ? 1 : reader->seen_newline ? 0 : 1 + reader->returns;
     }
 }
 

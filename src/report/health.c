@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define FINDING_LINES 12 /* shared among the rules, so that the report fits a screen */
-#define HOLES_SHOWN 5
+#define HOLES_SHOWN 3
 #define WRAP_WIDTH 78
 
 Verdict verdict_of(const Audit *audit, bool complete, bool strict)
