@@ -57,7 +57,8 @@ class Offline:
         entries = result["summary"]["switches"] * result["route_stats"]["lids"]
         say(
             f"`--check=routes`, {name}, from a snapshot",
-            f"{run.seconds:.3f} s, {run.megabytes:.0f} MB; {entries:,} entries, {run.seconds / entries * 1e9:.1f} ns each",
+            f"{run.seconds:.3f} s, {run.megabytes:.0f} MB; "
+            f"{entries:,} entries, {run.seconds / entries * 1e9:.1f} ns each",
         )
         return run
 
@@ -118,8 +119,10 @@ class Live(Offline):
         )
         say(
             work,
-            f"**{ratio:.1f}×**: {ours.seconds:.2f} s, {our_mads:,} MADs, {ours.megabytes:.0f} MB{limit}."
-            f" `{' '.join(peer)}`: {theirs.seconds:.2f} s, {their_mads:,} MADs, {theirs.megabytes:.0f} MB",
+            f"**{ratio:.1f}×**: {ours.seconds:.2f} s, {our_mads:,} MADs, "
+            f"{ours.megabytes:.0f} MB{limit}."
+            f" `{' '.join(peer)}`: {theirs.seconds:.2f} s, {their_mads:,} MADs, "
+            f"{theirs.megabytes:.0f} MB",
         )
         return ours, theirs
 
@@ -160,7 +163,8 @@ def race_verifiers(live: Live, dumps: Path) -> None:
     text = live.time("--load", files[0], "--load", files[1], "--check=routes", "--strict")
     say(
         "the same against `ibdmchk`",
-        f"**{theirs.seconds / snapshot.seconds:.0f}×**. `ibdmchk`: {theirs.seconds:.2f} s, {theirs.megabytes:.0f} MB",
+        f"**{theirs.seconds / snapshot.seconds:.0f}×**. "
+        f"`ibdmchk`: {theirs.seconds:.2f} s, {theirs.megabytes:.0f} MB",
     )
     say(
         "the same from ibdmchk's text files",
@@ -237,7 +241,8 @@ def bench_large(build: Path, directory: Path) -> None:
     slowest = max(delays, key=lambda key: delays[key])
     say(
         f"the browser on L at 200×60, {len(delays)} keys",
-        f"median {statistics.median(delays.values()) * 1e3:.1f} ms, slowest {delays[slowest] * 1e3:.1f} ms; idle, {idle:.2%} of a core",
+        f"median {statistics.median(delays.values()) * 1e3:.1f} ms, "
+        f"slowest {delays[slowest] * 1e3:.1f} ms; idle, {idle:.2%} of a core",
     )
 
 

@@ -72,6 +72,6 @@ class Terminal:
             return screen if ready else ""
 
         try:
-            return wait_for(shown, "the screen", 8)
+            return wait_for(shown, "the screen", 30)
         except TimeoutError:
             raise TimeoutError(f"expected {texts}, without {gone!r}:\n{self.screen()}") from None

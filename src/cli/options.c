@@ -44,7 +44,7 @@ SETTER(set_text)
     return true;
 }
 
-SETTER(add_load)
+SETTER(add_load) /* NOLINT(readability-non-const-parameter): the setters share a signature */
 {
     ARRAY_PUSH(options->load, value);
     return true;

@@ -270,10 +270,11 @@ Table sms_table(const Fabric *fabric, const Placement *placement)
 
 static void row_counter(Row *row, const Counters *counters, Counter counter)
 {
-    const bool known = counter_is_known(counters, counter);
-    row_number_if(row, known, known ? counters->value[counter] : 0);
-    if (!known)
+    if (!counters || !counter_is_known(counters, counter)) {
+        row_null(row);
         return;
+    }
+    row_number(row, counters->value[counter]);
     const bool is_bytes = counter == COUNTER_XMIT_BYTES || counter == COUNTER_RCV_BYTES;
     row_show_as(row, label("%s%s", counter_is_saturated(counters, counter) ? ">=" : "",
                            (is_bytes ? byte_size : grouped_digits)(counters->value[counter]).text));

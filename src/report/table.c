@@ -32,7 +32,7 @@ static const char *keep(Row *row, const char *text)
 
 void row_null(Row *row)
 {
-    add(row, (Cell){CELL_NULL});
+    add(row, (Cell){.kind = CELL_NULL});
 }
 
 void row_text(Row *row, const char *text)

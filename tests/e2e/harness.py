@@ -128,7 +128,7 @@ class Live(Simulator):
         return {row["name"].split()[0]: row["lid"] for row in self.report("--list", "lids")["lids"]}
 
     def edit_routes(self, edits):
-        """Loads the present tables again through OpenSM, with {(switch, destination): port or None}."""
+        """Has OpenSM reload the tables, with {(switch, destination): port or None}."""
         lids = self.lids()
         changes = {
             (switch, lids[destination]): port for (switch, destination), port in edits.items()

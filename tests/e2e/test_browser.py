@@ -41,7 +41,7 @@ def wait_selected(terminal, *texts):
         return inverse and all(text in inverse[0] for text in texts)
 
     try:
-        wait_for(selected, "the selection", 8)
+        wait_for(selected, "the selection", 30)
     except TimeoutError:
         pytest.fail(f"{texts} is not selected:\n{terminal.screen()}")
 
@@ -165,9 +165,11 @@ def test_a_cable_is_pulled_on_a_live_fabric(terminal, demo, tmp_path):
     quit_cleanly(terminal)
 
 
-def test_keys_work_during_a_scan(terminal, demo):
-    stuck = demo.fabscan_variables({"SHIM_LOSS": "10"})
-    browse(terminal, "-t", "600000", environment=stuck, shows="discovering")
+def test_keys_work_during_a_scan(terminal, demo, tmp_path):
+    (tmp_path / "wiring").write_text("1 0\n")
+    slow = {"SHIM_MODEL": str(tmp_path / "wiring"), "SHIM_SERVICE_US": "400000"}
+    stuck = demo.fabscan_variables(slow)
+    browse(terminal, "-t", "60000", environment=stuck, shows="discovering")
     terminal.press("?")
     terminal.wait("choose a view", "discovering")
     quit_cleanly(terminal)

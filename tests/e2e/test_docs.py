@@ -110,7 +110,10 @@ def test_the_man_pages_render_without_warnings():
     ],
 )
 def test_completion(words, expected):
-    script = f'. {ROOT}/packaging/fabscan.bash; COMP_WORDS=(fabscan {words}); COMP_CWORD={len(words.split())}; _fabscan {BUILD}/fabscan; echo "${{COMPREPLY[*]}}"'
+    script = (
+        f". {ROOT}/packaging/fabscan.bash; COMP_WORDS=(fabscan {words}); "
+        f'COMP_CWORD={len(words.split())}; _fabscan {BUILD}/fabscan; echo "${{COMPREPLY[*]}}"'
+    )
     assert subprocess.check_output(["bash", "-c", script], text=True).strip() == expected
 
 
@@ -120,7 +123,8 @@ def start_demo(tmp_path, *arguments):
     if sanitizer_runtime():
         program = tmp_path / "fabscan"
         program.write_text(
-            f'#!/bin/sh\nLD_PRELOAD="{sanitizer_runtime()[0]} $LD_PRELOAD" exec {BUILD}/fabscan "$@"\n'
+            f'#!/bin/sh\nLD_PRELOAD="{sanitizer_runtime()[0]} $LD_PRELOAD" '
+            f'exec {BUILD}/fabscan "$@"\n'
         )
         program.chmod(0o755)
     (tmp_path / "work").mkdir()

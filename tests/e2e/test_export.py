@@ -11,7 +11,10 @@ from harness import BUILD, FIXTURES, PLAN, SNAPSHOT, need, report, run, write
 from testbed import nets, references
 from testbed.simulator import tool, wait_for
 
-AWKWARD = '0x2c90200000030 a"b\\c &lt; {x}\n0x2c90200000040 "MF0;leaf 2:MQM8700/U1"\n0x2c90200000050 spine1\n0x2c90300000080 "x;y=z HCA"\n'
+AWKWARD = (
+    '0x2c90200000030 a"b\\c &lt; {x}\n0x2c90200000040 "MF0;leaf 2:MQM8700/U1"\n'
+    '0x2c90200000050 spine1\n0x2c90300000080 "x;y=z HCA"\n'
+)
 
 
 def export(name, *arguments, source=SNAPSHOT):
@@ -208,7 +211,8 @@ def test_promtool_accepts_the_metrics(tmp_path):
     )
     assert checked.returncode == 0, checked.stdout + checked.stderr
     for sample in (
-        'fabscan_port_symbol_errors_total{guid="0x0002c90200000040",name="MF0;leaf 2:MQM8700/U1",port="14"} 500',
+        "fabscan_port_symbol_errors_total"
+        '{guid="0x0002c90200000040",name="MF0;leaf 2:MQM8700/U1",port="14"} 500',
         "fabscan_sm_masters 1",
         "fabscan_scan_complete 1",
         'fabscan_findings{rule="port-errors",severity="warning"} 1',

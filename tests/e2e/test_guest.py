@@ -9,8 +9,10 @@ from harness import BUILD, FABSCAN
 
 AS_USER = "su user -c"
 STEPS = {
-    "make a hole": "for n in 2 3; do /opt/ip address add 192.0.2.$n/32 dev dummy0; done; sleep_until() { while ! ibv_devinfo -v | grep -q $1; do sleep 0.1; done; };"
-    " sleep_until 192.0.2.3; /opt/ip address del 192.0.2.2/32 dev dummy0; while ibv_devinfo -v | grep -q 192.0.2.2; do sleep 0.1; done",
+    "make a hole": "for n in 2 3; do /opt/ip address add 192.0.2.$n/32 dev dummy0; done;"
+    " sleep_until() { while ! ibv_devinfo -v | grep -q $1; do sleep 0.1; done; };"
+    " sleep_until 192.0.2.3; /opt/ip address del 192.0.2.2/32 dev dummy0;"
+    " while ibv_devinfo -v | grep -q 192.0.2.2; do sleep 0.1; done",
     "reference": "ibv_devinfo -v",
     "local": f"{AS_USER} '/opt/fabscan --local --json'",
     "local text": "fabscan --local",

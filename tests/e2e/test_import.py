@@ -123,7 +123,8 @@ KEPT = {
     "no blank lines": lambda text: re.sub(r"\n+", "\n", text).rstrip(),
     "standard error": broken_into,
     "terminal log": lambda text: (
-        "=~=~=~= PuTTY log 2026.03.01 =~=~=~=\r\r\n\x1b]0;root@m\x07\x1b[1m[root@m ~]#\x1b[0m ibx\b\r\n[1] 4711\r\n"
+        "=~=~=~= PuTTY log 2026.03.01 =~=~=~=\r\r\n"
+        "\x1b]0;root@m\x07\x1b[1m[root@m ~]#\x1b[0m ibx\b\r\n[1] 4711\r\n"
         + text.replace("\n", "\r\n")
         + "[ 812.5] mlx5_core: up\r\n\r[root@m ~]# "
     ),

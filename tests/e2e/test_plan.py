@@ -233,9 +233,8 @@ def test_a_bad_plan_names_file_line_and_cause(tmp_path, text, message):
 def test_a_name_map_renames_nodes_for_lists_and_plans(tmp_path):
     names = write(
         tmp_path / "map",
-        '# site\r\n0x2c903000000d0 "oss #9" # was cn007\r\n0x0002c90200000010\ttop spine\r\n'.encode(
-            "utf-8-sig"
-        ),
+        '# site\r\n0x2c903000000d0 "oss #9" # was cn007\r\n'
+        "0x0002c90200000010\ttop spine\r\n".encode("utf-8-sig"),
     )
     result = audit(tmp_path, TEXT, "--node-name-map", names, "--list", "nodes", status=0)
     assert {"oss #9", "top spine"} < {row["name"] for row in result["nodes"]}

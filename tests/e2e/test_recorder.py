@@ -154,8 +154,11 @@ def test_failback_is_a_planned_handover(live):
     live.start_standby(live.ids["mgmt2"], guid2lid=CACHE)
     recorder = Recorder(live)
     live.master.kill()
-    recorder.wait("routes-converged")
-    live.start_sm(live.ids["mgmt1"], "-p", "15", "-x", guid2lid=CACHE, config=FAST_FAILOVER)
+    recorder.wait("incident-closed")
+    back = live.start_sm(live.ids["mgmt1"], "-p", "15", "-x", guid2lid=CACHE, config=FAST_FAILOVER)
+    # OpenSM may skip its first sweep as master when the handover reaches it during discovery.
+    back.wait_for_log("Entering MASTER")
+    back.process.send_signal(signal.SIGHUP)
     recorder.wait("routes-converged", 2)
     result = recorder.stop()
     assert story(result) == ["sm-master-lost", "sm-master-elected", "routes-converged"] * 2

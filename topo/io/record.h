@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/input.h"
 
-#define RECORD_BYTES_MAX (1024 * 1024)
+#define RECORD_BYTES_MAX ((size_t)1024 * 1024)
 
 typedef struct {
     bool writing;
