@@ -76,7 +76,7 @@ static void draw_row(const App *app, const Page *page, size_t index, const int *
     const Style style = page->kind->fill(app, page, &page->items.items[index], &row);
     Box rest = line;
     Pen pen = box_line(&rest);
-    for (size_t i = 0; i < row.count; i++)
+    for (size_t i = 0; i < row.count && i < page->kind->field_count; i++)
         draw_cell(&pen, style, cell_shown(&row.cells[i], &buffer), &page->kind->fields[i],
                   row.count == 1 ? WIDTH_REST : widths[i]);
     if (index == page->cursor)

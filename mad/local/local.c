@@ -148,10 +148,12 @@ static bool has_device(const LocalState *local, const char *name)
 static void add_umad_ports(LocalState *local, const char *only)
 {
     UmadPorts list = umad_ports_list();
+    const char *current = "";
     ARRAY_EACH (const UmadPort, known, list.ports) {
         if ((only && strcmp(only, known->device) != 0) || has_device(local, known->device))
             continue;
-        if (!local->devices.count || strcmp(ARRAY_LAST(local->devices).name, known->device) != 0) {
+        if (strcmp(current, known->device) != 0) {
+            current = known->device;
             LocalDevice *device = add_device(local, known->device, known->node_guid);
             TEXT_COPY(device->firmware, known->firmware);
             device->from_umad = true;

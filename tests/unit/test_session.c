@@ -135,7 +135,7 @@ int umad_close_port(int portid)
 }
 
 int umad_register(int portid, int mgmt_class, int mgmt_version, uint8_t rmpp_version,
-                  long method_mask[16 / sizeof(long)])
+                  long method_mask[16 / sizeof(long)]) /* NOLINT: the signature is libibumad's */
 {
     assert_true(portid > 0 && mgmt_version == 1 && !rmpp_version && !method_mask);
     return mgmt_class == CLASS_PERFORMANCE;

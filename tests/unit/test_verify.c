@@ -52,7 +52,7 @@ static Walk walk(const Fabric *fabric, const Port *source, uint32_t lid)
 
 static void walk_pair(const Fabric *fabric, const Port *from, const Port *to, Naive *naive)
 {
-    Walk verdict = {WALK_ARRIVES};
+    Walk verdict = {.end = WALK_ARRIVES};
     for (uint32_t lid = to->lid; port_owns_lid(to, lid); lid++) {
         const Walk this = walk(fabric, from, lid);
         naive->seen[this.end] = true;
