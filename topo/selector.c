@@ -60,6 +60,22 @@ static bool check_prefix(const char *text, Error *error)
                 text, *meant == 'r' ? "re" : meant);
 }
 
+/* Other languages' habits, which as a glob would quietly match nothing. */
+static bool check_habits(const char *text, Error *error)
+{
+    uint64_t guid;
+    const char *advice =
+        *text == '\''       ? "single quotes protect nothing"
+        : *text == '!'      ? "use the key 'exclude'"
+        : strchr(text, '{') ? "write a list as in cn[001,002]"
+        : !strncasecmp(text, "0x", 2) && strlen(text) > 12 && parse_guid(text, &guid)
+            ? "put 'guid:' before a GUID"
+            : NULL;
+    return !advice ||
+           FAIL(error, "%s is not a selector: %s; a name like this goes in double quotes", text,
+                advice);
+}
+
 static bool compile(Selector *selector, bool quoted, bool has_bare_space, Error *error)
 {
     const char *text = selector->text;
@@ -78,7 +94,8 @@ static bool compile(Selector *selector, bool quoted, bool has_bare_space, Error 
         return (parse_guid(text, &selector->value) && selector->value) ||
                FAIL(error, "'%s' is not a GUID like 0x0002c90300a1b2c1", text);
     }
-    if (!pattern_check(text, error) || !(quoted || check_prefix(text, error)))
+    if (!pattern_check(text, error) ||
+        !(quoted || (check_prefix(text, error) && check_habits(text, error))))
         return false;
     return !has_bare_space || FAIL(error,
                                    "'%s' holds a space: separate selectors with commas, or put a "

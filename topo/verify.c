@@ -317,6 +317,17 @@ static void verify_lid(Verifier *verifier, uint32_t lid, const Port *owner)
     verifier->report.lids++;
 }
 
+static uint32_t count_hosts_without_lid(const Fabric *fabric)
+{
+    uint32_t count = 0;
+    ARRAY_EACH (const PortId, id, fabric->endpoints) {
+        const Port *port = fabric_port(fabric, *id);
+        count += node_is_host(port_node(fabric, port)) && port->has_lid &&
+                 (!port_lid_count(port) || fabric_lid_owner(fabric, port->lid) != port);
+    }
+    return count;
+}
+
 RouteReport routes_verify(const Fabric *fabric)
 {
     Verifier verifier = {.fabric = fabric};
@@ -326,6 +337,7 @@ RouteReport routes_verify(const Fabric *fabric)
         if (owner)
             verify_lid(&verifier, lid, owner);
     }
+    verifier.report.hosts_without_lid = count_hosts_without_lid(fabric);
     verifier.report.credit_loop = dependencies_find_cycle(&verifier.dependencies, fabric);
     dependencies_free(&verifier.dependencies);
     map_free(&verifier.breaks_by_cause);

@@ -28,8 +28,9 @@ typedef struct {
     uint64_t pairs_by_cables[HOPS_COUNTED]; /* sound pairs by length; the last takes the rest */
     uint64_t gaps;    /* missing switch-to-switch entries, which ftree and updn leave by design */
     uint64_t unknown; /* walks that met something unread */
-    uint32_t lids;    /* how many were verified */
-    uint32_t *load;   /* by PortId: how many adapter LIDs the switch's table sends there */
+    uint32_t hosts_without_lid; /* ports with none, or with another's: no route leads to them */
+    uint32_t lids;              /* how many were verified */
+    uint32_t *load;      /* by PortId: how many adapter LIDs the switch's table sends there */
     Indices credit_loop; /* the PortIds of one cycle of buffer dependencies; empty if none */
 } RouteReport;
 

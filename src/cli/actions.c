@@ -15,7 +15,8 @@ typedef struct {
     Audit audit;
     TraceEnd from, to;
     Timeline timeline;
-    Parts needed; /* holes in these make the result incomplete */
+    Parts needed;  /* holes in these make the result incomplete */
+    Parts missing; /* needed, and not in the source at all */
     Parts holes_shown;
     bool found, incomplete;
 } Run;
@@ -25,6 +26,7 @@ static void require(Run *run, Parts parts)
 {
     const Parts missing = parts & ~run->fabric->parts;
     run->needed |= parts;
+    run->missing |= missing;
     run->incomplete |= missing != 0;
     if (missing)
         say(label("the source holds no %s", part_name(missing & -missing)).text);
@@ -39,7 +41,8 @@ static AuditRequest audit_request(const Run *run, Areas areas)
                           options->local,
                           options->guid2lid ? &run->inputs->cache : NULL,
                           &run->inputs->thresholds,
-                          &options->waivers};
+                          &options->waivers,
+                          options->check ? AREAS_ALL & ~areas : 0};
 }
 
 static void run_lists(Run *run)
@@ -150,14 +153,24 @@ static void run_export(Run *run)
     audit_free(&audit);
 }
 
+static json_t *parts_json(Parts parts)
+{
+    json_t *names = json_array();
+    for (; parts; parts &= parts - 1)
+        json_array_append_new(names, json_string(part_name(parts & -parts)));
+    return names;
+}
+
 static void finish_report(Run *run)
 {
     const Fabric *fabric = run->fabric;
     const Table unread = holes_table(fabric, &run->needed);
     run->incomplete |= fabric_has_holes(fabric, run->needed);
     output_member(&run->output, "complete", json_boolean(!run->incomplete));
-    if (run->output.format == FORMAT_JSON && run->incomplete)
+    if (run->output.format == FORMAT_JSON && run->incomplete) {
         output_table(&run->output, &unread);
+        output_member(&run->output, "missing", parts_json(run->missing));
+    }
     output_close_object(&run->output);
     fflush(stdout);
     if (run->needed & ~run->holes_shown)
@@ -185,7 +198,8 @@ static void run_reports(Run *run)
     if (options->diff)
         run_diff(run);
     if (options->postmortem)
-        report_postmortem(&run->output, options->postmortem, &run->timeline, run->inputs->plan);
+        run->incomplete |= !report_postmortem(&run->output, options->postmortem, &run->timeline,
+                                              run->inputs->plan);
     if (options->selftest)
         run_selftest(run);
     if (options->exporter)
@@ -212,7 +226,7 @@ static bool read_journal(Run *run, Error *error)
     const bool readable =
         journal_read(run->options->postmortem, &run->timeline, &notes, &damaged, error);
     say_all(&notes);
-    run->incomplete |= damaged > 0;
+    run->incomplete |= damaged > 0 || !run->timeline.count;
     return readable;
 }
 

@@ -108,7 +108,7 @@ int run_browser(const Options *options, Inputs *inputs)
         .baseline_name = options->diff,
         .names = &inputs->names,
         .audit = {AREAS_ALL, inputs->plan, inputs->plan != NULL, true, NULL, &inputs->thresholds,
-                  &options->waivers},
+                  &options->waivers, 0},
         .refresh_interval = options->interval,
         .stop = signals_stop_flag(),
     };

@@ -321,9 +321,8 @@ static bool check_exclusive_actions(const Options *options, Error *error)
                     options->no_routes ? "--no-routes: it verifies them"
                                        : "CSV; use text or --json");
     if (options->exporter && takes_stdout)
-        return FAIL(
-            error,
-            "--export writes its own format to standard output, so it combines only with --save");
+        return FAIL(error, "--export writes its own format to standard output, so it combines with "
+                           "no --json or --format, and with no action but --save");
     if (options->save && !strcmp(options->save, "-") && (takes_stdout || options->exporter))
         return FAIL(error,
                     "--save - writes to standard output, so it combines with no other action");

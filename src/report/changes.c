@@ -41,8 +41,10 @@ static void write_text(Output *output, const Changes *changes)
     const size_t count = changes->items.count;
     output_section(output);
     fprintf(output->stream, "%s%s (compared %s)\n",
-            count ? counted(count, "change").text : "No changes",
-            changes->complete ? "" : " in what both sides could read",
+            count               ? counted(count, "change").text
+            : changes->compared ? "No changes"
+                                : "The two hold nothing in common",
+            changes->complete || !changes->compared ? "" : " in what both sides could read",
             compared_label(changes->compared).text);
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (; end < count && items[end].kind == items[first].kind; end++)

@@ -6,8 +6,9 @@
 #include "topo/labels.h"
 
 static Fabric *open_snapshot(const char *directory, const char *name, char **shown_path,
-                             Error *trouble)
+                             Evidence *evidence)
 {
+    Error *trouble = &evidence->trouble;
     if (!name) {
         error_set(trouble, "a snapshot from before or after is missing");
         return NULL;
@@ -17,6 +18,8 @@ static Fabric *open_snapshot(const char *directory, const char *name, char **sho
     Fabric *fabric = file_exists(path) ? snapshot_read_path(path, trouble) : NULL;
     if (!file_exists(path))
         error_set(trouble, "%s has been pruned", name);
+    else if (!fabric)
+        evidence->damaged = true;
     free(path);
     return fabric;
 }
@@ -45,9 +48,8 @@ static void find_new_strays(const Fabric *before, const Fabric *after, const Pla
 Evidence evidence_gather(const char *directory, const Incident *incident, const Plan *plan)
 {
     Evidence evidence = {0};
-    Fabric *before =
-        open_snapshot(directory, incident->before, &evidence.before, &evidence.trouble);
-    Fabric *after = open_snapshot(directory, incident->after, &evidence.after, &evidence.trouble);
+    Fabric *before = open_snapshot(directory, incident->before, &evidence.before, &evidence);
+    Fabric *after = open_snapshot(directory, incident->after, &evidence.after, &evidence);
     evidence.compared = before && after;
     if (evidence.compared) {
         Changes changes = fabric_diff(before, after);

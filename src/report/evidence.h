@@ -8,6 +8,7 @@
 typedef struct {
     char *before, *after; /* printable paths; may be NULL */
     bool compared;
+    bool damaged;  /* a snapshot is there, and cannot be read */
     Error trouble; /* why not */
     Strings lids, tables, strays;
 } Evidence;

@@ -182,9 +182,35 @@ static void write_route_figures(FILE *stream, const RouteReport *routes)
         }
     }
     fputs(".\n  These are the static routes; adaptive routing may vary them.\n", stream);
+    if (routes->hosts_without_lid)
+        fprintf(stream, "  Not counted, for lack of a LID of their own: %s. See --check=lids.\n",
+                counted(routes->hosts_without_lid, "host port").text);
     if (routes->gaps)
         fprintf(stream, "  %s between switches left unrouted, as ftree and updn do by design.\n",
                 counted(routes->gaps, "LID").text);
+}
+
+static size_t count_unrated_links(const Fabric *fabric, const Audit *audit)
+{
+    size_t count = 0;
+    ARRAY_EACH (const PortId, id, fabric->links)
+        count += !rate_is_known(link_rate(fabric, fabric_port(fabric, *id)));
+    return audit->checked >> AREA_LINKS & 1 ? count : 0;
+}
+
+static void write_omissions(FILE *stream, const Audit *audit, size_t unrated)
+{
+    if (audit->lmc_unknown)
+        fputs("Not read: the source does not hold the LMC, which the plan asks for.\n", stream);
+    if (unrated)
+        fprintf(stream,
+                "Skipped, because the source gives no rate that fabscan knows: the rate of %s.\n",
+                counted(unrated, "link").text);
+    if (audit->skipped)
+        fprintf(stream, "Skipped, because the source does not hold them: %s.\n",
+                areas_label(audit->skipped).text);
+    if (audit->left_out)
+        fprintf(stream, "Skipped, as asked: %s.\n", areas_label(audit->left_out).text);
 }
 
 static void write_details(Output *output, const Fabric *fabric, const Audit *audit)
@@ -192,7 +218,9 @@ static void write_details(Output *output, const Fabric *fabric, const Audit *aud
     const Parts needs = areas_needs(audit->checked);
     const bool has_sms = (audit->checked >> AREA_SM & 1) && fabric->sms.count,
                has_routes = audit->checked >> AREA_ROUTES & 1;
-    if (has_sms || has_routes || audit->skipped || fabric_has_holes(fabric, needs))
+    const size_t unrated = count_unrated_links(fabric, audit);
+    if (has_sms || has_routes || audit->skipped || audit->left_out || audit->lmc_unknown ||
+        unrated || fabric_has_holes(fabric, needs))
         output_section(output);
     report_holes(output->stream, fabric, needs, "Not read: ", output->verbose);
     if (has_sms) {
@@ -202,9 +230,7 @@ static void write_details(Output *output, const Fabric *fabric, const Audit *aud
     }
     if (has_routes)
         write_route_figures(output->stream, &audit->routes);
-    if (audit->skipped)
-        fprintf(output->stream, "Skipped, because the source does not hold them: %s.\n",
-                areas_label(audit->skipped).text);
+    write_omissions(output->stream, audit, unrated);
 }
 
 static void write_text(Output *output, const Fabric *fabric, const Audit *audit, Verdict verdict,
@@ -240,6 +266,22 @@ static json_t *areas_json(Areas areas)
     return names;
 }
 
+static json_t *check_json(const Fabric *fabric, const Audit *audit, Verdict verdict)
+{
+    const Tally tally = findings_tally(&audit->findings);
+    json_t *checked = areas_json(audit->checked),
+           *skipped = areas_json(audit->skipped | audit->left_out);
+    if (audit->plan_checked)
+        json_array_insert_new(checked, 0, json_string("plan"));
+    if (audit->lmc_unknown)
+        json_array_append_new(skipped, json_string("lmc"));
+    return json_pack("{s:s, s:I, s:I, s:I, s:o, s:o, s:I}", "verdict", verdict_name(verdict),
+                     "errors", (json_int_t)tally.of[SEVERITY_ERROR], "warnings",
+                     (json_int_t)tally.of[SEVERITY_WARNING], "waived", (json_int_t)tally.waived,
+                     "checked", checked, "skipped", skipped, "links_without_rate",
+                     (json_int_t)count_unrated_links(fabric, audit));
+}
+
 static json_t *route_figures_json(const RouteReport *routes)
 {
     json_t *hops = json_object();
@@ -247,26 +289,21 @@ static json_t *route_figures_json(const RouteReport *routes)
         if (routes->pairs_by_cables[cables])
             json_object_set_new(hops, label("%zu", cables).text,
                                 json_integer((json_int_t)routes->pairs_by_cables[cables]));
-    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:o}", "lids", (json_int_t)routes->lids,
+    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:o}", "lids", (json_int_t)routes->lids,
                      "host_pairs", (json_int_t)routes->pairs, "host_pairs_cut",
                      (json_int_t)routes->pairs_broken, "host_pairs_unknown",
-                     (json_int_t)routes->pairs_unknown, "switch_gaps", (json_int_t)routes->gaps,
+                     (json_int_t)routes->pairs_unknown, "hosts_without_lid",
+                     (json_int_t)routes->hosts_without_lid, "switch_gaps", (json_int_t)routes->gaps,
                      "hops", hops);
 }
 
 static void write_json(Output *output, const Fabric *fabric, const Audit *audit, Verdict verdict,
                        size_t unwaived)
 {
-    const Tally tally = findings_tally(&audit->findings);
     const Table findings = findings_table("findings", fabric, &audit->findings, 0, unwaived);
     const Table waived =
         findings_table("waived", fabric, &audit->findings, unwaived, audit->findings.count);
-    output_member(output, "check",
-                  json_pack("{s:s, s:I, s:I, s:I, s:o, s:o}", "verdict", verdict_name(verdict),
-                            "errors", (json_int_t)tally.of[SEVERITY_ERROR], "warnings",
-                            (json_int_t)tally.of[SEVERITY_WARNING], "waived",
-                            (json_int_t)tally.waived, "checked", areas_json(audit->checked),
-                            "skipped", areas_json(audit->skipped)));
+    output_member(output, "check", check_json(fabric, audit, verdict));
     if (audit->plan_checked) {
         const Table classes = classes_table(&audit->placement);
         output_table(output, &classes);

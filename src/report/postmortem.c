@@ -49,6 +49,8 @@ static const char *incident_kind(const Incident *incident)
 {
     if (incident->lost && incident->elected && incident->lost->guid == incident->elected->guid)
         return "master-interrupted";
+    if (incident->lost && !incident->elected)
+        return "master-lost";
     if (incident->lost)
         return !strcmp(incident->lost->cause, LOSS_HANDOVER) ? "handover" : "failover";
     return incident->broken ? "broken-routes" : "other";
@@ -269,7 +271,7 @@ static void write_other_events(Output *output, const Timeline *timeline, const I
     write_events(output, timeline, next, timeline->count, true);
 }
 
-void report_postmortem(Output *output, const char *directory, const Timeline *timeline,
+bool report_postmortem(Output *output, const char *directory, const Timeline *timeline,
                        const Plan *plan)
 {
     static const Column columns[] = {{"time", NULL},    {"event", NULL},  {"guid", NULL},
@@ -277,6 +279,7 @@ void report_postmortem(Output *output, const char *directory, const Timeline *ti
                                      {"snapshot", NULL}};
     Incidents incidents = timeline_incidents(timeline);
     json_t *summaries = json_array();
+    bool whole = true;
     if (output->format == FORMAT_TEXT)
         write_heading(output, timeline, incidents.count);
     for (size_t i = 0; i < incidents.count && output->format != FORMAT_CSV; i++) {
@@ -285,6 +288,7 @@ void report_postmortem(Output *output, const char *directory, const Timeline *ti
             write_incident(output, timeline, &incidents.items[i], i + 1, &evidence, plan);
         else
             json_array_append_new(summaries, incident_json(&incidents.items[i], &evidence, plan));
+        whole &= !evidence.damaged;
         evidence_free(&evidence);
     }
     output_member(output, "incidents", summaries);
@@ -295,4 +299,5 @@ void report_postmortem(Output *output, const char *directory, const Timeline *ti
     else if (timeline->count)
         write_other_events(output, timeline, &incidents);
     ARRAY_FREE(incidents);
+    return whole;
 }

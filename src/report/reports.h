@@ -53,8 +53,8 @@ void report_local(Output *output, const Fabric *fabric);
 void report_selftest(Output *output, const SelftestSteps *steps);
 
 /* postmortem.c */
-/* Reads snapshots from `directory`. `plan` may be NULL. */
-void report_postmortem(Output *output, const char *directory, const Timeline *timeline,
+/* Reads snapshots from `directory`. `plan` may be NULL. False if one of them is damaged. */
+bool report_postmortem(Output *output, const char *directory, const Timeline *timeline,
                        const Plan *plan);
 /* One line for an event, as the recorder prints it. */
 Label event_label(const Event *event);

@@ -187,6 +187,19 @@ def test_a_plan_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("lids = 1\n", "1: 'lids' stands before any heading"),
         ("[a]\nlids = 1\nmacth = x\n", "3: unknown key 'macth' (did you mean 'match'?)"),
         ("[a]\nlmc = 1\n", "2: 'lmc' belongs under [plan]"),
+        ("[a]\nmatch = 'cn1'\n", "2: 'cn1' is not a selector: single quotes"),
+        ("[a]\nmatch = !cn1\n", "2: !cn1 is not a selector: use the key 'exclude'"),
+        ("[a]\nmatch = cn{1,2}\n", "2: cn{1 is not a selector: write a list as in cn[001,002]"),
+        (
+            "[a]\nmatch = 0x0002c90300000070\n",
+            "2: 0x0002c90300000070 is not a selector: put 'guid:'",
+        ),
+        ("[a]\nmatch = MF0;leaf*, x\n", "2: the ';' after MF0 starts a comment"),
+        (
+            "[pin]\nmgmt1 = 1\n",
+            "2: unknown key 'mgmt1'; the keys here are lids, match and exclude "
+            "(is the heading meant to be [pins]?)",
+        ),
         ("[a]\nlids = 0-5\n", "2: LID 0 is outside"),
         ("[a]\nlids = 1-0xC000\n", "2: LID 0xC000 is outside"),
         ("[a]\nlids = 9-5\n", "2: the range 0x0009-0x0005 runs backwards"),

@@ -43,7 +43,7 @@ static void use(const Fabric *fabric, const Plan *plan, const LidCache *cache)
     const Thresholds thresholds = thresholds_default();
     Error error;
     Audit audit = audit_run(fabric, &(AuditRequest){AREAS_ALL, plan, plan != NULL, true, cache,
-                                                    &thresholds, &(Waivers){0}});
+                                                    &thresholds, &(Waivers){0}, 0});
     report_audit(&output, fabric, &audit, VERDICT_OK);
     report_summary(&output, fabric);
     report_local(&output, fabric);

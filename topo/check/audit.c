@@ -37,7 +37,8 @@ static void check_area(const Fabric *fabric, const AuditRequest *request, Area a
 
 Audit audit_run(const Fabric *fabric, const AuditRequest *request)
 {
-    Audit audit = {.placement = placement_make(request->plan, fabric)};
+    Audit audit = {.placement = placement_make(request->plan, fabric),
+                   .left_out = request->left_out};
     const Areas wanted = request->areas | (request->check_plan ? 1U << AREA_LIDS : 0);
     for (Area area = 0; area < AREA_COUNT; area++) {
         const Areas bit = wanted & 1U << area;
@@ -51,6 +52,7 @@ Audit audit_run(const Fabric *fabric, const AuditRequest *request)
     audit.plan_checked = request->check_plan && (fabric->parts & PART_TOPOLOGY);
     if (audit.plan_checked) {
         check_plan(fabric, &audit.placement, &audit.findings);
+        audit.lmc_unknown = plan_lmc_is_unverifiable(fabric, request->plan);
         if (request->cache)
             check_cache(fabric, &audit.placement, request->cache, &audit.findings);
     }
@@ -58,7 +60,7 @@ Audit audit_run(const Fabric *fabric, const AuditRequest *request)
         check_local(&fabric->local, &audit.findings);
     findings_waive(&audit.findings, fabric, request->waivers);
     findings_sort(&audit.findings);
-    audit.complete = (audit.checked || !wanted) &&
+    audit.complete = (audit.checked || !wanted) && !audit.lmc_unknown &&
                      !fabric_has_holes(fabric, areas_needs(audit.checked)) && !audit.routes.unknown;
     return audit;
 }

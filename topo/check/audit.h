@@ -18,12 +18,14 @@ typedef struct {
     const LidCache *cache; /* may be NULL */
     const Thresholds *thresholds;
     const Waivers *waivers;
+    Areas left_out; /* by the user's choice; the report says so */
 } AuditRequest;
 
 typedef struct {
     Findings findings;      /* worst first */
     Areas checked, skipped; /* an area is skipped if the source does not hold it */
-    bool plan_checked;
+    Areas left_out;
+    bool plan_checked, lmc_unknown;
     Placement placement;
     RouteReport routes;
     bool complete; /* nothing that the checked areas needed was unread */

@@ -1,5 +1,7 @@
 #include "topo/check/findings.h"
 
+#include "topo/labels.h"
+
 #include <string.h>
 
 Finding *finding_add(Findings *findings, Rule rule, const Port *subject, const char *format, ...)
@@ -89,7 +91,8 @@ void waivers_free(Waivers *waivers)
 
 static bool selects(const Waiver *waiver, const Fabric *fabric, const Port *port)
 {
-    return port && selectors_match(&waiver->selectors, fabric, port) == MATCH_YES;
+    return port && (selectors_match(&waiver->selectors, fabric, port) == MATCH_YES ||
+                    selectors_match_name(&waiver->selectors, port_label(fabric, port).text));
 }
 
 /* A finding about a host's own LID is not one about the switch that it hangs on. */

@@ -100,6 +100,20 @@ static void check_class(const PlanCheck *check, const LidClass *lid_class, const
                    counted(use->size, "LID").text, use->used, use->needed));
 }
 
+bool plan_lmc_is_unverifiable(const Fabric *fabric, const Plan *plan)
+{
+    bool unknown = false, odd_lid = false;
+    ARRAY_EACH (const PortId, id, fabric->endpoints) {
+        const Port *port = fabric_port(fabric, *id);
+        if (port_lid_count(port) && !port_on_switch(fabric, port)) {
+            unknown |= !port->has_lmc;
+            odd_lid |= port->lid & 1;
+        }
+    }
+    /* An SM gives all adapters one LMC, so a single odd LID shows that it is 0. */
+    return plan->lmc_line && unknown && !(odd_lid && plan->lmc == 0);
+}
+
 void check_plan(const Fabric *fabric, const Placement *placement, Findings *findings)
 {
     const PlanCheck check = {fabric, placement, placement->plan, findings};

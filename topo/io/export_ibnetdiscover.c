@@ -1,6 +1,7 @@
 /* The topology as ibnetdiscover prints it, which is also what ibsim loads. */
 #include "topo/io/export.h"
 
+#include "topo/io/ibnetdiscover_marks.h"
 #include "topo/labels.h"
 #include "topo/names.h"
 
@@ -73,6 +74,18 @@ static void write_node(const Export *job, const Node *node)
             write_port(job, port);
 }
 
+static void write_marks(const Export *job)
+{
+    const Fabric *fabric = job->fabric;
+    bool lacks_lmc = false;
+    ARRAY_EACH (const PortId, id, fabric->endpoints)
+        lacks_lmc |= fabric_port(fabric, *id)->has_lid && !fabric_port(fabric, *id)->has_lmc;
+    if (fabric_has_holes(fabric, PART_TOPOLOGY))
+        fputs(MARK_INCOMPLETE "\n", job->out);
+    if (lacks_lmc)
+        fputs(MARK_NO_LMC "\n", job->out);
+}
+
 ExportResult export_ibnetdiscover(const Export *job, Error *error)
 {
     const Fabric *fabric = job->fabric;
@@ -90,6 +103,7 @@ ExportResult export_ibnetdiscover(const Export *job, Error *error)
         }
     }
     fputs("#\n# Topology file: written by fabscan\n#\n", job->out);
+    write_marks(job);
     if (fabric->origin != NONE) {
         const Port *origin = fabric_port(fabric, fabric->origin);
         fprintf(job->out, "# Initiated from node %016" PRIx64 " port %016" PRIx64 "\n",

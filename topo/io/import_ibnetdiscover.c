@@ -9,6 +9,7 @@
 #include "topo/io/dump.h"
 
 #include "base/parse.h"
+#include "topo/io/ibnetdiscover_marks.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -17,6 +18,7 @@ typedef struct {
     NodeId current; /* whose port lines follow, or NONE */
     Node pending;   /* from the KEY=VALUE lines before a heading */
     uint64_t switch_port_guid, origin_guid, origin_port_guid;
+    bool lacks_lmc, is_partial;
 } State;
 
 static bool take_node_id(const char **cursor, Mention *mention)
@@ -87,8 +89,9 @@ static Reading read_heading(Sketch *sketch, State *state, const char *at, uint32
 {
     Node given = state->pending;
     Mention mention = {.port_guid = state->switch_port_guid};
-    *state = (State){NONE, .origin_guid = state->origin_guid,
-                     .origin_port_guid = state->origin_port_guid};
+    state->current = NONE;
+    state->pending = (Node){0};
+    state->switch_port_guid = 0;
     if (!parse_heading(at, &mention, &given))
         return complain(&sketch->report, line, "cannot read this node's heading");
     sketch->report.recognised = true;
@@ -194,6 +197,12 @@ static Reading read_data(Sketch *sketch, State *state, const Line *line)
             take_hex(&at, UINT64_MAX, &state->origin_port_guid);
         return LINE_TAKEN;
     }
+    state->lacks_lmc |= !strcmp(at, MARK_NO_LMC);
+    if (!strcmp(at, MARK_INCOMPLETE)) {
+        state->is_partial = true;
+        return complain(&sketch->report, line->number,
+                        "this was exported from a partly read fabric");
+    }
     if (*at == '#')
         return LINE_FOREIGN;
     if (looks_like_port_line(at))
@@ -229,6 +238,14 @@ static void find_origin(Sketch *sketch, const State *state)
             builder_set_origin(&sketch->builder, id, (uint8_t)number);
 }
 
+static void forget_lmc(Sketch *sketch)
+{
+    for (NodeId id = 0; id < sketch->coverage.count; id++)
+        for (unsigned number = 0; number <= builder_node(&sketch->builder, id)->port_count;
+             number++)
+            builder_port(&sketch->builder, id, (uint8_t)number)->has_lmc = false;
+}
+
 static void finish(Sketch *sketch)
 {
     const State *state = sketch->state;
@@ -238,7 +255,10 @@ static void finish(Sketch *sketch)
     sketch_check_whole(sketch);
     if (sketch->report.complaints.count > complaints && state->current != NONE)
         sketch->coverage.items[state->current].damaged = true; /* the cut may be in its lines */
-    sketch_close_unlisted_ports(sketch);
+    if (!state->is_partial)
+        sketch_close_unlisted_ports(sketch);
+    if (state->lacks_lmc)
+        forget_lmc(sketch);
     find_origin(sketch, state);
     free(sketch->state);
 }

@@ -137,8 +137,13 @@ static bool refuse_key(const Parser *parser, const char *key, Error *error)
         if (!strcasecmp(key, keys[!in_plan][i]))
             return FAIL(error, "'%s' belongs under %s", key,
                         in_plan ? "a class such as [compute]" : "[plan]");
-    return FAIL(error, "unknown key '%s'%s; the keys here are %s, %s and %s", key,
-                text_suggestion(key, own, 3).text, own[0], own[1], own[2]);
+    static const char *const sections[] = {"plan", "pins"};
+    const char *meant = in_plan ? NULL
+                                : text_closest(ARRAY_LAST(parser->plan->classes).name, sections,
+                                               COUNT_OF(sections));
+    return FAIL(error, "unknown key '%s'%s; the keys here are %s, %s and %s%s", key,
+                text_suggestion(key, own, 3).text, own[0], own[1], own[2],
+                meant ? label(" (is the heading meant to be [%s]?)", meant).text : "");
 }
 
 static bool parse_setting(Parser *parser, const char *key, const char *value, Error *error)
@@ -230,7 +235,10 @@ static bool parse_line(void *context, const Line *line, Error *error)
     Parser *parser = context;
     parser->line = line->number;
     line_straighten(line->text);
+    const char *managed_switch = strcasestr(line->text, "MF0;");
     char *text = line_strip_comment(line->text, "#;");
+    if (managed_switch && managed_switch + strlen("MF0") == text + strlen(text))
+        return FAIL(error, "the ';' after MF0 starts a comment; put the name in double quotes");
     if (!*text)
         return true;
     if (*text == '[' && (parser->section != IN_PINS || !strchr(text, '=')))

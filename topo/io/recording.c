@@ -143,6 +143,8 @@ static bool read_event(void *context, const Line *line, Error *error)
 bool journal_read(const char *directory, Timeline *timeline, Strings *notes, size_t *damaged_lines,
                   Error *error)
 {
+    if (!is_directory(directory))
+        return FAIL(error, "%s: no such directory", directory);
     if (!recording_exists(directory))
         return FAIL(error, "%s: not a recording: there is no " JOURNAL_NAME " in it", directory);
     char *path = path_join(directory, JOURNAL_NAME);

@@ -1,0 +1,6 @@
+/* ibnetdiscover's format cannot say "unknown", so our export says it in comments that we read back.
+ */
+#pragma once
+
+#define MARK_INCOMPLETE "# fabscan: part of this fabric could not be read"
+#define MARK_NO_LMC "# fabscan: the LMC is not known, and 0 stands for it"
