@@ -39,7 +39,7 @@ EngineOptions engine_defaults(void)
         .timeout_ms = DEFAULT_TIMEOUT_MS, .retries = DEFAULT_RETRIES, .window = DEFAULT_WINDOW};
 }
 
-uint64_t engine_now(const Engine *engine)
+static uint64_t engine_now(const Engine *engine)
 {
     return engine->transport->now_us(engine->transport);
 }

@@ -73,4 +73,3 @@ void engine_set_tick(Engine *engine, EngineTick *tick, void *context);
 void engine_start_afresh(Engine *engine);
 uint64_t engine_sent(const Engine *engine);
 const Transport *engine_transport(const Engine *engine);
-uint64_t engine_now(const Engine *engine);

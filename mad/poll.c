@@ -88,12 +88,24 @@ static void on_port_info(const Query *query, const Reply *reply)
     conclude(poll, poll->port.is_sm ? POLL_SM_SILENT : POLL_NO_SM);
 }
 
+/* After recabling the route may end at another port, whose lack of an SM says nothing. */
+static void on_node_info(const Query *query, const Reply *reply)
+{
+    Poll *poll = query->context;
+    NodeInfo info;
+    if (reply->outcome == OUTCOME_ANSWERED && decode_node_info(reply->data, &info) &&
+        info.port_guid == poll->port_guid)
+        poll_port(poll->engine, poll);
+    else
+        conclude(poll, POLL_PORT_SILENT);
+}
+
 static void on_sm_info(const Query *query, const Reply *reply)
 {
     Poll *poll = query->context;
     uint64_t port_guid;
     if (reply->outcome != OUTCOME_ANSWERED || !decode_sm_info(reply->data, &poll->sm, &port_guid))
-        poll_port(poll->engine, poll);
+        ask(poll, ATTR_NODE_INFO, 0, on_node_info);
     else /* after recabling, the route may lead to another SM */
         conclude(poll, port_guid == poll->port_guid ? POLL_SM_ANSWERED : POLL_PORT_SILENT);
 }

@@ -70,6 +70,17 @@ static bool is_worth_another_pass(const Explorer *explorer, Map *shunned)
     return !explorer->at_limit && (explorer->saw_change || shunned->count);
 }
 
+/* For a switch whose answers may in part be another's. */
+static void forget_tables(Fabric *fabric, NodeId node)
+{
+    size_t kept = 0;
+    lft_free(&fabric->nodes.items[node].lft);
+    ARRAY_EACH (const MulticastEntry, entry, fabric->multicast)
+        if (entry->node != node)
+            fabric->multicast.items[kept++] = *entry;
+    fabric->multicast.count = kept;
+}
+
 static void record_faults(const Explorer *explorer)
 {
     Fabric *fabric = explorer->fabric;
@@ -79,9 +90,8 @@ static void record_faults(const Explorer *explorer)
             fault->cause == CAUSE_SILENT && agent->parent && agent_is_cut_off(agent->parent);
         fabric_add_hole(fabric, fault->kind, is_innocent ? CAUSE_CHANGED : fault->cause, agent->id,
                         fault->place.port);
-        /* Some of its table may be another switch's. */
         if (fault->kind == HOLE_NODE)
-            lft_free(&fabric->nodes.items[agent->id].lft);
+            forget_tables(fabric, agent->id);
     }
     if (explorer->saw_change && !fabric_has_holes(fabric, PART_TOPOLOGY))
         ARRAY_PUSH(fabric->holes, (Hole){HOLE_NODE, CAUSE_CHANGED, 0, NONE,

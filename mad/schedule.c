@@ -49,14 +49,13 @@ static bool is_urgent(const Job *job)
     return job->query.kind == QUERY_URGENT || job->query.kind == QUERY_POLL;
 }
 
-Job *schedule_add(Schedule *schedule, const Query *query)
+void schedule_add(Schedule *schedule, const Query *query)
 {
     Job *job = NEW(Job, 1);
     job->query = *query;
     job->lane = lane_for(schedule, query);
     enqueue(is_urgent(job) ? &schedule->urgent : &job->lane->waiting, job);
     wake(schedule, job->lane);
-    return job;
 }
 
 static Job *admit(Job *job)

@@ -40,7 +40,7 @@ typedef struct {
     Queue urgent, retries;
 } Schedule;
 
-Job *schedule_add(Schedule *schedule, const Query *query);
+void schedule_add(Schedule *schedule, const Query *query);
 /* These take the job out of the schedule; NULL if none may go now. */
 Job *schedule_next_urgent(Schedule *schedule);
 Job *schedule_next(Schedule *schedule);

@@ -1,5 +1,7 @@
 #include "mad/umad_ports.h"
 
+#include "topo/fabric.h"
+
 #include <endian.h>
 #include <infiniband/umad.h>
 #include <string.h>
@@ -33,7 +35,7 @@ static void add_port(UmadPorts *list, const umad_ca_t *ca, const umad_port_t *po
         .layer = is_infiniband && ca->node_type <= NODE_TYPE_LAST_INFINIBAND ? LAYER_INFINIBAND
                  : !strcmp(port->link_layer, "Ethernet")                     ? LAYER_ETHERNET
                                                                              : LAYER_UNKNOWN,
-        .state = (uint8_t)port->state,
+        .state = (uint8_t)MIN(port->state, STATE_ACTIVE), /* the kernel also knows ActiveDefer */
         .phys_state = (uint8_t)port->phys_state,
         .lmc = (uint8_t)port->lmc,
         .is_switch = ca->node_type == NODE_TYPE_SWITCH,
@@ -43,7 +45,7 @@ static void add_port(UmadPorts *list, const umad_ca_t *ca, const umad_port_t *po
         .pkey_index = default_pkey_index(port),
         .node_guid = be64toh(ca->node_guid),
         .guid = be64toh(port->port_guid),
-        .gid_prefix = be64toh(port->gid_prefix),
+
     };
     TEXT_COPY_PRINTABLE(entry.device, ca->ca_name);
     TEXT_COPY_PRINTABLE(entry.firmware, ca->fw_ver);

@@ -11,7 +11,7 @@ typedef struct {
     bool lacks_smi; /* the half of a multi-plane adapter that takes no SMPs */
     uint16_t lid, sm_lid;
     uint16_t pkey_index; /* of the default partition */
-    uint64_t node_guid, guid, gid_prefix;
+    uint64_t node_guid, guid;
 } UmadPort;
 
 typedef struct {

@@ -8,5 +8,5 @@
 /* SMPs go by `smi` and PMA queries by `gsi`, which are mostly the same. NULL leaves the cause in
  * errno. */
 Transport *umad_transport_open(const UmadPort *smi, const UmadPort *gsi);
-/* Only PMA queries; for ports that take no SMPs. */
+/* Only PMA queries; lets the tests meet a real kernel on soft-RoCE, which takes no SMPs. */
 Transport *umad_transport_open_gsi(const UmadPort *gsi);

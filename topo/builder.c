@@ -80,12 +80,6 @@ bool builder_link(Builder *builder, NodeId a, uint8_t a_port, NodeId b, uint8_t 
     return true;
 }
 
-NodeId builder_neighbour(const Builder *builder, NodeId node, uint8_t number)
-{
-    const PortId peer = builder_port(builder, node, number)->peer;
-    return peer == NONE ? NONE : peer >> 8;
-}
-
 void builder_set_origin(Builder *builder, NodeId node, uint8_t number)
 {
     builder->has_origin = true;

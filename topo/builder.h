@@ -32,8 +32,6 @@ void builder_describe_port(Builder *builder, NodeId node, uint8_t number, const 
 
 /* False, and nothing changes, if either end already has another cable. */
 bool builder_link(Builder *builder, NodeId a, uint8_t a_port, NodeId b, uint8_t b_port);
-/* The node at the far end, or NONE. */
-NodeId builder_neighbour(const Builder *builder, NodeId node, uint8_t number);
 void builder_set_origin(Builder *builder, NodeId node, uint8_t number);
 void builder_add_hole(Builder *builder, Hole hole); /* takes the note */
 

@@ -54,7 +54,7 @@ const Port *port_counterpart(const Fabric *fabric, const Port *port, const Fabri
     return found && (!node->guid || !port_node(other, found)->guid) ? found : NULL;
 }
 
-const Node *node_counterpart(const Fabric *fabric, const Node *node, const Fabric *other)
+static const Node *node_counterpart(const Fabric *fabric, const Node *node, const Fabric *other)
 {
     for (unsigned number = 0; number <= node->port_count; number++) {
         const Port *same = port_counterpart(fabric, node_port(fabric, node, number), other);

@@ -47,9 +47,8 @@ Changes fabric_diff(const Fabric *before, const Fabric *after);
 void changes_free(Changes *changes);
 const char *change_kind_name(ChangeKind kind);
 
-/* The same port or node in another fabric, or NULL. Dumps that lack node GUIDs go by port GUID. */
+/* The same port in another fabric, or NULL. Dumps that lack node GUIDs go by port GUID. */
 const Port *port_counterpart(const Fabric *fabric, const Port *port, const Fabric *other);
-const Node *node_counterpart(const Fabric *fabric, const Node *node, const Fabric *other);
 
 /* For diff_local.c. */
 Value value_text(const char *text);

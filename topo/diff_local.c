@@ -77,14 +77,13 @@ static const char *value_in(const Facts *facts, const Fact *fact)
 
 static bool had_trouble_reading(const LocalState *local, const char *name)
 {
-    for (size_t index = 0; index < local->devices.count; index++) {
-        const LocalDevice *device = &local->devices.items[index];
+    ARRAY_EACH (const LocalDevice, device, local->devices) {
         if (strcmp(device->name, name) != 0)
             continue;
         if (*device->problem)
             return true;
         ARRAY_EACH (const LocalPort, port, local->ports)
-            if (port->device == index && *port->problem)
+            if (&local->devices.items[port->device] == device && *port->problem)
                 return true;
     }
     return false;

@@ -35,11 +35,29 @@ void request_job(App *app, JobKind kind, const char *path)
     }
 }
 
+static void drop_oldest(Timeline *events, size_t kept)
+{
+    if (events->count <= kept)
+        return;
+    const size_t dropped = events->count - kept;
+    for (size_t index = 0; index < dropped; index++)
+        event_free(&events->items[index]);
+    memmove(events->items, events->items + dropped, kept * sizeof *events->items);
+    events->count = kept;
+}
+
+static size_t count_changes(const Timeline *events)
+{
+    size_t count = 0;
+    ARRAY_EACH (const Event, event, *events)
+        count += !event_is(event, "incomplete");
+    return count;
+}
+
 /* Rescans add to the list, so that a change does not vanish with the next refresh. */
 static void take_events(App *app, Timeline *events, bool adds)
 {
-    if (!adds || app->events.count + events->count > EVENTS_KEPT)
-        timeline_free(&app->events);
+    drop_oldest(&app->events, adds ? EVENTS_KEPT : 0);
     ARRAY_EACH (const Event, event, *events)
         if (!adds || !app->events.count || !event_is(event, "incomplete"))
             ARRAY_PUSH(app->events, *event);
@@ -50,7 +68,7 @@ static void take_events(App *app, Timeline *events, bool adds)
 
 static void take_scene(App *app, Job *job)
 {
-    const size_t changes = job->events.count;
+    const size_t changes = count_changes(&job->events);
     const bool is_rescan = app->scene && !app->baseline && !app->options->recording;
     scene_free(app->scene);
     app->scene = job->scene;
@@ -147,19 +165,28 @@ static void run(App *app, int input_fd)
     }
 }
 
-/* A snapshot that the user asked for is still written; anything else is given up. */
-static void finish_jobs(App *app)
+static bool collect_last_job(App *app, Error *error)
+{
+    const bool is_save = app->job.request.kind == JOB_SAVE;
+    collect_job(app);
+    if (is_save && app->job.failed)
+        *error = app->job.error;
+    return !is_save || !app->job.failed;
+}
+
+/* A snapshot that the user asked for is still written, or else this fails. The rest is given up. */
+static bool finish_jobs(App *app, Error *error)
 {
     const Source *source = &app->options->source;
     if (source->cancel)
         source->cancel(source->context);
-    if (app->job.request.kind != JOB_NONE)
-        collect_job(app);
+    bool saved = app->job.request.kind == JOB_NONE || collect_last_job(app, error);
     if (app->waiting.kind == JOB_SAVE) {
         start_next_job(app);
-        collect_job(app);
+        saved &= collect_last_job(app, error);
     }
     free(app->waiting.path);
+    return saved;
 }
 
 BrowseResult browse(const BrowserOptions *options, Error *error)
@@ -178,7 +205,7 @@ BrowseResult browse(const BrowserOptions *options, Error *error)
     run(&app, terminal_input_fd(terminal));
     const bool never_began = !app.scene && app.job.request.kind == JOB_NONE;
     *error = app.job.request.kind == JOB_NONE ? app.job.error : (Error){""};
-    finish_jobs(&app);
+    const bool saved = finish_jobs(&app, error);
     terminal_close(terminal);
 
     close(app.job.done_fd);
@@ -187,5 +214,5 @@ BrowseResult browse(const BrowserOptions *options, Error *error)
     timeline_free(&app.events);
     scene_free(app.scene);
     fabric_free(app.baseline);
-    return never_began ? BROWSE_NO_FABRIC : BROWSED;
+    return never_began ? BROWSE_NO_FABRIC : saved ? BROWSED : BROWSE_NOT_SAVED;
 }

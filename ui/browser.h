@@ -28,8 +28,10 @@ typedef struct {
     const atomic_bool *stop;
 } BrowserOptions;
 
-typedef enum { BROWSED, BROWSE_NO_TERMINAL, BROWSE_NO_FABRIC } BrowseResult;
+typedef enum { BROWSED, BROWSE_NO_TERMINAL, BROWSE_NO_FABRIC, BROWSE_NOT_SAVED } BrowseResult;
 
 /* Whether there is a terminal that can show it. */
 bool browser_is_possible(void);
+/* For a process that is about to die: gives back the terminal, if the browser has it. */
+void browser_abandon(void);
 BrowseResult browse(const BrowserOptions *options, Error *error);

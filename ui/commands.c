@@ -1,5 +1,6 @@
 #include "ui/commands.h"
 
+#include "base/files.h"
 #include "topo/io/recording.h"
 #include "topo/labels.h"
 
@@ -210,10 +211,18 @@ COMMAND(toggle_refresh)
     app->refresh_at = 0;
 }
 
+/* A pipe could keep the worker waiting for ever, and with it the way out. */
+static void request_file_job(App *app, JobKind kind, const char *path)
+{
+    if (is_stream(path))
+        tell(app, BAD, "That is a pipe or a device; name a file.");
+    else
+        request_job(app, kind, path);
+}
+
 static void save_as(App *app, const char *path)
 {
-    if (strcmp(path, "-") != 0)
-        request_job(app, JOB_SAVE, path);
+    request_file_job(app, JOB_SAVE, path);
 }
 
 COMMAND(ask_save)
@@ -226,8 +235,7 @@ COMMAND(ask_save)
 
 static void compare_with(App *app, const char *path)
 {
-    if (strcmp(path, "-") != 0)
-        request_job(app, JOB_COMPARE, path);
+    request_file_job(app, JOB_COMPARE, path);
 }
 
 COMMAND(ask_baseline)

@@ -76,7 +76,7 @@ static void draw_row(const App *app, const Page *page, size_t index, const int *
     const Style style = page->kind->fill(app, page, &page->items.items[index], &row);
     Box rest = line;
     Pen pen = box_line(&rest);
-    for (size_t i = 0; i < row.count && i < page->kind->field_count; i++)
+    for (size_t i = 0; i < row.count; i++)
         draw_cell(&pen, style, cell_shown(&row.cells[i], &buffer), &page->kind->fields[i],
                   row.count == 1 ? WIDTH_REST : widths[i]);
     if (index == page->cursor)
@@ -94,7 +94,7 @@ static void scroll_to_cursor(Page *page, size_t visible)
 
 static void draw_list(const App *app, Page *page, Box box)
 {
-    int widths[COLUMNS_MAX];
+    int widths[COLUMNS_MAX] = {0};
     if (!page->items.count) {
         box_take_top(&box, 1);
         box_paragraph(&box, FAINT,

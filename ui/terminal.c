@@ -40,6 +40,12 @@ static void restore_and_die(int number)
     raise(number);
 }
 
+void browser_abandon(void)
+{
+    if (stdscr && endwin() == OK)
+        dup2(open("/dev/tty", O_WRONLY), STDERR_FILENO);
+}
+
 static void hold_back_output(Terminal *terminal)
 {
     fflush(NULL);

@@ -97,6 +97,8 @@ bool job_start(Job *job)
     /* Signals are for the main thread, whose wait they must end. */
     sigset_t all, before;
     sigfillset(&all);
+    sigdelset(&all, SIGSEGV); /* but a crash must reach the handler that restores the terminal */
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     const bool started = pthread_create(&job->thread, NULL, work, job) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);

@@ -25,11 +25,19 @@ static char *directory_of(const char *path)
     return directory;
 }
 
-/* Renaming over /dev/null or a pipe, as root can, would destroy it. */
-static bool is_written_directly(const char *path)
+bool is_standard_output(const char *path)
+{
+    struct stat named, output;
+    return !strcmp(path, "-") || (stat(path, &named) == 0 && !S_ISCHR(named.st_mode) &&
+                                  fstat(STDOUT_FILENO, &output) == 0 &&
+                                  named.st_dev == output.st_dev && named.st_ino == output.st_ino);
+}
+
+bool is_stream(const char *path)
 {
     struct stat status;
-    return !strcmp(path, "-") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+    return is_standard_output(path) ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 static void open_temporary(NewFile *file)
@@ -42,8 +50,10 @@ static void open_temporary(NewFile *file)
     const bool replaces = stat(file->path, &old) == 0;
     file->fd =
         open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
-    if (file->fd >= 0 && replaces)
+    if (file->fd >= 0 && replaces) {
+        (void)!fchown(file->fd, old.st_uid, old.st_gid); /* only root may, and only root need */
         fchmod(file->fd, old.st_mode & 0777);
+    }
 }
 
 static void release(NewFile *file)
@@ -56,9 +66,9 @@ static void release(NewFile *file)
 bool new_file_open(NewFile *file, const char *path, Error *error)
 {
     *file = (NewFile){0};
-    if (is_written_directly(path)) {
+    if (is_stream(path)) {
         file->path = mem_copy_text(path);
-        file->fd = strcmp(path, "-") ? open(path, O_WRONLY | O_CLOEXEC) : dup(STDOUT_FILENO);
+        file->fd = is_standard_output(path) ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
     } else {
         char *target = realpath(path, NULL); /* replace what a link points at, not the link */
         file->path = target ? target : mem_copy_text(path);
@@ -127,7 +137,7 @@ bool new_file_possible(const char *path, Error *error)
         return FAIL(error, "cannot write a file with an empty name");
     if (is_directory(path))
         return FAIL(error, "cannot write %s: %s", path, strerror(EISDIR));
-    if (is_written_directly(path))
+    if (is_stream(path))
         return !strcmp(path, "-") || access(path, W_OK) == 0 || cannot_write(path, error);
     NewFile file;
     if (!new_file_open(&file, path, error))

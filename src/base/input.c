@@ -210,11 +210,6 @@ const char *input_name(const Input *input)
     return input->name;
 }
 
-bool input_is_compressed(const Input *input)
-{
-    return input->codec != CODEC_NONE;
-}
-
 const char *input_failure(const Input *input)
 {
     return input->failed ? input->failure.text : NULL;

@@ -17,6 +17,5 @@ bool input_read(Input *input, void *to, size_t count);
 
 void input_tighten_limit(Input *input, uint64_t limit);
 const char *input_name(const Input *input);
-bool input_is_compressed(const Input *input);
 /* Why the input ended early, with its name; NULL if it has not. */
 const char *input_failure(const Input *input);

@@ -22,6 +22,7 @@ typedef struct {
     size_t length;
     char raw[LIMIT_LINE_BYTES + 8];
     char clean[LIMIT_LINE_BYTES * 3 + 8];
+    bool passes_zeros;
 } Reader;
 
 static uint32_t next_byte(Reader *reader)
@@ -117,7 +118,12 @@ static RawEnd read_raw_line(Reader *reader)
         const uint32_t unit = next_unit(reader);
         switch (unit) {
         case END_OF_INPUT: return RAW_END;
-        case 0: return RAW_BINARY;
+        case 0:
+            if (!reader->passes_zeros)
+                return RAW_BINARY;
+            if (!reader->length || reader->raw[reader->length - 1] != '?')
+                reader->raw[reader->length++] = '?';
+            continue;
         case '\n': return RAW_NEWLINE;
         case '\r': return skip_rest_of_line_end(reader) ? RAW_CRLF : RAW_RETURN;
         default: break;
@@ -226,9 +232,11 @@ static LinesResult read_all(Reader *reader, LineHandler *handler, void *context,
     }
 }
 
-LinesResult lines_read(Input *input, LineHandler *handler, void *context, Error *error)
+static LinesResult read_lines(Input *input, bool passes_zeros, LineHandler *handler, void *context,
+                              Error *error)
 {
     Reader *reader = NEW(Reader, 1);
+    reader->passes_zeros = passes_zeros;
     const size_t count = input_peek(input, &reader->start);
     reader->input = input;
     reader->encoding = detect_encoding(reader->start, count);
@@ -243,6 +251,16 @@ LinesResult lines_read(Input *input, LineHandler *handler, void *context, Error 
         error_set(error, "%s:%u: %s", line.file, line.number, error->text);
     free(reader);
     return result;
+}
+
+LinesResult lines_read(Input *input, LineHandler *handler, void *context, Error *error)
+{
+    return read_lines(input, false, handler, context, error);
+}
+
+LinesResult lines_read_past_zeros(Input *input, LineHandler *handler, void *context, Error *error)
+{
+    return read_lines(input, true, handler, context, error);
 }
 
 bool lines_read_config(const char *path, LineHandler *handler, void *context, Error *error)

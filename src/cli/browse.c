@@ -119,9 +119,9 @@ int run_browser(const Options *options, Inputs *inputs)
         signals_catch();
         const BrowseResult result = browse(&browser, &error);
         signals_release();
-        status = result == BROWSED              ? EXIT_DONE
-                 : result == BROWSE_NO_TERMINAL ? EXIT_USAGE
-                                                : EXIT_UNKNOWN;
+        status = result == BROWSED            ? EXIT_DONE
+                 : result == BROWSE_NO_FABRIC ? EXIT_UNKNOWN
+                                              : EXIT_USAGE;
     }
     if (status != EXIT_DONE)
         say(error.text);

@@ -27,6 +27,7 @@ void say_all(Strings *notes)
 
 _Noreturn void out_of_memory(void)
 {
+    browser_abandon();
     fputs("fabscan: out of memory\n", stderr);
     _exit(EXIT_UNKNOWN);
 }

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/files.h"
 #include "base/limits.h"
 #include "base/parse.h"
 #include "topo/io/diags_files.h"
@@ -323,7 +324,7 @@ static bool check_exclusive_actions(const Options *options, Error *error)
     if (options->exporter && takes_stdout)
         return FAIL(error, "--export writes its own format to standard output, so it combines with "
                            "no --json or --format, and with no action but --save");
-    if (options->save && !strcmp(options->save, "-") && (takes_stdout || options->exporter))
+    if (options->save && is_standard_output(options->save) && (takes_stdout || options->exporter))
         return FAIL(error,
                     "--save - writes to standard output, so it combines with no other action");
     return true;

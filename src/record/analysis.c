@@ -14,6 +14,8 @@ static void verify(Analysis *analysis)
             worst = cause;
     analysis->has_breaks = worst;
     analysis->has_unknown = routes.unknown;
+    ARRAY_EACH (const Hole, hole, analysis->fabric->holes)
+        analysis->holes += hole_affects(hole, PART_TOPOLOGY | PART_ROUTES);
     analysis->pairs = routes.pairs;
     analysis->pairs_broken = routes.pairs_broken;
     if (worst)

@@ -20,6 +20,7 @@ typedef struct {
     bool is_stable; /* nothing but counters changed */
     bool has_breaks, has_unknown;
     uint64_t pairs, pairs_broken;
+    size_t holes;                       /* in the topology and the tables */
     Label breaks;                       /* the worst, in words */
     char snapshot[SNAPSHOT_NAME_BYTES]; /* empty if none was written */
     bool save_failed;

@@ -96,6 +96,8 @@ static bool resume_journal(Store *store, Error *error)
         take_note(store, event);
         store->last_alive = MAX(store->last_alive, event->time);
     }
+    if (!timeline.count)
+        store->last_alive = 0; /* an earlier start failed before it recorded anything */
     timeline_free(&timeline);
     strings_free(&notes);
     return readable;

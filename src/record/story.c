@@ -78,18 +78,28 @@ static void tell_convergence(Story *story, const Analysis *analysis)
     story->broken = false;
 }
 
+/* A break that has only gone out of sight, into a new hole, is not mended. */
+static bool may_be_broken(const Story *story, const Analysis *analysis)
+{
+    return analysis->has_breaks ||
+           (story->broken && analysis->has_unknown && analysis->holes > story->holes_when_broken);
+}
+
 /* Sound routes count only once a second scan has found them unchanged. */
 static void follow_incident(Story *story, const Analysis *analysis, bool disturbed, Millis period)
 {
     const Fabric *fabric = analysis->fabric;
     const bool has_master = !disturbed && has_one_master_in_charge(fabric);
-    const bool is_sound = has_master && !analysis->has_breaks;
+    const bool is_sound = has_master && !may_be_broken(story, analysis);
     story->scans_since_alarm++;
     if (is_sound && story->is_settling && analysis->is_stable) {
         if (story->routes_were_at_stake || story->broken)
             tell_convergence(story, analysis);
-        close_incident(story, clock_wall(),
-                       "there is a master, and the routes are sound and stable");
+        close_incident(
+            story, clock_wall(),
+            analysis->has_unknown
+                ? "there is a master, and the routes that could be read are sound and stable"
+                : "there is a master, and the routes are sound and stable");
     } else if (has_master && story->scans_since_alarm > SCANS_BEFORE_BACKOFF &&
                story_pause(story, 0, period) >= period) {
         /* Left open, it would swallow every later incident. */
@@ -109,7 +119,7 @@ void story_scan(Story *story, const Analysis *analysis, bool disturbed, Millis p
     const bool broke =
         analysis->has_breaks && (!story->broken || analysis->pairs_broken != story->pairs_broken);
     if (!story->in_incident &&
-        (broke || (story->broken && !analysis->has_breaks) || !fabric_master(fabric)))
+        (broke || (story->broken && !may_be_broken(story, analysis)) || !fabric_master(fabric)))
         story_alarm(story, time,
                     broke                   ? "routes are broken"
                     : fabric_master(fabric) ? "broken routes were mended"
@@ -126,6 +136,8 @@ void story_scan(Story *story, const Analysis *analysis, bool disturbed, Millis p
         story->broken = true;
         story->pairs_broken = analysis->pairs_broken;
     }
+    if (analysis->has_breaks)
+        story->holes_when_broken = analysis->holes;
     if (story->in_incident)
         follow_incident(story, analysis, disturbed, period);
     story->last_scan_started = fabric->scan.started;

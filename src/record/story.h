@@ -16,6 +16,7 @@ typedef struct {
     Millis last_scan_started, closed_at;
     bool broken; /* as last reported */
     uint64_t pairs_broken;
+    size_t holes_when_broken;
     bool is_settling; /* the last scan was sound, and the next may confirm it */
     Millis settled_since, settled_at;
 } Story;

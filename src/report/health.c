@@ -181,7 +181,9 @@ static void write_route_figures(FILE *stream, const RouteReport *routes)
             separator = ", ";
         }
     }
-    fputs(".\n  These are the static routes; adaptive routing may vary them.\n", stream);
+    fputs(routes->pairs ? ".\n  These are the static routes; adaptive routing may vary them.\n"
+                        : ".\n",
+          stream);
     if (routes->hosts_without_lid)
         fprintf(stream, "  Not counted, for lack of a LID of their own: %s. See --check=lids.\n",
                 counted(routes->hosts_without_lid, "host port").text);

@@ -124,7 +124,7 @@ static bool fill_link(const Table *table, size_t index, Row *row)
     return true;
 }
 
-Table links_table(const Fabric *fabric, const Placement *placement)
+static Table links_table(const Fabric *fabric, const Placement *placement)
 {
     static const Column columns[] = {
         {"a_name", "FROM"},    {"a_port", "PORT"},    {"a_guid", NULL},   {"b_name", "TO"},
@@ -150,7 +150,7 @@ static bool fill_lid(const Table *table, size_t index, Row *row)
     return true;
 }
 
-Table lids_table(const Fabric *fabric, const Placement *placement)
+static Table lids_table(const Fabric *fabric, const Placement *placement)
 {
     static const Column columns[] = {
         {"lid", "LID"},

@@ -13,8 +13,6 @@ typedef struct {
 const List *list_find(const char *name, Error *error);
 
 /* In these two, `ids` holds the PortId of each row. */
-Table lids_table(const Fabric *fabric, const Placement *placement);
-Table links_table(const Fabric *fabric, const Placement *placement);
 Table sms_table(const Fabric *fabric, const Placement *placement);
 /* The holes that affect `*needs`. */
 Table holes_table(const Fabric *fabric, const Parts *needs);

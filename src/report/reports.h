@@ -37,7 +37,6 @@ void report_holes(FILE *stream, const Fabric *fabric, Parts needs, const char *p
 void report_explanation(Output *output, const Rule *rule); /* NULL for all rules */
 
 /* trace.c */
-Table hops_table(const char *key, const Fabric *fabric, const Trace *trace);
 void report_trace(Output *output, const Fabric *fabric, const TraceEnd *from, const TraceEnd *to,
                   const Trace *there, const Trace *back);
 

@@ -23,7 +23,7 @@ static bool fill_hop(const Table *table, size_t index, Row *row)
     return true;
 }
 
-Table hops_table(const char *key, const Fabric *fabric, const Trace *trace)
+static Table hops_table(const char *key, const Fabric *fabric, const Trace *trace)
 {
     static const Column columns[] = {
         {"hop", "HOP"},      {"name", "NODE"}, {"guid", NULL},  {"in_port", "IN"},

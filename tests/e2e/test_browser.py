@@ -265,3 +265,12 @@ def test_a_fabric_from_standard_input_and_a_terminal_that_cannot(terminal):
     terminal.wait("standard", "LINK RATES")
     quit_cleanly(terminal)
     browse(terminal, "--load", SNAPSHOT, environment={"TERM": "dumb"}, shows="Nodes     6 switches")
+
+
+def test_a_save_that_fails_as_the_browser_quits_is_an_error(terminal, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    browse(terminal, "--load", SNAPSHOT)
+    terminal.type(f"w{tmp_path}/pipe\n")
+    terminal.wait("a pipe or a device")
+    terminal.type("w/no/such/file\nq")
+    terminal.wait("status=2", "cannot write /no/such/file")

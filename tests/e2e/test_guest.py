@@ -123,9 +123,9 @@ def test_the_transport_against_the_kernel(guest):
         "send: accepted",
         "same TID: refused",
         "received: timeout, TID 77, in time",
-        "query 0: silent",
-        "query 1: silent",
-        "query 2: silent",
+        "query: silent",
+        "query: silent",
+        "query: silent",
         "engine: finished after 9 tries",
     ]
     assert "GSI: Permission denied" in output_of(guest, "umad as user", 0)

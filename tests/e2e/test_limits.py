@@ -37,7 +37,7 @@ def refusal(*arguments):
         ("-y secret", "64-bit number"),
         ("--trace a", "go together"),
         ("--ignore route-lop", "did you mean 'route-loop'"),
-        ("--export dot --check", "combines only with --save"),
+        ("--export dot --check", "with no action but --save"),
         ("--export guid2lid", "needs --plan"),
         ("--guid2lid f", "needs --check-lid-plan"),
         ("--record d --check", "neither --load nor other actions"),
@@ -184,3 +184,21 @@ def test_an_unwritable_path_is_found_before_the_scan(demo, tmp_path):
     assert "cannot write /dev/full: No space left" in refusal(
         "--load", SNAPSHOT, "--save", "/dev/full"
     )
+
+
+def test_saving_to_standard_output_by_its_name_keeps_what_is_there(tmp_path):
+    log = write(tmp_path / "log", "kept\n")
+    with open(log, "ab") as output:
+        command = [FABSCAN, "--load", SNAPSHOT, "--save", "/dev/stdout"]
+        subprocess.run(command, stdout=output, check=True)
+    assert log.read_bytes().startswith(b"kept\n") and log.stat().st_size > 100
+    assert "standard output" in refusal("--load", SNAPSHOT, "--save", "/dev/stdout", "--check")
+
+
+def test_a_replaced_file_keeps_its_owner(tmp_path):
+    if os.geteuid():
+        pytest.skip("only root can give a file away")
+    old = write(tmp_path / "old", "")
+    os.chown(old, 1234, 1235)
+    run("--load", SNAPSHOT, "--save", old)
+    assert (old.stat().st_uid, old.stat().st_gid) == (1234, 1235)

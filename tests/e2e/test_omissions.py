@@ -82,3 +82,13 @@ def test_a_post_mortem_with_damaged_evidence(tmp_path):
     assert report("--postmortem", recording)["incidents"][0]["kind"] == "master-lost"
     journal.write_text("")
     assert "empty" in run("--postmortem", recording, status=3).stdout
+
+
+def test_zeros_in_a_journal_cost_only_their_line(tmp_path):
+    recording = shutil.copytree(FIXTURES / "recording-1", tmp_path / "recording")
+    whole = report("--postmortem", recording)["timeline"]
+    journal = recording / "journal.jsonl"
+    first, *rest = journal.read_bytes().splitlines(keepends=True)
+    journal.write_bytes(first + bytes(100000) + b'"}\n' + b"".join(rest))
+    assert report("--postmortem", recording, status=3)["timeline"] == whole
+    assert "journal.jsonl:2: this line" in run("--postmortem", recording, status=3).stderr

@@ -199,7 +199,8 @@ def test_it_starts_without_an_sm(simulate):
     recorder.wait("incident-opened", detail="no master")
     live.start_master(live.ids["mgmt1"])
     recorder.wait("routes-converged")
-    assert story(recorder.stop())[-2:] == ["sm-master-elected", "routes-converged"]
+    events = [event for event in story(recorder.stop()) if event != "routes-broken"]
+    assert events == ["sm-master-elected", "routes-converged"]
 
 
 def test_between_scans_it_sends_a_few_smps_an_interval(live):
@@ -320,3 +321,8 @@ def test_pruning_keeps_the_evidence_of_incidents_longest(live):
     (incident,) = recorder.stop()["incidents"]
     assert os.path.exists(incident["before"]) and os.path.exists(incident["after"])
     assert sum(path.stat().st_size for path in recorder.snapshots()) <= 40 * 1024
+
+
+def test_a_start_that_failed_is_no_gap(live):
+    live.fabscan("--record", live.directory / "recording", "-C", "nosuch", status=3)
+    assert story(Recorder(live).stop()) == []

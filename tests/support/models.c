@@ -49,7 +49,7 @@ static uint8_t free_port(const Model *model, NodeId id, unsigned after)
 {
     for (unsigned number = after + 1; number <= builder_node(&model->builder, id)->port_count;
          number++)
-        if (builder_neighbour(&model->builder, id, (uint8_t)number) == NONE)
+        if (builder_port(&model->builder, id, (uint8_t)number)->peer == NONE)
             return (uint8_t)number;
     return 0;
 }

@@ -30,8 +30,8 @@ int umad_set_addr(void *umad, int dlid, int dqp, int sl, int qkey)
 
 static void print_outcome(const Query *query, const Reply *reply)
 {
-    printf("query %u: %s\n", query->detail,
-           reply->outcome == OUTCOME_SILENT ? "silent" : "not silent");
+    (void)query;
+    printf("query: %s\n", reply->outcome == OUTCOME_SILENT ? "silent" : "not silent");
 }
 
 static void probe_transport(Transport *transport)

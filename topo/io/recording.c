@@ -153,15 +153,9 @@ bool journal_read(const char *directory, Timeline *timeline, Strings *notes, siz
     if (!input)
         return false;
     JournalReader reader = {timeline, notes, 0};
-    const LinesResult result = lines_read(input, read_event, &reader, error);
+    const LinesResult result = lines_read_past_zeros(input, read_event, &reader, error);
     input_close(input);
-    /* A power cut can leave zeros where the last lines were to go. What came before still counts.
-     */
-    if (result == LINES_NOT_TEXT && timeline->count) {
-        ARRAY_PUSH(*notes, mem_copy_text(label("%s; the rest was passed over", error->text).text));
-        reader.damaged++;
-    }
     *damaged_lines = reader.damaged;
     timeline_sort(timeline);
-    return result == LINES_READ || (result == LINES_NOT_TEXT && timeline->count);
+    return result == LINES_READ;
 }
