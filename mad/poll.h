@@ -31,6 +31,6 @@ struct Poll {
 /* Points the poll at a port by the shortest route from the fabric's origin. False if there is none.
  */
 bool poll_aim(Poll *poll, const Fabric *fabric, const Port *port);
-/* SMInfo and, if that goes unanswered, PortInfo to find out why. */
+/* SMInfo and, if that goes unanswered, NodeInfo and PortInfo to find out why. */
 void poll_sm(Engine *engine, Poll *poll);
 void poll_port(Engine *engine, Poll *poll);
