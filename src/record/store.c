@@ -59,15 +59,11 @@ static void remove_in(const Store *store, const char *name)
 
 static bool take_lock(Store *store, Error *error)
 {
-    const bool resumes = recording_exists(store->directory);
     if ((store->lock_fd = open_in(store, LOCK_NAME, O_RDWR, error)) < 0)
         return false;
     if (flock(store->lock_fd, LOCK_EX | LOCK_NB) != 0)
         return FAIL(error, "%s is locked: %s", store->directory,
                     errno == EWOULDBLOCK ? "another fabscan is recording there" : strerror(errno));
-    struct stat status;
-    if (resumes && fstat(store->lock_fd, &status) == 0)
-        store->last_alive = (Millis)status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
     return true;
 }
 
@@ -92,12 +88,14 @@ static bool resume_journal(Store *store, Error *error)
     Strings notes = {0};
     size_t damaged;
     const bool readable = journal_read(store->directory, &timeline, &notes, &damaged, error);
+    /* A start that failed leaves a lock too, so its time counts only beside recorded events. */
+    struct stat lock;
+    if (timeline.count && fstat(store->lock_fd, &lock) == 0)
+        store->last_alive = (Millis)lock.st_mtim.tv_sec * 1000 + lock.st_mtim.tv_nsec / 1000000;
     ARRAY_EACH (const Event, event, timeline) {
         take_note(store, event);
         store->last_alive = MAX(store->last_alive, event->time);
     }
-    if (!timeline.count)
-        store->last_alive = 0; /* an earlier start failed before it recorded anything */
     timeline_free(&timeline);
     strings_free(&notes);
     return readable;

@@ -194,10 +194,12 @@ static void write_route_figures(FILE *stream, const RouteReport *routes)
 
 static size_t count_unrated_links(const Fabric *fabric, const Audit *audit)
 {
+    if (!(audit->checked >> AREA_LINKS & 1))
+        return 0;
     size_t count = 0;
     ARRAY_EACH (const PortId, id, fabric->links)
         count += !rate_is_known(link_rate(fabric, fabric_port(fabric, *id)));
-    return audit->checked >> AREA_LINKS & 1 ? count : 0;
+    return count;
 }
 
 static void write_omissions(FILE *stream, const Audit *audit, size_t unrated)
