@@ -157,6 +157,8 @@ Input *input_open(const char *path, uint64_t limit, Error *error)
 
 void input_close(Input *input)
 {
+    if (!input)
+        return;
     if (input->codec == CODEC_GZIP)
         inflateEnd(&input->gzip);
     ZSTD_freeDStream(input->zstd);
