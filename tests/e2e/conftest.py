@@ -1,7 +1,9 @@
 import contextlib
 
 import pytest
-from harness import FIXTURES, Live
+from harness import FIXTURES, Live, need, run, write
+from html_page import Page
+from testbed.chromium import chromium
 
 SKIPPED = 77
 outcomes = set()
@@ -36,3 +38,25 @@ def demo(simulate):
     live = simulate((FIXTURES / "demo.net").read_text())
     live.sweep(live.ids["mgmt1"], guid2lid=(FIXTURES / "demo.guid2lid").read_text())
     return live
+
+
+@pytest.fixture(scope="module")
+def browser():
+    need("chromium", "chromedriver")
+    pytest.importorskip("selenium")
+    with chromium() as driver:
+        yield driver
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    def open_page(*arguments, status=0):
+        return Page(
+            browser,
+            write(
+                tmp_path / "report.html", run(*arguments, "--export", "html", status=status).stdout
+            ),
+        )
+
+    yield open_page
+    assert browser.get_log("browser") == []  # a script's error, or something that it tried to load

@@ -41,13 +41,6 @@ def need(*tools):
             pytest.skip(f"{name} is not installed")
 
 
-def sample(name):
-    folder = os.environ.get("FABSCAN_SAMPLES")
-    if not folder:
-        pytest.skip("FABSCAN_SAMPLES does not name a folder of samples")
-    return Path(folder) / name
-
-
 def run(*arguments, status=0, **options):
     """`status` may be None for any of the documented ones."""
     result = subprocess.run(

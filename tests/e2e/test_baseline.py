@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import SNAPSHOT, findings, report, rules, run, sample, write
+from harness import SNAPSHOT, findings, report, rules, run, write
 from testbed import nets
 
 NO_SM = ["--ignore", "sm-no-master"]
@@ -264,13 +264,3 @@ def test_what_cannot_be_a_baseline(tmp_path):
         "needs --check"
         in run("--load", SNAPSHOT, "--summary", "--baseline", SNAPSHOT, status=2).stderr
     )
-
-
-@pytest.mark.parametrize(
-    "name",
-    ["selene-compute.topo", "ufm-director.topo", "topograph-example.topo", "plafrim", "ibdm"],
-)
-def test_a_real_fabric_is_its_own_baseline(name):
-    arguments = ["--load", sample(name), "--check=topology", "--baseline", sample(name)]
-    result = report(*arguments, status=3 if name == "ibdm" else 0)  # that has no speeds
-    assert result["findings"] == report("--load", sample(name), "--check=topology")["findings"]

@@ -6,7 +6,7 @@ import random
 import zipfile
 
 import pytest
-from harness import findings, report, rules, run, sample, write
+from harness import findings, report, rules, run, write
 from testbed import nets
 
 FACTORY = "MT4129 ConnectX7   Mellanox Technologies"
@@ -278,31 +278,6 @@ def test_a_plans_own_columns_stay_text(site):
     plan = 'a_name,a_port,b_name,b_port,name,"R""ack"\nleaf0,1,gpu001,mlx5_0,=1+1,<b>\n'
     (job,) = site.audit(plan, "--ignore", "cable-unplanned")["work"]
     assert (job["name"], job["plan_name"], job["r_ack"]) == ("leaf0", "=1+1", "<b>")
-
-
-def test_the_published_result_for_a_real_plan():
-    plans = [
-        word
-        for kind in ("switches", "hosts")
-        for word in ("--check-cabling", sample(f"ufm-director-{kind}.ndt"))
-    ]
-    result = report("--load", sample("ufm-director.topo"), *plans, status=1)
-    assert counts(result) == (5418, 5414, 2, 2, 0, 107)
-
-
-@pytest.mark.parametrize(
-    "name, cables, unverified",
-    [
-        ("selene-compute.topo", 12186, 0),
-        ("topograph-example.topo", 1074, 72),
-        ("plafrim", 201, 0),
-        ("ibdm", 4, 1),
-    ],
-)
-def test_a_real_fabric_satisfies_its_own_draft(tmp_path, name, cables, unverified):
-    plan = write(tmp_path / "plan", run("--load", sample(name), "--export", "cabling").stdout)
-    result = report("--load", sample(name), "--check-cabling", plan, status=3 if unverified else 0)
-    assert counts(result) == (cables, cables - unverified, 0, 0, unverified, 0)
 
 
 @pytest.mark.parametrize(

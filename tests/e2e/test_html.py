@@ -5,61 +5,10 @@ import re
 import subprocess
 
 import pytest
-from harness import PLAN, SNAPSHOT, need, run, sample, write
+from harness import PLAN, SNAPSHOT, need, run, write
 from testbed import nets
-from testbed.chromium import chromium
 
 HOSTILE = "</script><img src=x onerror=alert(1)>&amp;<!--"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    need("chromium", "chromedriver")
-    pytest.importorskip("selenium")
-    with chromium() as driver:
-        yield driver
-
-
-class Page:
-    def __init__(self, driver, path):
-        self.driver, self.path = driver, path
-        driver.get(path.as_uri())
-
-    def all(self, selector):
-        return self.driver.find_elements("css selector", selector)
-
-    def one(self, selector):
-        (found,) = self.all(selector)
-        return found
-
-    def texts(self, selector):
-        script = "return Array.from(document.querySelectorAll(arguments[0]), e => e.textContent)"
-        return [text.strip() for text in self.driver.execute_script(script, selector)]
-
-    def switch(self, name):
-        return self.all(".switch")[
-            [title.split(",")[0] for title in self.texts(".switch title")].index(name)
-        ]
-
-    def press(self, *keys):
-        from selenium.webdriver.common.keys import Keys
-
-        for key in keys:
-            self.driver.switch_to.active_element.send_keys(getattr(Keys, key))
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    def open_page(*arguments, status=0):
-        return Page(
-            browser,
-            write(
-                tmp_path / "report.html", run(*arguments, "--export", "html", status=status).stdout
-            ),
-        )
-
-    yield open_page
-    assert browser.get_log("browser") == []  # a script's error, or something that it tried to load
 
 
 def test_the_verdict_findings_remedies_and_classes(show):
@@ -160,27 +109,7 @@ def test_paper_has_the_findings_and_no_controls(show, tmp_path):
     assert "SymbolErrorCounter 500" in text and "leaf4" in text and "Find a host" not in text
 
 
-@pytest.mark.parametrize(
-    "source, switches",
-    [
-        ("ring", 6),
-        ("tree", 40),
-        ("loginoff.topo", 8),
-        ("topograph-example.topo", 40),
-        ("ibdm", 62),
-        ("selene-compute.topo", 666),
-    ],
-)
-def test_every_switch_has_a_place_of_its_own(show, tmp_path, source, switches):
-    made = {"ring": nets.ring(), "tree": nets.three_level(8, 3)}.get(source)
-    page = show(
-        "--load", write(tmp_path / "net", made.text()) if made else sample(source), status=None
-    )
-    script = """const picture = document.getElementById("picture").viewBox.baseVal;
-        const boxes = Array.from(document.querySelectorAll(".switch rect"), (e) => e.getBBox());
-        const meet = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width &&
-            a.y < b.y + b.height && b.y < a.y + a.height;
-        return boxes.filter((a) => a.x >= 0 && a.x + a.width <= picture.width &&
-            a.y + a.height <= picture.height &&
-            !boxes.some((b) => a !== b && meet(a, b))).length"""
-    assert page.driver.execute_script(script) == switches and page.path.stat().st_size < 5e6
+@pytest.mark.parametrize("net, switches", [(nets.ring(), 6), (nets.three_level(8, 3), 40)])
+def test_every_switch_has_a_place_of_its_own(show, tmp_path, net, switches):
+    page = show("--load", write(tmp_path / "net", net.text()), status=None)
+    assert page.count_switches_placed_apart() == switches

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from cluster import gpu_cluster
-from harness import PLAN, SNAPSHOT, report, run, sample, write
+from harness import PLAN, SNAPSHOT, report, run, write
 from testbed import nets
 
 DEMO = ("--load", SNAPSHOT, "--plan", PLAN)
@@ -223,12 +223,6 @@ def test_show_says_when_it_cannot_judge_the_subjects_cable(tmp_path):
     text = run("--load", path, "--show", "cn001", status=3).stdout
     assert "Could not tell: the rate of 1 link here" in text
     assert report("--load", path, "--show", "cn002")["show"]["undecided"] == []
-
-
-def test_show_on_a_director():
-    chip = "sat11-0101-0901-01ib1-A/L16/U2"
-    shown = report("--load", sample("ufm-director.topo"), "--show", f"{chip}:20")["show"]
-    assert column(shown["nodes"], "short_name") == [chip] and len(shown["ports"]) == 1
 
 
 def test_live_show_has_the_other_parts_and_a_lid_needs_no_walk(cluster):

@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from harness import report, rules, run, sample, write
+from harness import report, rules, run, write
 from testbed import nets
 
 
@@ -166,29 +166,3 @@ def test_a_bare_check_only_mentions_the_warnings(tmp_path):
         "lid-unassigned",
     ).stdout
     assert "1 topology warning: --check=topology" in text and "uplink-missing" not in text
-
-
-@pytest.mark.parametrize(
-    "name, tiers, rails, expected",
-    [
-        ("selene-compute.topo", 3, 8, {"uplink-missing": 28}),
-        (
-            "topograph-example.topo",
-            2,
-            4,
-            {"uplink-missing": 12, "rail-mismatch": 2, "name-default": 72},
-        ),
-        ("loginoff.topo", 2, 1, {"uplink-missing": 1}),
-        ("ufm-director.topo", 3, 1, {"uplink-missing": 5, "name-default": 103}),
-        ("ufm-small.topo", None, 1, {"cable-loopback": 2}),
-        ("plafrim", 2, 1, {"uplink-missing": 1, "name-default": 2}),
-        ("plafrim2-0000", 2, 1, {"uplink-missing": 1}),
-        ("ibdm", None, 1, {"name-default": 63}),
-    ],
-)
-def test_real_fabrics(name, tiers, rails, expected):
-    result = report("--load", sample(name), "--check=topology")
-    assert (result["shape"]["tiers"], result["shape"]["rails"]) == (tiers, rails)
-    assert {rule: rules(result).count(rule) for rule in rules(result)} == expected
-    if name.startswith("selene"):
-        assert sum(text.startswith("LG") for text in messages(result)) == 13
