@@ -1,7 +1,7 @@
 #include "ui/commands.h"
 
 #include "base/files.h"
-#include "topo/history/recording.h"
+#include "io/journal/recording.h"
 #include "topo/model/labels.h"
 #include "topo/select/search.h"
 #include "ui/jobs.h"

@@ -2,6 +2,7 @@
 
 A module is a .c file with its header. One uses another if it includes its header or, by the object
 files, needs one of its symbols; so a shared header of declarations cannot hide a circle.
+No modules may use each other in a circle, and no folders; a subfolder is a folder of its own.
 """
 
 from __future__ import annotations
@@ -14,22 +15,23 @@ from collections import defaultdict
 from pathlib import Path
 
 Uses = dict[str, set[str]]
+# The top folders, lowest first.
+LAYERS = ["base", "topo", "mad", "io", "analysis", "report", "ui", "src"]
 # The program says something before base/ gives up, by defining this in its place.
 OVERRIDDEN = {"out_of_memory"}
-
-
-def read_layers(root: Path) -> list[str]:
-    lines = (root / "scripts/layers.txt").read_text().splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
 
 
 def module_of(path: str) -> str:
     return path.rsplit(".", 1)[0]
 
 
-def uses_by_include(root: Path, layers: list[str]) -> Uses:
+def folder_of(module: str) -> str:
+    return module.rsplit("/", 1)[0] + "/"
+
+
+def uses_by_include(root: Path) -> Uses:
     uses: Uses = defaultdict(set)
-    for top in {layer.split("/")[0] for layer in layers}:
+    for top in LAYERS:
         for path in (root / top).rglob("*.[ch]"):
             headers = re.findall(r'^#include "([^"]+)"', path.read_text(), re.M)
             uses[module_of(str(path.relative_to(root)))].update(map(module_of, headers))
@@ -54,34 +56,29 @@ def add_uses_by_symbol(build: Path, uses: Uses) -> None:
             uses[module].add(homes[symbol])
 
 
-def rank_of(module: str, layers: list[str]) -> int | None:
-    for folder in map(str, Path(module).parents):
-        if folder in layers:
-            return layers.index(folder)
-    return None
-
-
-def find_faults(uses: Uses, layers: list[str]) -> list[str]:
-    faults = []
-    for module, used in sorted(uses.items()):
-        rank = rank_of(module, layers)
-        if rank is None:
-            faults.append(f"{module} is in no folder of scripts/layers.txt")
-            continue
-        higher = [other for other in sorted(used) if (rank_of(other, layers) or 0) > rank]
-        faults += [f"{module} uses {other}, which is in a higher layer" for other in higher]
+def find_circle(uses: Uses) -> list[str]:
     try:
         graphlib.TopologicalSorter({key: used - {key} for key, used in uses.items()}).prepare()
     except graphlib.CycleError as error:
-        faults.append("these use each other in a circle: " + " > ".join(reversed(error.args[1])))
-    return faults
+        return ["these use each other in a circle: " + " > ".join(reversed(error.args[1]))]
+    return []
+
+
+def find_faults(uses: Uses) -> list[str]:
+    faults = []
+    folders: Uses = defaultdict(set)
+    for module, used in sorted(uses.items()):
+        rank = LAYERS.index(module.split("/")[0])
+        higher = [other for other in sorted(used) if other.split("/")[0] in LAYERS[rank + 1 :]]
+        faults += [f"{module} uses {other}, which is in a higher layer" for other in higher]
+        folders[folder_of(module)].update(map(folder_of, used))
+    return faults + find_circle(uses) + find_circle(folders)
 
 
 def main(root: Path, build: Path) -> int:
-    layers = read_layers(root)
-    uses = uses_by_include(root, layers)
+    uses = uses_by_include(root)
     add_uses_by_symbol(build, uses)
-    faults = find_faults(uses, layers)
+    faults = find_faults(uses)
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0

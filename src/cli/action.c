@@ -1,7 +1,7 @@
 #include "src/cli/action.h"
 
-#include "src/report/formats.h"
-#include "src/report/reports.h"
+#include "report/output/formats.h"
+#include "report/reports.h"
 #include "topo/parts/registry.h"
 
 void run_require(Run *run, Parts parts)

@@ -1,6 +1,6 @@
 #include "src/cli/audit.h"
 
-#include "src/report/reports.h"
+#include "report/reports.h"
 
 Areas areas_not_left_out(const Options *options, Areas areas)
 {

@@ -1,14 +1,14 @@
 #include "src/cli/inputs.h"
 
 #include "base/files.h"
+#include "io/load/load.h"
+#include "io/load/site_files.h"
+#include "io/plan/cabling_file.h"
+#include "io/plan/guid2lid_file.h"
+#include "io/plan/lid_plan_file.h"
+#include "io/plan/partition_plan_file.h"
 #include "src/cli/say.h"
-#include "topo/cabling/plan_file.h"
-#include "topo/import/load.h"
-#include "topo/import/site_files.h"
 #include "topo/parts/counters.h"
-#include "topo/plan/guid2lid_file.h"
-#include "topo/plan/lid_plan_file.h"
-#include "topo/plan/partition_plan_file.h"
 
 const Fabric *inputs_load(const Inputs *inputs, const char *const *paths, size_t count,
                           Error *error)

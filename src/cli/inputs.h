@@ -1,8 +1,8 @@
 /* The files that the shared options name. They are read before the fabric is touched. */
 #pragma once
 
+#include "io/dump/diags_files.h"
 #include "src/cli/option.h"
-#include "topo/import/diags_files.h"
 #include "topo/plan/partition_plan.h"
 
 typedef struct {

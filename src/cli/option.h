@@ -1,10 +1,10 @@
 /* A row of the command line. The same row drives the parser, --help and completion. */
 #pragma once
 
+#include "analysis/checks/audit.h"
+#include "analysis/table/query.h"
 #include "mad/engine/engine.h"
-#include "src/report/output.h"
-#include "topo/check/audit.h"
-#include "topo/table/query.h"
+#include "report/output/output.h"
 
 /* What several actions share. The rest is in each action's own state. */
 typedef struct {

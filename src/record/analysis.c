@@ -1,9 +1,9 @@
 #include "src/record/analysis.h"
 
+#include "analysis/checks/routes.h"
 #include "base/files.h"
-#include "topo/check/routes.h"
-#include "topo/history/recording.h"
-#include "topo/snapshot/snapshot.h"
+#include "io/journal/recording.h"
+#include "io/snapshot/snapshot.h"
 
 static void verify(Analysis *analysis)
 {

@@ -2,10 +2,10 @@
  * or two, so it runs on a thread of its own while the polls go on. */
 #pragma once
 
+#include "analysis/diff/diff.h"
 #include "base/error.h"
 #include "src/record/downs.h"
-#include "topo/diff/diff.h"
-#include "topo/history/timeline.h"
+#include "topo/event/timeline.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* Links that went down and came back between two scans. Only LinkDownedCounter shows them. */
 #pragma once
 
-#include "topo/history/timeline.h"
+#include "topo/event/timeline.h"
 #include "topo/model/fabric.h"
 
 typedef struct {

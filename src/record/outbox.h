@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/limits.h"
-#include "topo/history/timeline.h"
+#include "topo/event/timeline.h"
 
 /* As much again is kept for the events that an incident's summary rests on. */
 #define OUTBOX_BYTES_MAX (16 * MIB)

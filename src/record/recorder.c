@@ -1,12 +1,12 @@
 #include "src/record/recorder.h"
 
 #include "base/files.h"
+#include "io/journal/recording.h"
+#include "io/snapshot/snapshot.h"
 #include "src/record/printer.h"
 #include "src/record/scribe.h"
 #include "src/record/story.h"
 #include "src/record/watch.h"
-#include "topo/history/recording.h"
-#include "topo/snapshot/snapshot.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "topo/history/recording.h"
+#include "io/journal/recording.h"
 
 /* What the events so far say about the snapshots. A zeroed one knows of none. */
 typedef struct {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "topo/history/timeline.h"
+#include "topo/event/timeline.h"
 
 typedef struct Scribe Scribe;
 

@@ -1,7 +1,7 @@
 /* The recorder's hold on its directory: the lock, the journal and the snapshots' files. */
 #pragma once
 
-#include "topo/history/recording.h"
+#include "io/journal/recording.h"
 
 typedef struct {
     char *directory;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mad/scan/poll.h"
-#include "topo/history/timeline.h"
+#include "topo/event/timeline.h"
 
 /* How long an SM may be silent before it is lost: OpenSM's standby waits four polls of 10 s. */
 #define SM_PATIENCE_MS 40000

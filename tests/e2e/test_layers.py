@@ -9,25 +9,33 @@ from testbed import layers
 @pytest.mark.parametrize(
     "files, fault",
     [
-        ({"low/a.c": "", "low/a.h": "", "high/b.c": '#include "low/a.h"'}, ""),
-        ({"low/a.c": '#include "high/b.h"', "high/b.h": ""}, "low/a uses high/b"),
-        ({"low/a.c": "extern int b; int *a = &b;", "high/b.c": "int b;"}, "low/a uses high/b"),
+        ({"base/a.c": "", "base/a.h": "", "src/b.c": '#include "base/a.h"'}, ""),
+        ({"base/a.c": '#include "src/b.h"', "src/b.h": ""}, "base/a uses src/b"),
+        ({"base/a.c": "extern int b; int *a = &b;", "src/b.c": "int b;"}, "base/a uses src/b"),
         (
-            {"low/a.h": "", "low/a.c": '#include "low/b.h"', "low/b.h": '#include "low/a.h"'},
+            {"base/a.h": "", "base/a.c": '#include "base/b.h"', "base/b.h": '#include "base/a.h"'},
             "circle",
         ),
         (
             {
-                "low/a.c": "extern void *b; void *a = &b;",
-                "low/b.c": "extern void *a; void *b = &a;",
+                "base/a.c": "extern void *b; void *a = &b;",
+                "base/b.c": "extern void *a; void *b = &a;",
             },
             "circle",
+        ),
+        (
+            {
+                "base/a.h": '#include "base/sub/b.h"',
+                "base/sub/b.h": '#include "base/c.h"',
+                "base/c.h": "",
+            },
+            "base/sub/ > base/",
         ),
     ],
 )
 def test_faults(tmp_path, capsys, files, fault):
-    for name, text in {**files, "scripts/layers.txt": "low\nhigh"}.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
     for name in (name for name in files if name.endswith(".c")):
         target = tmp_path / f"build/CMakeFiles/x.dir/{name}.o"

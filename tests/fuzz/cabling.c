@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
-#include "src/report/reports.h"
-#include "topo/cabling/plan_file.h"
+#include "io/plan/cabling_file.h"
+#include "report/reports.h"
 
 static void fuzz_cabling(const char *path, size_t count)
 {

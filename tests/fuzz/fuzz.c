@@ -2,17 +2,17 @@
  * is then put through the code that would use it, since a parser's worst bug is a bad model. */
 #include "fuzz.h"
 
-#include "src/report/formats.h"
-#include "src/report/reports.h"
-#include "topo/export/exporters.h"
-#include "topo/history/recording.h"
-#include "topo/import/load.h"
-#include "topo/import/site_files.h"
+#include "io/journal/recording.h"
+#include "io/load/load.h"
+#include "io/load/site_files.h"
+#include "io/plan/guid2lid_file.h"
+#include "io/plan/lid_plan_file.h"
+#include "io/snapshot/snapshot.h"
+#include "report/export/exporters.h"
+#include "report/list/lists.h"
+#include "report/output/formats.h"
+#include "report/reports.h"
 #include "topo/parts/counters.h"
-#include "topo/plan/guid2lid_file.h"
-#include "topo/plan/lid_plan_file.h"
-#include "topo/snapshot/snapshot.h"
-#include "topo/table/lists.h"
 
 #include <locale.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "testing.h"
 
-#include "src/report/output.h"
+#include "report/output/output.h"
 
 /* `path` names a file that holds the `count` bytes of input. */
 typedef void FuzzTarget(const char *path, size_t count);

@@ -1,10 +1,10 @@
 /* Devices that announce everything, and answer with the input. */
 #include "fuzz.h"
 
-#include "topo/diff/diff.h"
-#include "topo/export/hardware_metrics.h"
+#include "analysis/diff/diff.h"
+#include "report/export/hardware_metrics.h"
+#include "report/list/lists.h"
 #include "topo/parts/registry.h"
-#include "topo/table/lists.h"
 
 #define INPUT_MAX 4096
 

@@ -1,8 +1,8 @@
 /* A post-mortem's two inputs: a recording's journal, and a log of OpenSM's. */
 #include "fuzz.h"
 
+#include "report/postmortem.h"
 #include "src/record/retention.h"
-#include "src/report/postmortem.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #include "fuzz.h"
 
+#include "io/plan/partition_plan_file.h"
 #include "topo/parts/seal.h"
 #include "topo/parts/sms.h"
-#include "topo/plan/partition_plan_file.h"
 
 /* Every end port is in the default partition and in one of three others. */
 static const Fabric *make_tenants(bool has_sm)

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "topo/import/site_files.h"
+#include "io/load/site_files.h"
 
 static void fuzz_settings(const char *path, size_t count)
 {

@@ -1,8 +1,8 @@
 /* The input is what a ring's agents and its SA say about P_Keys, lanes and paths. */
 #include "fuzz.h"
 
+#include "analysis/diff/diff.h"
 #include "base/input.h"
-#include "topo/diff/diff.h"
 #include "topo/parts/registry.h"
 
 #define RING 5

@@ -1,8 +1,8 @@
 /* cmocka, and what the unit tests share. */
 #pragma once
 
+#include "analysis/checks/audit.h"
 #include "fake.h"
-#include "topo/check/audit.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

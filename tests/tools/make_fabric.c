@@ -3,8 +3,8 @@
 #include "models.h"
 
 #include "base/parse.h"
+#include "io/snapshot/snapshot.h"
 #include "topo/parts/seal.h"
-#include "topo/snapshot/snapshot.h"
 
 #include <stdio.h>
 

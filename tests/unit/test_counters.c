@@ -1,9 +1,9 @@
 /* Counters over time, and from hosts that may not ask everyone. Times are on the fake's clock. */
 #include "testing.h"
 
+#include "io/snapshot/snapshot.h"
 #include "topo/model/labels.h"
 #include "topo/parts/samples.h"
-#include "topo/snapshot/snapshot.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -3,12 +3,12 @@
 #include "testing.h"
 
 #include "base/files.h"
+#include "io/snapshot/snapshot.h"
 #include "mad/local/local.h"
 #include "mad/local/parts.h"
-#include "src/report/reports.h"
+#include "report/reports.h"
 #include "topo/parts/local_diff.h"
 #include "topo/parts/local_part.h"
-#include "topo/snapshot/snapshot.h"
 
 #include <endian.h>
 #include <errno.h>

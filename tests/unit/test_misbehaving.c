@@ -2,8 +2,8 @@
  * incomplete at the right place. All times are on the fake's virtual clock. */
 #include "testing.h"
 
+#include "analysis/diff/diff.h"
 #include "base/limits.h"
-#include "topo/diff/diff.h"
 #include "topo/model/labels.h"
 #include "topo/parts/routes.h"
 #include "topo/parts/topology.h"

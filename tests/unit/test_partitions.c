@@ -1,8 +1,8 @@
 /* P_Key tables as hardware may give them, where ibsim does not; and the limits of their file. */
 #include "testing.h"
 
+#include "io/plan/partition_plan_file.h"
 #include "topo/parts/partitions.h"
-#include "topo/plan/partition_plan_file.h"
 
 #include <string.h>
 

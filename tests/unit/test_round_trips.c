@@ -1,13 +1,13 @@
 /* Save and load, and export and import, give back what went in. */
 #include "testing.h"
 
+#include "analysis/diff/diff.h"
 #include "base/limits.h"
-#include "topo/diff/diff.h"
-#include "topo/export/export.h"
-#include "topo/import/load.h"
+#include "io/load/load.h"
+#include "io/snapshot/snapshot.h"
+#include "report/export/export.h"
 #include "topo/model/labels.h"
 #include "topo/parts/counters.h"
-#include "topo/snapshot/snapshot.h"
 
 #include <string.h>
 

@@ -3,13 +3,13 @@
  * itself. */
 #include "testing.h"
 
+#include "io/snapshot/layout.h"
+#include "io/snapshot/snapshot.h"
 #include "topo/model/labels.h"
 #include "topo/parts/local_part.h"
 #include "topo/parts/multicast.h"
 #include "topo/parts/registry.h"
 #include "topo/parts/sms.h"
-#include "topo/snapshot/layout.h"
-#include "topo/snapshot/snapshot.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
 #include "ui/page/card.h"
 
+#include "analysis/audit/dossier.h"
+#include "analysis/table/internal.h"
 #include "topo/model/labels.h"
 #include "topo/parts/registry.h"
-#include "topo/table/dossier.h"
-#include "topo/table/internal.h"
 #include "ui/page/cells.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
  * the page keeps the user's place, filter and order from one scan to the next. */
 #pragma once
 
-#include "topo/table/list.h"
-#include "topo/table/query.h"
+#include "analysis/table/query.h"
+#include "report/list/list.h"
 #include "ui/scene/sight.h"
 #include "ui/screen/prompt.h"
 

@@ -1,10 +1,10 @@
 #include "ui/scene/digest.h"
 
+#include "analysis/table/counter_columns.h"
+#include "analysis/table/internal.h"
 #include "topo/model/chassis.h"
 #include "topo/model/names.h"
 #include "topo/parts/samples.h"
-#include "topo/table/counter_columns.h"
-#include "topo/table/internal.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 
 #include "topo/model/names.h"
 
+#include "analysis/table/internal.h"
 #include "topo/parts/local_text.h"
 #include "topo/parts/registry.h"
-#include "topo/table/internal.h"
 
 static void mark(Scene *scene, const Port *port, uint32_t index)
 {

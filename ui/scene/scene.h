@@ -2,7 +2,7 @@
  * costs no more than the rows on the screen; after that nobody changes it. */
 #pragma once
 
-#include "topo/check/audit.h"
+#include "analysis/checks/audit.h"
 #include "ui/scene/cuts.h"
 #include "ui/scene/digest.h"
 

@@ -1,7 +1,7 @@
 /* All that the pages can see. Only the main thread changes it, when a job has ended. */
 #pragma once
 
-#include "topo/history/timeline.h"
+#include "topo/event/timeline.h"
 #include "ui/scene/scene.h"
 #include "ui/scene/source.h"
 

@@ -1,7 +1,7 @@
 /* What the browser is given. */
 #pragma once
 
-#include "topo/check/audit.h"
+#include "analysis/checks/audit.h"
 #include "topo/model/names.h"
 
 #include <stdatomic.h>

@@ -1,10 +1,10 @@
 #include "ui/scene/worker.h"
 
-#include "topo/diff/comparison.h"
-#include "topo/history/recording.h"
-#include "topo/import/load.h"
+#include "analysis/diff/comparison.h"
+#include "io/journal/recording.h"
+#include "io/load/load.h"
+#include "io/snapshot/snapshot.h"
 #include "topo/parts/samples.h"
-#include "topo/snapshot/snapshot.h"
 
 #include <signal.h>
 #include <sys/eventfd.h>

@@ -1,7 +1,7 @@
 /* Does whatever takes time, one job at a time, on a thread that never touches the screen. */
 #pragma once
 
-#include "topo/history/timeline.h"
+#include "topo/event/timeline.h"
 #include "ui/scene/scene.h"
 #include "ui/scene/source.h"
 

@@ -1,8 +1,8 @@
 #include "ui/views/figures.h"
 
+#include "report/list/lists.h"
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"
-#include "topo/table/lists.h"
 #include "ui/page/cells.h"
 #include "ui/screen/panel.h"
 

@@ -1,9 +1,9 @@
 /* A map of the address space, class by class, and the table of LIDs. */
 #include "ui/views/pages.h"
 
+#include "report/list/lists.h"
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"
-#include "topo/table/lists.h"
 
 #define MAP_WIDTH_MAX 256
 #define CLASSES_SHOWN 8

@@ -1,9 +1,9 @@
 /* Every cable. */
 #include "ui/views/pages.h"
 
-#include "topo/table/lists.h"
+#include "report/list/lists.h"
 
-#include "topo/table/counter_columns.h"
+#include "analysis/table/counter_columns.h"
 
 /* Each is listed once, under its leaf or whichever switch is nearer to the hosts. */
 static bool stands_for_cable(const Scene *scene, const Port *port)

@@ -1,10 +1,10 @@
 /* One node: what it is, a switch's front panel, and its ports. */
 #include "ui/views/pages.h"
 
+#include "analysis/table/counter_columns.h"
+#include "report/list/lists.h"
 #include "topo/model/labels.h"
 #include "topo/parts/counters.h"
-#include "topo/table/counter_columns.h"
-#include "topo/table/lists.h"
 #include "ui/page/card.h"
 #include "ui/page/cells.h"
 

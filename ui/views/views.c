@@ -1,7 +1,7 @@
 #include "ui/views/views.h"
 
+#include "report/list/lists.h"
 #include "topo/parts/registry.h"
-#include "topo/table/lists.h"
 #include "ui/views/pages.h"
 
 /* The page for any list of topo/table, as in {"SMs", LIST_PAGE(list_sms), "the subnet managers"}.

@@ -1,0 +1,27 @@
+/* All that a fabric and its audit hold about one subject. */
+#pragma once
+
+#include "analysis/checks/audit.h"
+#include "topo/select/subject.h"
+
+/* A line of what some part knows. */
+typedef struct {
+    PortId port; /* port 0 for the whole node */
+    char *text;
+} Detail;
+
+typedef struct {
+    const Fabric *fabric;
+    Indices nodes;     /* NodeIds */
+    Indices ports;     /* those that take a cable */
+    Indices endpoints; /* those that have the LIDs */
+    ARRAY(Detail) details;
+    Findings findings; /* at these nodes and their cables, worst first; borrowed from the audit */
+    Strings undecided; /* sentences to follow "Could not tell: " */
+} Dossier;
+
+Dossier dossier_make(const Fabric *fabric, const Subject *subject, const Audit *audit);
+void dossier_free(Dossier *dossier);
+
+/* "switch", "adapter". */
+const char *node_kind_noun(const Node *node);

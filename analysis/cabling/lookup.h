@@ -1,0 +1,38 @@
+/* Finds a plan's names on a fabric: whole, short, mapped or raw, in any letter case. */
+#pragma once
+
+#include "topo/plan/cabling_plan.h"
+
+#define ADAPTER_PORTS_MAX 2 /* a name with a higher port is a switch's */
+
+typedef enum {
+    LOOKUP_FOUND,
+    LOOKUP_NO_NODE,
+    LOOKUP_NO_PORT,
+    LOOKUP_SEVERAL,
+    LOOKUP_FACTORY, /* the plan itself has a factory name there, which could be any node's */
+} Lookup;
+
+typedef struct {
+    Lookup result;
+    const Node *node; /* for LOOKUP_SEVERAL, one of them */
+    const Port *port; /* only if it was found */
+} FoundEnd;
+
+typedef struct {
+    NodeId node;
+    uint32_t next;
+} NameEntry;
+
+typedef struct {
+    const Fabric *fabric;
+    Map by_name, by_host; /* the first entry */
+    ARRAY(NameEntry) entries;
+} NameIndex;
+
+NameIndex name_index_make(const Fabric *fabric);
+void name_index_free(NameIndex *index);
+
+FoundEnd name_index_find(const NameIndex *index, const PlannedEnd *end);
+/* Whether the node is one of those that the name stands for. */
+bool name_index_covers(const NameIndex *index, const char *name, const Node *node);

@@ -1,0 +1,8 @@
+/* The routes area's comparison of the loads on equal cables. */
+#pragma once
+
+#include "analysis/checks/findings.h"
+
+extern const Rule rule_route_imbalance;
+
+void check_route_balance(const Fabric *fabric, const uint32_t *load, Findings *findings);

@@ -1,0 +1,204 @@
+/* The `counters` area. */
+#include "analysis/checks/area.h"
+
+#include "topo/change/counterpart.h"
+#include "topo/model/labels.h"
+#include "topo/parts/counters.h"
+#include "topo/parts/samples.h"
+
+/* Every busy port waits now and then. It matters from one tick for this many bytes sent. */
+#define BYTES_PER_TOLERABLE_TICK 400
+
+static const Rule rule_port_errors = {
+    .name = "port-errors",
+    .severity = SEVERITY_WARNING,
+    .rank = 360,
+    .is_about_a_cable = true,
+    .meaning =
+        "An error counter is above its threshold. Counters add up since they were last "
+        "reset, which fabscan never does; --baseline or --sample shows whether they still grow.",
+    .remedy = "Symbol and CRC errors mean a bad signal: clean or replace this cable.",
+};
+
+static const Rule rule_port_congestion = {
+    .name = "port-congestion",
+    .severity = SEVERITY_WARNING,
+    .rank = 400,
+    .is_about_a_cable = true,
+    .meaning = "The port has spent much time waiting for credits, because its far end or something "
+               "behind that is slow to receive.",
+    .remedy = "Follow the waiting ports downstream to a slow receiver or an overloaded link.",
+};
+
+static const char *remedy_for(Counter counter)
+{
+    switch (counter) {
+    case COUNTER_LINK_DOWNED:
+        return "Unless the host was rebooted that often, the link flaps: reseat or replace this "
+               "cable.";
+    case COUNTER_RCV_REMOTE_ERRORS:
+        return "These packets were damaged further upstream: look for symbol errors on another "
+               "cable.";
+    case COUNTER_RELAY_ERRORS:
+        return "Packets arrived for LIDs without a route: run --check=routes, and look for senders "
+               "with old LIDs.";
+    case COUNTER_XMIT_DISCARDS:
+        return "The port was down or blocked too long: look for a slow or hung receiver at its far "
+               "end.";
+    case COUNTER_XMIT_CONSTRAINT:
+    case COUNTER_RCV_CONSTRAINT:
+        return "Packets were refused by partition: compare the host's P_Keys with the SM's "
+               "partitions.";
+    case COUNTER_BUFFER_OVERRUNS:
+        return "The ends disagree about buffer space: check MTU and VLs, then the cable.";
+    case COUNTER_VL15_DROPPED:
+        return "Management packets were dropped: look for several SMs or scanners working at once.";
+    default: return rule_port_errors.remedy;
+    }
+}
+
+/* What is judged of one port. */
+typedef struct {
+    Counters values;
+    uint32_t grown;   /* a bit for each Counter whose value is a difference */
+    const char *span; /* " since the baseline" */
+    bool any_is_too_many;
+} Reading;
+
+/* A counter that fell was cleared, so all that it holds is new. One that is stuck at its maximum
+ * may have grown by any amount. */
+static Reading since_baseline(const Counters *now, const Counters *before)
+{
+    Reading reading = {*now, .span = " since the baseline"};
+    for (Counter counter = 0; before && counter < COUNTER_COUNT; counter++) {
+        if (!counter_is_known(before, counter) || !counter_is_known(now, counter) ||
+            counter_is_saturated(now, counter))
+            continue;
+        reading.grown |= 1U << counter;
+        if (now->value[counter] >= before->value[counter])
+            reading.values.value[counter] -= before->value[counter];
+    }
+    return reading;
+}
+
+static Reading between_samples(const Counters *now, const Counters *growth)
+{
+    Reading reading = {.span = " while it was watched", .any_is_too_many = true};
+    if (growth) {
+        reading.values = *growth;
+        reading.grown = growth->known;
+    }
+    for (Counter counter = 0; counter < THRESHOLD_COUNTER_COUNT; counter++)
+        if (counter_is_saturated(now, counter)) {
+            counter_set(&reading.values, counter, now->value[counter], true);
+            reading.grown &= ~(1U << counter);
+        }
+    return reading;
+}
+
+static Reading reading_of(const Fabric *fabric, const Port *port, const AuditRequest *request)
+{
+    const Counters *now = port_counters(fabric, port);
+    if (request->wants_growth)
+        return between_samples(now, port_growth(fabric, port));
+    const Port *was = request->baseline ? port_counterpart(fabric, port, request->baseline) : NULL;
+    return since_baseline(now, was ? port_counters(request->baseline, was) : NULL);
+}
+
+static Label reading_label(const Reading *reading, Counter counter)
+{
+    if (!(reading->grown >> counter & 1))
+        return counter_reading(&reading->values, counter);
+    return label("%s +%s", counter_names(counter)->name,
+                 grouped_digits(reading->values.value[counter]).text);
+}
+
+static bool is_above(const Reading *reading, const Thresholds *thresholds, Counter counter)
+{
+    const uint64_t limit =
+        reading->any_is_too_many && counter < ERROR_COUNTER_COUNT ? 0 : thresholds->limit[counter];
+    return reading->values.value[counter] > limit ||
+           counter_is_saturated(&reading->values, counter);
+}
+
+static void check_errors(const Fabric *fabric, const Port *port, const Reading *reading,
+                         const Thresholds *thresholds, Findings *findings)
+{
+    const char *remedy = NULL;
+    Text readings = {0};
+    double gravity = 0;
+    bool has_grown = false;
+    for (Counter counter = 0; counter < ERROR_COUNTER_COUNT; counter++) {
+        if (!is_above(reading, thresholds, counter))
+            continue;
+        text_separate(&readings, ", ");
+        text_add(&readings, "%s", reading_label(reading, counter).text);
+        has_grown |= reading->grown >> counter & 1;
+        /* A saturated counter may stand for any number. */
+        gravity += (counter_is_saturated(&reading->values, counter)
+                        ? (double)UINT32_MAX
+                        : (double)reading->values.value[counter]) /
+                   (double)MAX(thresholds->limit[counter], 1);
+        /* A bad signal brings about most other errors, so its remedy comes first. */
+        if (!remedy || remedy_for(counter) == rule_port_errors.remedy)
+            remedy = remedy_for(counter);
+    }
+    if (remedy) {
+        Finding *finding = finding_add(findings, &rule_port_errors, port, "%s: %s%s",
+                                       cable_label(fabric, port).text, text_of(&readings),
+                                       has_grown ? reading->span : "");
+        finding->remedy = remedy;
+        finding->gravity = gravity;
+    }
+    text_free(&readings);
+}
+
+static void check_waiting(const Fabric *fabric, const Port *port, const Reading *reading,
+                          const Thresholds *thresholds, Findings *findings)
+{
+    const uint64_t *value = reading->values.value;
+    const bool outweighs_traffic =
+        thresholds->wait_is_absolute || counter_is_saturated(&reading->values, COUNTER_XMIT_WAIT) ||
+        value[COUNTER_XMIT_WAIT] > value[COUNTER_XMIT_BYTES] / BYTES_PER_TOLERABLE_TICK;
+    if (is_above(reading, thresholds, COUNTER_XMIT_WAIT) && outweighs_traffic)
+        finding_add(findings, &rule_port_congestion, port, "%s: %s%s",
+                    cable_label(fabric, port).text, reading_label(reading, COUNTER_XMIT_WAIT).text,
+                    reading->grown >> COUNTER_XMIT_WAIT & 1 ? reading->span : "")
+            ->gravity = (double)value[COUNTER_XMIT_WAIT];
+}
+
+/* Whether an error counter was read, and yet what it did between the samples is not known. */
+static bool lacks_growth(const Counters *now, const Reading *reading)
+{
+    return now->known & ~reading->values.known & ((1U << ERROR_COUNTER_COUNT) - 1);
+}
+
+static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+{
+    size_t unknown = 0;
+    ARRAY_EACH (const Port, port, fabric->ports) {
+        if (!port_counters(fabric, port))
+            continue;
+        const Reading reading = reading_of(fabric, port, request);
+        check_errors(fabric, port, &reading, request->thresholds, &audit->findings);
+        check_waiting(fabric, port, &reading, request->thresholds, &audit->findings);
+        unknown += lacks_growth(port_counters(fabric, port), &reading);
+    }
+    if (unknown)
+        ARRAY_PUSH(audit->undecided,
+                   mem_copy_text(label("whether errors grow on %s, whose counters were cleared "
+                                       "meanwhile or not read twice.",
+                                       counted(unknown, "port").text)
+                                     .text));
+    if (!request->wants_growth && request->baseline && !(request->baseline->parts & PART_ERRORS))
+        ARRAY_PUSH(
+            audit->remarks,
+            mem_copy_text("The baseline holds no counters, so they are judged by their totals."));
+}
+
+const AreaKind area_counters = {
+    .name = "counters",
+    .needs = PART_TOPOLOGY | PART_ERRORS,
+    .run = run,
+    .rules = RULES(&rule_port_errors, &rule_port_congestion),
+};

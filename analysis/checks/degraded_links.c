@@ -1,0 +1,176 @@
+/* link-degraded. A port lists its widths and its speeds apart, and the best of each need not
+ * combine: an HDR100 adapter has 4x and HDR, and runs at 2xHDR or 4xEDR. Nor does a port know its
+ * cable. So a rate below the best is a fault only where comparable links do not share it. */
+#include "analysis/checks/degraded_links.h"
+
+#include "analysis/checks/cable_kind.h"
+#include "topo/model/labels.h"
+#include "topo/model/names.h"
+
+#define CHANCE_LINKS 4   /* so many may share a rate by chance, */
+#define CHANCE_PERCENT 2 /* or this share */
+
+const Rule rule_link_degraded = {
+    .name = "link-degraded",
+    .severity = SEVERITY_ERROR,
+    .rank = 150,
+    .is_about_a_cable = true,
+    .meaning = "The link runs below the best width or speed that both of its ends have enabled. "
+               "Where comparable links do the same, as HDR100 and NDR200 adapters or slower cables "
+               "throughout make them, they share one finding that is no error.",
+    .remedy = "Reseat the cable, check that it is rated for that speed, and replace it if the link "
+              "stays slow.",
+};
+
+static const char shared_remedy[] =
+    "If the adapters or cables are built for this rate, nothing is wrong. Otherwise check that the "
+    "cables are rated for the higher one.";
+
+/* Links of one kind with one best rate are comparable, in each of these circles. */
+typedef enum {
+    CIRCLE_FABRIC,
+    CIRCLE_NEAR_SWITCH,
+    CIRCLE_FAR_SWITCH,
+    CIRCLE_FAMILY,
+    CIRCLE_COUNT
+} Circle;
+
+typedef struct {
+    const Port *port;
+    Rate rate, best;
+    uint64_t circles[CIRCLE_COUNT]; /* 0 where none applies */
+} Link;
+
+typedef struct {
+    Map sizes, rates; /* by circle, and by circle and rate */
+} Tallies;
+
+/* Links that share a finding. */
+typedef struct {
+    const Link *first;
+    uint32_t count;
+    Severity severity;
+} Group;
+
+static uint8_t highest_bit(unsigned mask)
+{
+    return mask ? (uint8_t)(31 - __builtin_clz(mask)) : 0;
+}
+
+static uint64_t rate_key(uint64_t key, Rate rate)
+{
+    return hash_mix(key + rate.lanes * (uint64_t)SPEED_COUNT + rate.speed);
+}
+
+static Link describe(const Fabric *fabric, const Port *port)
+{
+    const Port *peer = port_peer(fabric, port);
+    const CableKind kind = cable_kind(fabric, port);
+    Link link = {.port = port, .rate = link_rate(fabric, port)};
+    link.best = (Rate){
+        .lanes = MAX(link.rate.lanes, highest_bit(port->widths_enabled & peer->widths_enabled)),
+        .speed = MAX(link.rate.speed, highest_bit(port->speeds_enabled & peer->speeds_enabled)),
+    };
+    const uint64_t all = link.circles[CIRCLE_FABRIC] = rate_key(hash_mix(kind + 1), link.best);
+    link.circles[CIRCLE_NEAR_SWITCH] = hash_mix(all + 1 + port->node);
+    if (kind == CABLE_SWITCH && peer->node != port->node)
+        link.circles[CIRCLE_FAR_SWITCH] = hash_mix(all + 1 + peer->node);
+    if (kind == CABLE_HOST)
+        link.circles[CIRCLE_FAMILY] = all ^ hash_text(node_family(port_node(fabric, peer)).text);
+    return link;
+}
+
+/* How bad the link's rate is, given how many share it. 1x is no generation of anything. */
+static Severity judge(const Tallies *tallies, const Link *link)
+{
+    for (Circle circle = 0; circle < CIRCLE_COUNT && link->rate.lanes > 1; circle++) {
+        const uint64_t key = link->circles[circle];
+        if (!key)
+            continue;
+        const uint32_t size = map_get(&tallies->sizes, key),
+                       same = map_get(&tallies->rates, rate_key(key, link->rate));
+        if (same > 1 && same * 2 > size)
+            return circle == CIRCLE_FABRIC ? SEVERITY_INFO : SEVERITY_WARNING;
+        if (circle == CIRCLE_FABRIC && same > CHANCE_LINKS && same * 100 > size * CHANCE_PERCENT)
+            return SEVERITY_WARNING;
+    }
+    return SEVERITY_ERROR;
+}
+
+static Label best_label(const Link *link)
+{
+    return label(link->port->widths_enabled & RATES_ONLY_SUPPORTED ? "both ends support %s"
+                                                                   : "both ends have %s enabled",
+                 rate_label(link->best).text);
+}
+
+static void report_group(const Fabric *fabric, const Group *group, Findings *findings)
+{
+    const Link *link = group->first;
+    const Label cable = cable_label(fabric, link->port);
+    Finding *finding =
+        group->count == 1
+            ? finding_add(findings, &rule_link_degraded, link->port,
+                          "%s runs at %s like comparable links, though %s", cable.text,
+                          rate_label(link->rate).text, best_label(link).text)
+            : finding_add(findings, &rule_link_degraded, link->port,
+                          "%s run alike at %s, though %s; one is %s",
+                          counted(group->count, "link").text, rate_label(link->rate).text,
+                          best_label(link).text, cable.text);
+    finding->severity = group->severity;
+    finding->remedy = shared_remedy;
+}
+
+typedef ARRAY(Group) Groups;
+
+static void join_group(Groups *groups, Map *by_rates, const Link *link, Severity severity)
+{
+    const uint64_t key = rate_key(rate_key(0, link->best), link->rate);
+    if (map_get(by_rates, key) == NONE) {
+        map_put(by_rates, key, (uint32_t)groups->count);
+        ARRAY_PUSH(*groups, (Group){link, 0, severity});
+    }
+    Group *group = &groups->items[map_get(by_rates, key)];
+    if (severity < group->severity)
+        *group = (Group){link, group->count, severity};
+    group->count++;
+}
+
+void check_degraded_links(const Fabric *fabric, bool *reported, bool *explained, Findings *findings)
+{
+    ARRAY(Link) slow = {0};
+    Tallies tallies = {0};
+    ARRAY_EACH (const PortId, id, fabric->links) {
+        const Link link = describe(fabric, fabric_port(fabric, *id));
+        if (!rate_is_known(link.rate) || leads_to_built_in(fabric, link.port))
+            continue;
+        const bool is_slow = rate_conflicts(link.rate, link.best);
+        for (Circle circle = 0; circle < CIRCLE_COUNT; circle++) {
+            map_tally(&tallies.sizes, link.circles[circle]);
+            if (is_slow)
+                map_tally(&tallies.rates, rate_key(link.circles[circle], link.rate));
+        }
+        if (is_slow && !reported[*id])
+            ARRAY_PUSH(slow, link);
+    }
+    Groups groups = {0};
+    Map groups_by_rates = {0};
+    ARRAY_EACH (const Link, link, slow) {
+        const Severity severity = judge(&tallies, link);
+        (severity == SEVERITY_ERROR ? reported : explained)[port_id(fabric, link->port)] = true;
+        if (severity == SEVERITY_ERROR)
+            finding_add(findings, &rule_link_degraded, link->port, "%s runs at %s, though %s",
+                        cable_label(fabric, link->port).text, rate_label(link->rate).text,
+                        best_label(link).text)
+                ->gravity = rate_data_gbps(link->best) / rate_data_gbps(link->rate);
+        else
+            join_group(&groups, &groups_by_rates, link, severity);
+    }
+    ARRAY_EACH (const Group, group, groups)
+        report_group(fabric, group, findings);
+    ARRAY_FREE(groups);
+    ARRAY_FREE(slow);
+    map_free(&groups_by_rates);
+    map_free(&tallies.sizes);
+    map_free(&tallies.rates);
+}

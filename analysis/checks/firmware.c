@@ -1,0 +1,139 @@
+/* The `firmware` area. Only boards with one PSID take the same firmware, so only those are
+ * compared. */
+#include "analysis/checks/area.h"
+
+#include "topo/model/labels.h"
+#include "topo/parts/firmware.h"
+
+#include <string.h>
+
+static const Rule rule_firmware_mixed = {
+    .name = "firmware-mixed",
+    .severity = SEVERITY_WARNING,
+    .rank = 405,
+    .meaning = "The node runs other firmware than most nodes with its device ID and PSID do. Where "
+               "no version is the most common, the newest counts as the usual one.",
+    .remedy = "Bring boards of one PSID to one version; --list firmware shows them all. New "
+              "firmware runs only after a reset.",
+};
+
+typedef struct {
+    const Node *node;
+    const Firmware *firmware;
+} Board;
+
+static int compare_kinds(const Board *a, const Board *b)
+{
+    return a->node->device_id != b->node->device_id ? ORDER(a->node->device_id, b->node->device_id)
+                                                    : strcmp(a->firmware->psid, b->firmware->psid);
+}
+
+static int compare_boards(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const Board *a = left, *b = right;
+    return compare_kinds(a, b) ? compare_kinds(a, b)
+                               : version_order(a->firmware->version, b->firmware->version);
+}
+
+/* The boards are of one kind, oldest first. */
+static void check_kind(const Fabric *fabric, const Board *boards, size_t count, Findings *findings)
+{
+    Version usual = {0};
+    size_t most = 0;
+    for (size_t i = 0, run = 0; i < count; i++) {
+        run = i && !compare_boards(&boards[i - 1], &boards[i], NULL) ? run + 1 : 1;
+        if (run >= most) {
+            most = run;
+            usual = boards[i].firmware->version;
+        }
+    }
+    for (const Board *board = boards; board < boards + count; board++) {
+        const int age = version_order(board->firmware->version, usual);
+        if (!age)
+            continue;
+        Finding *finding =
+            finding_add(findings, &rule_firmware_mixed, node_port(fabric, board->node, 0),
+                        "%s runs %s, %s than the %s on %s of the %s with PSID %s",
+                        place_label(fabric, node_main_port(fabric, board->node)).text,
+                        version_label(board->firmware->version).text, age < 0 ? "older" : "newer",
+                        version_label(usual).text, grouped_digits(most).text,
+                        counted(count, "node").text, board->firmware->psid);
+        finding->port = -1;
+        finding->gravity = age < 0;
+    }
+}
+
+/* "12 of 40 nodes (10 of another make, 2 gave no answer)", or empty if all told their version. */
+static Label untold_label(const Fabric *fabric, bool *is_all)
+{
+    static const char *const reasons[UNTOLD_COUNT] = {
+        [UNTOLD_NOT_ASKED] = "of a make that is not asked",
+        [UNTOLD_UNSUPPORTED] = "without support for the query",
+        [UNTOLD_SILENT] = "without an answer",
+    };
+    size_t by_reason[UNTOLD_COUNT] = {0}, untold = 0, all = 0;
+    ARRAY_EACH (const Node, node, fabric->nodes) {
+        const Firmware *firmware = node_firmware(fabric, node);
+        const bool is_untold = node_has_own_firmware(node) && !version_is_known(firmware->version);
+        all += node_has_own_firmware(node);
+        untold += is_untold;
+        by_reason[firmware->untold] += is_untold;
+    }
+    Label list = {""};
+    for (Untold reason = 0; reason < UNTOLD_COUNT; reason++)
+        if (by_reason[reason])
+            list = label("%s%s%s %s", list.text, *list.text ? ", " : "",
+                         grouped_digits(by_reason[reason]).text, reasons[reason]);
+    *is_all = untold == all;
+    return untold ? label("The firmware of %s of %s is unknown: %s.", grouped_digits(untold).text,
+                          counted(all, "node").text, list.text)
+                  : list;
+}
+
+static Label why_empty(const Fabric *fabric)
+{
+    bool is_all;
+    const Label untold = untold_label(fabric, &is_all);
+    return is_all ? untold : (Label){""};
+}
+
+static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+{
+    (void)request;
+    ARRAY(Board) boards = {0};
+    size_t without_psid = 0;
+    ARRAY_EACH (const Node, node, fabric->nodes) {
+        const Firmware *firmware = node_firmware(fabric, node);
+        if (version_is_known(firmware->version) && *firmware->psid)
+            ARRAY_PUSH(boards, (Board){node, firmware});
+        else
+            without_psid += version_is_known(firmware->version);
+    }
+    ARRAY_SORT(boards, compare_boards, NULL);
+    for (size_t first = 0, end = 0; first < boards.count; first = end) {
+        while (end < boards.count && !compare_kinds(&boards.items[first], &boards.items[end]))
+            end++;
+        check_kind(fabric, &boards.items[first], end - first, &audit->findings);
+    }
+    ARRAY_FREE(boards);
+
+    bool is_all;
+    const Label untold = untold_label(fabric, &is_all);
+    if (*untold.text)
+        ARRAY_PUSH(audit->remarks, mem_copy_text(untold.text));
+    if (without_psid)
+        ARRAY_PUSH(audit->remarks,
+                   mem_copy_text(label("The firmware of %s without a PSID was not compared.",
+                                       counted(without_psid, "node").text)
+                                     .text));
+}
+
+const AreaKind area_firmware = {
+    .name = "firmware",
+    .use = AREA_WITH_ALL,
+    .needs = PART_TOPOLOGY | PART_FIRMWARE,
+    .why_empty = why_empty,
+    .run = run,
+    .rules = RULES(&rule_firmware_mixed),
+};

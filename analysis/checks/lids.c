@@ -1,0 +1,102 @@
+/* The `lids` area: what must hold for LIDs whatever the plan. */
+#include "analysis/checks/area.h"
+
+#include "topo/model/labels.h"
+
+#define OWNERS_NAMED 4
+
+static const Rule rule_lid_duplicate = {
+    .name = "lid-duplicate",
+    .severity = SEVERITY_ERROR,
+    .rank = 160,
+    .meaning = "Two ports own one LID, so packets for one of them reach the other.",
+    .remedy = "Make the master SM sweep (SIGHUP to OpenSM), and look for a second SM or a host "
+              "that came from another subnet.",
+};
+
+static const Rule rule_lid_unassigned = {
+    .name = "lid-unassigned",
+    .severity = SEVERITY_ERROR,
+    .rank = 170,
+    .meaning = "The port has no unicast LID, so nothing can be routed to it.",
+    .remedy = "Check that a master SM runs and can reach this port.",
+};
+
+static const Rule rule_lid_misaligned = {
+    .name = "lid-misaligned",
+    .severity = SEVERITY_ERROR,
+    .rank = 180,
+    .meaning = "With an LMC above 0 the base LID must be a multiple of 2^LMC. Otherwise the port "
+               "and the switches disagree about which LIDs it has.",
+    .remedy = "Correct its record in OpenSM's guid2lid file, and restart the SM.",
+};
+
+static void check_assignment(const Fabric *fabric, const Port *port, Findings *findings)
+{
+    if (!port->has_lid)
+        return;
+    if (port->lid == 0 || port->lid == UINT16_MAX)
+        finding_add(findings, &rule_lid_unassigned, port, "%s has no LID",
+                    place_label(fabric, port).text);
+    else if (!lid_is_unicast(port->lid))
+        finding_add(findings, &rule_lid_unassigned, port, "%s has %s, which is not a unicast LID",
+                    place_label(fabric, port).text, lid_label(port->lid).text);
+    else if (port->lid % (1U << port->lmc))
+        finding_add(findings, &rule_lid_misaligned, port,
+                    "%s has base LID %s, which with LMC %u must be a multiple of %u",
+                    place_label(fabric, port).text, lid_label(port->lid).text, port->lmc,
+                    1U << port->lmc);
+}
+
+/* Reports the run of ports from `first` whose LIDs overlap, and returns where it ends. */
+static size_t check_overlap(const Fabric *fabric, size_t first, Findings *findings)
+{
+    const PortId *ids = fabric->endpoints.items;
+    const Port *port = fabric_port(fabric, ids[first]);
+    uint32_t beyond = port->lid + port_lid_count(port);
+    size_t end = first + 1;
+    for (; end < fabric->endpoints.count; end++) {
+        const Port *next = fabric_port(fabric, ids[end]);
+        if (!port_lid_count(next) || next->lid >= beyond)
+            break;
+        beyond = MAX(beyond, next->lid + port_lid_count(next));
+    }
+    if (end == first + 1)
+        return end;
+
+    Text owners = {0};
+    for (size_t i = first; i < MIN(end, first + OWNERS_NAMED); i++) {
+        text_separate(&owners, i + 1 == end ? " and " : ", ");
+        text_add(&owners, "%s", place_label(fabric, fabric_port(fabric, ids[i])).text);
+    }
+    if (end - first > OWNERS_NAMED)
+        text_add(&owners, " and %zu more", end - first - OWNERS_NAMED);
+    const uint16_t shared = fabric_port(fabric, ids[first + 1])->lid;
+    finding_add(findings, &rule_lid_duplicate, port, "LID %s is owned by %s",
+                lid_label(shared).text, text_of(&owners))
+        ->lid = shared;
+    text_free(&owners);
+    return end;
+}
+
+static void check_lids(const Fabric *fabric, Findings *findings)
+{
+    ARRAY_EACH (const PortId, id, fabric->endpoints)
+        check_assignment(fabric, fabric_port(fabric, *id), findings);
+    for (size_t at = 0; at < fabric->endpoints.count &&
+                        port_lid_count(fabric_port(fabric, fabric->endpoints.items[at]));)
+        at = check_overlap(fabric, at, findings);
+}
+
+static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+{
+    (void)request;
+    check_lids(fabric, &audit->findings);
+}
+
+const AreaKind area_lids = {
+    .name = "lids",
+    .needs = PART_TOPOLOGY,
+    .run = run,
+    .rules = RULES(&rule_lid_duplicate, &rule_lid_unassigned, &rule_lid_misaligned),
+};

@@ -1,0 +1,357 @@
+/* The audit of --check-partitions: is every port in exactly the partitions that the file gives it?
+ */
+#include "analysis/checks/partitions.h"
+
+#include "topo/model/labels.h"
+#include "topo/parts/sms.h"
+#include "topo/plan/partition_plan.h"
+
+static const Rule rule_extra = {
+    .name = "pkey-extra",
+    .severity = SEVERITY_ERROR,
+    .rank = 224,
+    .meaning = "A port is in a partition that partitions.conf does not give it, so it is not "
+               "isolated from the members.",
+    .remedy = "Check that the master SM reads this very file and logs no PARSE ERROR, then make it "
+              "sweep (SIGHUP to OpenSM).",
+};
+
+static const Rule rule_missing = {
+    .name = "pkey-missing",
+    .severity = SEVERITY_ERROR,
+    .rank = 225,
+    .meaning = "A port is not in a partition that partitions.conf gives it.",
+    .remedy = "Check that the master SM reads this very file and logs no PARSE ERROR, then make it "
+              "sweep (SIGHUP to OpenSM).",
+};
+
+static const Rule rule_membership = {
+    .name = "pkey-membership",
+    .severity = SEVERITY_ERROR,
+    .rank = 226,
+    .meaning = "A port is a full member where partitions.conf makes it a limited one, or the other "
+               "way round. Of the entries that name a port, the last one holds.",
+    .remedy = "Check that the master SM reads this very file and logs no PARSE ERROR, then make it "
+              "sweep (SIGHUP to OpenSM).",
+};
+
+static const Rule rule_unknown_guid = {
+    .name = "pkey-unknown-guid",
+    .severity = SEVERITY_WARNING,
+    .rank = 341,
+    .meaning =
+        "partitions.conf names a GUID that no port on the fabric has, and OpenSM passes over "
+        "it in silence. It may be a node GUID, a typing error, an adapter that was replaced "
+        "or is down, or a virtual port.",
+    .remedy = "Write the port's GUID, as '--list ports --json' gives it, or remove the entry.",
+};
+
+typedef struct {
+    const Fabric *fabric;
+    const PartitionPlan *plan;
+    PortId self;       /* the master SM's port, or NONE */
+    bool allows_both;  /* OpenSM runs with allow_both_pkeys; without it "both" means "full" */
+    uint32_t *planned; /* by P_Key: the last `visit` in which the port in hand should hold it */
+    uint32_t visit;
+    bool *is_unjudged; /* by partition: it is keyless, and has members on the fabric */
+} Auditor;
+
+/* How a port differs from the plan in one way. */
+typedef struct {
+    Text list;
+    uint32_t count, line;
+} Deviation;
+
+typedef struct {
+    Deviation missing, extra, membership;
+} Deviations;
+
+#define DEVIATIONS_SHOWN 8
+
+static void deviate(Deviation *deviation, uint32_t line, Label what)
+{
+    deviation->line = deviation->line ? deviation->line : line;
+    if (++deviation->count > DEVIATIONS_SHOWN)
+        return;
+    text_separate(&deviation->list, ", ");
+    text_add(&deviation->list, "%s", what.text);
+}
+
+/* Frees them, and returns how many there were. */
+static uint32_t deviations_end(Deviations *found)
+{
+    text_free(&found->missing.list);
+    text_free(&found->extra.list);
+    text_free(&found->membership.list);
+    return found->missing.count + found->extra.count + found->membership.count;
+}
+
+static Label line_label(uint32_t line)
+{
+    return line ? label("line %u", line) : label("OpenSM's default");
+}
+
+static Label key_label(const PartitionPlan *plan, uint16_t pkey)
+{
+    const PlannedPartition *partition = partition_plan_find(plan, pkey);
+    return partition ? planned_label(partition) : pkey_label(pkey);
+}
+
+static void compare_share(const Auditor *auditor, const Allotment *share, const PkeyTable *table,
+                          Deviations *found)
+{
+    const Membership held = pkeys_membership(table, share->partition->pkey),
+                     given = share->grant.membership;
+    const uint32_t line = share->grant.line;
+    if (!held)
+        deviate(&found->missing, line,
+                label("%s by %s", planned_label(share->partition).text, line_label(line).text));
+    else if (held != given &&
+             !(given == MEMBER_BOTH && held == MEMBER_FULL && !auditor->allows_both))
+        deviate(&found->membership, line,
+                label("%s in %s where %s makes it %s", membership_name(held),
+                      planned_label(share->partition).text, line_label(line).text,
+                      membership_name(given)));
+}
+
+/* Which P_Keys OpenSM chose is not known, but a port must hold one of no other partition for each
+ * keyless one. */
+static void compare_rest(const Auditor *auditor, const PkeyTable *table, Deviation *keyless,
+                         Deviations *found)
+{
+    uint32_t spare = 0;
+    ARRAY_EACH (const Member, member, table->members)
+        spare += !partition_plan_find(auditor->plan, member->pkey);
+    ARRAY_EACH (const Member, member, table->members) {
+        const bool is_in_file = partition_plan_find(auditor->plan, member->pkey);
+        if (auditor->planned[member->pkey] == auditor->visit ||
+            (!is_in_file && spare <= keyless->count))
+            continue;
+        const char *remark = is_in_file       ? ""
+                             : keyless->count ? " (unless OpenSM chose that P_Key)"
+                                              : " (not in the file)";
+        deviate(&found->extra, 0,
+                label("%s%s", key_label(auditor->plan, member->pkey).text, remark));
+    }
+    if (spare < keyless->count)
+        deviate(&found->missing, keyless->line,
+                label("%s%s", spare ? label("%u of ", keyless->count - spare).text : "",
+                      text_of(&keyless->list)));
+}
+
+/* OpenSM may give a keyless partition the P_Key that a later line names, which merges the two. */
+static bool may_be_merged(const PartitionPlan *plan, const PlannedPartition *partition)
+{
+    return partition->is_keyless && partition_plan_find(plan, partition->pkey);
+}
+
+static Deviations compare_port(Auditor *auditor, const Port *port, bool is_self)
+{
+    const PartitionPlan *plan = auditor->plan;
+    const PkeyTable *table = port_pkeys(auditor->fabric, port);
+    Allotments shares =
+        partition_plan_shares(plan, port->guid, port_node(auditor->fabric, port)->type, is_self);
+    Deviations found = {0};
+    Deviation keyless = {0};
+    auditor->visit++;
+    ARRAY_EACH (const Allotment, share, shares) {
+        const PlannedPartition *partition = share->partition;
+        auditor->is_unjudged[partition - plan->partitions.items] |= partition->is_keyless;
+        if (partition->is_keyless &&
+            !(may_be_merged(plan, partition) && pkeys_membership(table, partition->pkey))) {
+            deviate(&keyless, share->grant.line, planned_label(partition));
+            continue;
+        }
+        auditor->planned[partition->pkey] = auditor->visit;
+        if (!partition->is_keyless)
+            compare_share(auditor, share, table, &found);
+    }
+    compare_rest(auditor, table, &keyless, &found);
+    text_free(&keyless.list);
+    ARRAY_FREE(shares);
+    return found;
+}
+
+static uint32_t count_deviations(Auditor *auditor, const Port *port, bool is_self)
+{
+    Deviations found = compare_port(auditor, port, is_self);
+    return deviations_end(&found);
+}
+
+static void report(const Auditor *auditor, const Rule *rule, const Port *port, const char *verb,
+                   const Deviation *deviation, Findings *findings)
+{
+    if (!deviation->count)
+        return;
+    const PkeyTable *table = port_pkeys(auditor->fabric, port);
+    const bool has_no_room = rule == &rule_missing && pkeys_are_full(table);
+    Finding *finding = finding_add(
+        findings, rule, port, "%s %s %s%s%s", place_label(auditor->fabric, port).text, verb,
+        text_of(&deviation->list),
+        deviation->count > DEVIATIONS_SHOWN
+            ? label(" and %u more", deviation->count - DEVIATIONS_SHOWN).text
+            : "",
+        has_no_room
+            ? label("; its table is full, at %s", counted(table->capacity, "P_Key").text).text
+            : "");
+    finding->line = deviation->line;
+    if (has_no_room)
+        finding->remedy = "Give the port fewer partitions. ALL takes in the switches, whose tables "
+                          "are small; ALL_CAS does not.";
+}
+
+static void audit_port(Auditor *auditor, const Port *port, Findings *findings)
+{
+    Deviations found = compare_port(auditor, port, port_id(auditor->fabric, port) == auditor->self);
+    report(auditor, &rule_extra, port, "should not be in", &found.extra, findings);
+    report(auditor, &rule_missing, port, "should be in", &found.missing, findings);
+    report(auditor, &rule_membership, port, "is", &found.membership, findings);
+    deviations_end(&found);
+}
+
+static bool depends_on_self(const Auditor *auditor, const Port *port)
+{
+    const NodeType type = port_node(auditor->fabric, port)->type;
+    Allotments plain = partition_plan_shares(auditor->plan, port->guid, type, false),
+               own = partition_plan_shares(auditor->plan, port->guid, type, true);
+    bool differs = plain.count != own.count;
+    for (size_t i = 0; !differs && i < own.count; i++)
+        differs = plain.items[i].grant.membership != own.items[i].grant.membership;
+    ARRAY_FREE(plain);
+    ARRAY_FREE(own);
+    return differs;
+}
+
+/* With no master, any one port may have been SELF, so one that looks the part is spared. Of
+ * several, only the one that the ports remember as their SM can be. */
+static PortId spare_one_for_self(Auditor *auditor, Audit *audit)
+{
+    const Fabric *fabric = auditor->fabric;
+    const Port *candidate = NULL, *remembered = NULL;
+    size_t candidates = 0;
+    bool matters = false;
+    ARRAY_EACH (const PortId, id, fabric->endpoints) {
+        const Port *port = fabric_port(fabric, *id);
+        if (!port_pkeys(fabric, port) || !depends_on_self(auditor, port))
+            continue;
+        matters = true;
+        if (count_deviations(auditor, port, true) >= count_deviations(auditor, port, false))
+            continue;
+        candidates++;
+        candidate = port;
+        remembered = port->has_sm_lid && port_owns_lid(port, port->sm_lid) ? port : remembered;
+    }
+    const Port *spared = candidates == 1 ? candidate : remembered;
+    if (matters)
+        ARRAY_PUSH(audit->undecided,
+                   mem_copy_text(label("which port is SELF, since no master SM answers%s.",
+                                       spared ? label("; %s holds what SELF would get",
+                                                      port_label(fabric, spared).text)
+                                                    .text
+                                              : "")
+                                     .text));
+    return spared ? port_id(fabric, spared) : NONE;
+}
+
+static void report_node_guid(const Fabric *fabric, const Node *node, Label entry,
+                             Findings *findings)
+{
+    const Port *subject = NULL;
+    Label guids = {""};
+    for (unsigned number = 0; number <= node->port_count; number++) {
+        const Port *port = node_port(fabric, node, number);
+        if (!port->guid || !port_is_endpoint(fabric, port))
+            continue;
+        guids = label("%s%s%s", guids.text, subject ? " or " : "", guid_label(port->guid).text);
+        subject = subject ? subject : port;
+    }
+    finding_add(findings, &rule_unknown_guid, subject ? subject : node_port(fabric, node, 0),
+                "%s, which is the node GUID of %s; OpenSM needs its port GUID%s%s", entry.text,
+                node->label, subject ? ", " : "", guids.text);
+}
+
+static void audit_guids(const Auditor *auditor, Findings *findings)
+{
+    const Fabric *fabric = auditor->fabric;
+    const PartitionPlan *plan = auditor->plan;
+    const bool may_be_hidden = fabric_may_hide_nodes(fabric);
+    ARRAY_EACH (const GuidGrant, grant, plan->guid_grants) {
+        const Node *node = fabric_find_node(fabric, grant->guid);
+        if ((grant != plan->guid_grants.items && grant[-1].guid == grant->guid) ||
+            fabric_find_port(fabric, grant->guid) || (!node && may_be_hidden))
+            continue;
+        const Label entry = label("line %u gives %s to %s", grant->grant.line,
+                                  planned_label(&plan->partitions.items[grant->partition]).text,
+                                  guid_label(grant->guid).text);
+        if (node)
+            report_node_guid(fabric, node, entry, findings);
+        else
+            finding_add(findings, &rule_unknown_guid, NULL, "%s, which is not on the fabric",
+                        entry.text);
+        ARRAY_LAST(*findings).line = grant->grant.line;
+    }
+}
+
+static void say_keyless(const Auditor *auditor, Audit *audit)
+{
+    const PartitionPlan *plan = auditor->plan;
+    ARRAY_EACH (const PlannedPartition, partition, plan->partitions) {
+        if (!auditor->is_unjudged[partition - plan->partitions.items])
+            continue;
+        const Label merged =
+            may_be_merged(plan, partition)
+                ? label(" At a fresh start it chooses that of %s, and the two become one.",
+                        key_label(plan, partition->pkey).text)
+                : (Label){""};
+        ARRAY_PUSH(audit->undecided,
+                   mem_copy_text(label("who is in %s, since line %u leaves its P_Key to OpenSM.%s",
+                                       planned_label(partition).text, partition->line, merged.text)
+                                     .text));
+    }
+}
+
+static bool is_unpartitioned(const Fabric *fabric)
+{
+    const Partitions *partitions = fabric_partitions(fabric);
+    return partitions->count == 1 && partitions->items[0].pkey == PKEY_DEFAULT &&
+           partitions->items[0].full_members == partitions->items[0].members.count;
+}
+
+static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+{
+    const PartitionPlan *plan = request->partition_plan;
+    Auditor auditor = {.fabric = fabric,
+                       .plan = plan,
+                       .planned = NEW(uint32_t, PKEY_SPACE),
+                       .is_unjudged = NEW(bool, plan->partitions.count)};
+    const Members members = fabric_members(fabric);
+    ARRAY_EACH (const Member, member, members)
+        auditor.allows_both |= member->membership == MEMBER_BOTH;
+    const Sm *master = fabric_master(fabric);
+    auditor.self = master ? master->port : spare_one_for_self(&auditor, audit);
+
+    const size_t before = audit->findings.count;
+    ARRAY_EACH (const PortId, id, fabric->endpoints)
+        if (port_pkeys(fabric, fabric_port(fabric, *id)))
+            audit_port(&auditor, fabric_port(fabric, *id), &audit->findings);
+    if (audit->findings.count > before && is_unpartitioned(fabric))
+        ARRAY_PUSH(audit->remarks,
+                   mem_copy_text("Every port is a full member of the default partition and of no "
+                                 "other, as when OpenSM finds no file or rejects it."));
+    if (plan->pitfall)
+        ARRAY_PUSH(audit->remarks, mem_copy_text(plan->pitfall));
+    audit_guids(&auditor, &audit->findings);
+    say_keyless(&auditor, audit);
+    say_unsupported_pkeys(fabric, true, audit);
+    free(auditor.planned);
+    free(auditor.is_unjudged);
+}
+
+const AreaKind area_partition_plan = {
+    .name = "partition-plan",
+    .use = AREA_WITH_INPUT,
+    .needs = PART_TOPOLOGY | PART_SMS | PART_PARTITIONS,
+    .shows_all = true,
+    .run = run,
+    .rules = RULES(&rule_extra, &rule_missing, &rule_membership, &rule_unknown_guid),
+};

@@ -1,0 +1,229 @@
+/* The `partitions` area: what is wrong with the P_Key tables, whatever they were meant to be. */
+#include "analysis/checks/partitions.h"
+
+#include "topo/model/labels.h"
+#include "topo/parts/partitions.h"
+
+#define DIFFERENCES_SHOWN 8
+#define VIOLATIONS_MAX 0xFFFF
+
+static const Rule rule_switch_mismatch = {
+    .name = "pkey-switch-mismatch",
+    .severity = SEVERITY_ERROR,
+    .rank = 222,
+    .is_about_a_cable = true,
+    .meaning = "A switch port enforces partitions, and its P_Key table is not that of the port on "
+               "its cable. It drops the packets of a partition that it lacks, and would let the "
+               "host into one that only it holds.",
+    .remedy = "Make the master SM sweep (SIGHUP to OpenSM), and look for P_Key errors in its log.",
+};
+
+static const Rule rule_no_default = {
+    .name = "pkey-no-default",
+    .severity = SEVERITY_WARNING,
+    .rank = 342,
+    .meaning = "A port is not in the default partition, 0x7FFF. It cannot reach the SA to look up "
+               "paths or join multicast groups, and its counters cannot be read.",
+    .remedy = "Make the master SM sweep (SIGHUP to OpenSM, which puts every port there).",
+};
+
+static const Rule rule_no_full_member = {
+    .name = "pkey-no-full-member",
+    .severity = SEVERITY_WARNING,
+    .rank = 344,
+    .meaning = "Every member of a partition is a limited one. Limited members cannot talk to each "
+               "other, so it carries nothing.",
+    .remedy = "Add '=full' or 'defmember=full' in partitions.conf, where limited is the default; "
+              "or bring back the full member that is down.",
+};
+
+static const Rule rule_unenforced = {
+    .name = "pkey-unenforced",
+    .severity = SEVERITY_WARNING,
+    .rank = 346,
+    .meaning = "Partitions keep hosts apart, but switch ports that could enforce them do not. Only "
+               "the hosts' own adapters then stand between tenants.",
+    .remedy = "Set 'part_enforce both' in OpenSM's configuration. It also turns enforcement off "
+              "where a host has more P_Keys than the switch port can hold.",
+};
+
+static const Rule rule_violations = {
+    .name = "pkey-violations",
+    .severity = SEVERITY_WARNING,
+    .rank = 365,
+    .meaning = "A port has dropped packets for their P_Key since its counter was last cleared: the "
+               "sender was in another partition, or both were limited members.",
+    .remedy = "Find the sender in the SM's log (trap 257), and compare the two with --trace.",
+};
+
+void say_unsupported_pkeys(const Fabric *fabric, bool is_needed, Audit *audit)
+{
+    bool *has_hole = nodes_with_holes(fabric, PART_PARTITIONS);
+    const Port *first = NULL;
+    size_t count = 0;
+    ARRAY_EACH (const PortId, id, fabric->endpoints) {
+        const Port *port = fabric_port(fabric, *id);
+        if (!port_pkeys(fabric, port) && !has_hole[port->node] && !count++)
+            first = port;
+    }
+    free(has_hole);
+    if (!first)
+        return;
+    const Label ports = label("the partitions of %s whose P_Key table cannot be asked for (%s%s).",
+                              counted(count, "port").text, count > 1 ? "first " : "",
+                              port_label(fabric, first).text);
+    if (is_needed || !fabric_partitions(fabric)->count)
+        ARRAY_PUSH(audit->undecided, mem_copy_text(ports.text));
+    else
+        ARRAY_PUSH(audit->remarks, mem_copy_text(label("Skipped: %s", ports.text).text));
+}
+
+static void add_difference(Text *list, size_t *count, Label difference)
+{
+    if (++*count > DIFFERENCES_SHOWN)
+        return;
+    text_separate(list, ", ");
+    text_add(list, "%s", difference.text);
+}
+
+/* Where a host is both kinds of member, OpenSM gives the switch the full P_Key alone. */
+static void check_filter(const Fabric *fabric, const Port *port, const PkeyTable *own,
+                         const PkeyTable *filter, Findings *findings)
+{
+    Text list = {0};
+    size_t count = 0;
+    ARRAY_EACH (const Member, member, own->members) {
+        const Membership allowed = pkeys_membership(filter, member->pkey);
+        if (!allowed)
+            add_difference(&list, &count, label("lacks %s", pkey_label(member->pkey).text));
+        else if ((allowed ^ member->membership) & MEMBER_FULL)
+            add_difference(&list, &count,
+                           label("has %s as %s, not %s", pkey_label(member->pkey).text,
+                                 membership_name(allowed), membership_name(member->membership)));
+    }
+    ARRAY_EACH (const Member, member, filter->members)
+        if (!pkeys_membership(own, member->pkey))
+            add_difference(&list, &count, label("also admits %s", pkey_label(member->pkey).text));
+    if (count > DIFFERENCES_SHOWN)
+        text_add(&list, " and %zu more", count - DIFFERENCES_SHOWN);
+    if (count)
+        finding_add(findings, &rule_switch_mismatch, port,
+                    "%s enforces another table than that of %s: it %s",
+                    port_label(fabric, port_peer(fabric, port)).text, port_label(fabric, port).text,
+                    text_of(&list));
+    text_free(&list);
+}
+
+/* The switch port that an end port is cabled to, if its table was read. */
+static const Port *facing_port(const Fabric *fabric, const Port *end)
+{
+    const Port *peer = port_peer(fabric, end);
+    return peer && port_on_switch(fabric, peer) && port_pkeys(fabric, peer) ? peer : NULL;
+}
+
+static void check_port(const Fabric *fabric, const Port *port, Findings *findings)
+{
+    const PkeyTable *table = port_pkeys(fabric, port);
+    const Port *facing = facing_port(fabric, port);
+    const uint32_t violations = port->attributes.value[PORT_PKEY_VIOLATIONS];
+    if (table && facing && port_enforces(facing))
+        check_filter(fabric, port, table, port_pkeys(fabric, facing), findings);
+    if (table && !pkeys_membership(table, PKEY_DEFAULT))
+        finding_add(findings, &rule_no_default, port,
+                    "%s is outside the default partition; it has %s",
+                    place_label(fabric, port).text, pkeys_label(table).text);
+    if (violations)
+        finding_add(findings, &rule_violations, port, "%s has dropped %s%s with a wrong P_Key",
+                    place_label(fabric, port).text, violations == VIOLATIONS_MAX ? "at least " : "",
+                    counted(violations, "packet").text);
+}
+
+/* Any port that was not read may be the full member. */
+static void check_full_members(const Fabric *fabric, Findings *findings)
+{
+    if (fabric_may_hide_nodes(fabric))
+        return;
+    ARRAY_EACH (const PortId, id, fabric->endpoints)
+        if (!port_pkeys(fabric, fabric_port(fabric, *id)))
+            return;
+    ARRAY_EACH (const Partition, partition, *fabric_partitions(fabric)) {
+        const Port *first = fabric_port(fabric, partition->members.items[0].port);
+        if (!partition->full_members)
+            finding_add(
+                findings, &rule_no_full_member, first, "partition %s has %s (%s%s) and no full one",
+                pkey_label(partition->pkey).text,
+                counted(partition->members.count, "limited member").text,
+                partition->members.count > 1 ? "first " : "", port_label(fabric, first).text);
+    }
+}
+
+static bool is_on_host(const Fabric *fabric, PortId port)
+{
+    return node_is_host(port_node(fabric, fabric_port(fabric, port)));
+}
+
+/* Some host is kept out of a partition that others are in, or none lets all hosts talk. */
+static bool keeps_hosts_apart(const Fabric *fabric)
+{
+    size_t hosts = 0;
+    ARRAY_EACH (const PortId, id, fabric->endpoints)
+        hosts += is_on_host(fabric, *id) && port_pkeys(fabric, fabric_port(fabric, *id));
+    bool all_can_talk = hosts < 2;
+    ARRAY_EACH (const Partition, partition, *fabric_partitions(fabric)) {
+        size_t members = 0, limited = 0;
+        ARRAY_EACH (const Member, member, partition->members) {
+            members += is_on_host(fabric, member->port);
+            limited += is_on_host(fabric, member->port) && member->membership == MEMBER_LIMITED;
+        }
+        if (members && members < hosts)
+            return true;
+        all_can_talk |= members && limited < 2;
+    }
+    return !all_can_talk;
+}
+
+static void check_enforcement(const Fabric *fabric, Findings *findings)
+{
+    const Port *first = NULL;
+    size_t count = 0;
+    bool inbound = false, outbound = false;
+    ARRAY_EACH (const PortId, id, fabric->endpoints) {
+        const Port *facing = facing_port(fabric, fabric_port(fabric, *id));
+        if (!facing || !is_on_host(fabric, *id) ||
+            !port_attribute_is_known(&facing->attributes, PORT_ENFORCES_INBOUND))
+            continue;
+        const PkeyTable *table = port_pkeys(fabric, facing);
+        const uint32_t *is_on = facing->attributes.value;
+        const bool idle_in = table->can_enforce_inbound && !is_on[PORT_ENFORCES_INBOUND],
+                   idle_out = table->can_enforce_outbound && !is_on[PORT_ENFORCES_OUTBOUND];
+        inbound |= idle_in;
+        outbound |= idle_out;
+        if ((idle_in || idle_out) && !count++)
+            first = fabric_port(fabric, *id);
+    }
+    if (first && keeps_hosts_apart(fabric))
+        finding_add(findings, &rule_unenforced, first,
+                    "%s could enforce partitions %s and do%s not (%s%s)",
+                    counted(count, "switch port").text, directions_name(inbound, outbound),
+                    count > 1 ? "" : "es", count > 1 ? "first " : "",
+                    cable_label(fabric, port_peer(fabric, first)).text);
+}
+
+static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+{
+    (void)request;
+    ARRAY_EACH (const PortId, id, fabric->endpoints)
+        check_port(fabric, fabric_port(fabric, *id), &audit->findings);
+    check_full_members(fabric, &audit->findings);
+    check_enforcement(fabric, &audit->findings);
+    say_unsupported_pkeys(fabric, false, audit);
+}
+
+const AreaKind area_partitions = {
+    .name = "partitions",
+    .use = AREA_WITH_ALL,
+    .needs = PART_TOPOLOGY | PART_PARTITIONS,
+    .run = run,
+    .rules = RULES(&rule_switch_mismatch, &rule_no_default, &rule_no_full_member, &rule_unenforced,
+                   &rule_violations),
+};

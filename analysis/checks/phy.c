@@ -1,0 +1,202 @@
+/* The `phy` area. */
+#include "analysis/checks/area.h"
+
+#include "topo/model/chassis.h"
+#include "topo/model/labels.h"
+#include "topo/parts/phy.h"
+
+#include <string.h>
+
+static const Rule rule_fec_mismatch = {
+    .name = "fec-mismatch",
+    .severity = SEVERITY_WARNING,
+    .rank = 354,
+    .is_about_a_cable = true,
+    .meaning = "The two ends of a link name different modes of forward error correction.",
+    .remedy = "Look for a FEC mode that was forced at one end, then reset the link.",
+};
+
+static const Rule rule_module_alarm = {
+    .name = "module-alarm",
+    .severity = SEVERITY_WARNING,
+    .rank = 356,
+    .is_about_a_cable = true,
+    .meaning = "A module's temperature, supply or optical power is outside the alarm limits that "
+               "the module itself gives.",
+    .remedy = "Replace this module.",
+};
+
+static const Rule rule_ber_high = {
+    .name = "ber-high",
+    .severity = SEVERITY_WARNING,
+    .rank = 358,
+    .is_about_a_cable = true,
+    .meaning = "After error correction, the port still receives more bad bits than --ber-limit "
+               "allows. The ratio covers the time since its counters were last cleared.",
+    .remedy = "Reseat the cable and clean its connectors; if the errors go on, replace it.",
+};
+
+static const char *const gauge_remedies[GAUGE_COUNT] = {
+    [GAUGE_TEMPERATURE] =
+        "Check the airflow and the fans at this port before replacing the module.",
+    [GAUGE_SUPPLY] = "Reseat the module; if others beside it have the same, suspect the device.",
+    [GAUGE_RX_POWER] =
+        "Clean the connectors, and check the fibre and the light sent at its far end.",
+    [GAUGE_TX_POWER] = "The laser is failing: replace this module.",
+};
+
+static const Module *module_at(const Fabric *fabric, const Port *port)
+{
+    return &port_phy(fabric, port)->module;
+}
+
+/* "; the cable is ...", from whichever end knows it. Transceivers have a serial each. */
+static Label what_to_pull(const Fabric *fabric, const Port *port)
+{
+    const Module *near = module_at(fabric, port), *far = module_at(fabric, port_peer(fabric, port));
+    if (*near->serial && *far->serial && strcmp(near->serial, far->serial) != 0)
+        return label("; the module is %s, and at the far end serial %s", module_label(near).text,
+                     far->serial);
+    const Module *known = *near->serial || !*module_label(far).text ? near : far;
+    if (!*module_label(known).text)
+        return (Label){""};
+    const char *what = known->medium != MEDIUM_TRANSCEIVER ? "cable"
+                       : known == near                     ? "module"
+                                                           : "module at the far end";
+    return label("; the %s is %s", what, module_label(known).text);
+}
+
+static Ber residual_ber(const Fabric *fabric, const Port *port)
+{
+    const Phy *phy = port_phy(fabric, port);
+    return phy->ber[phy_residual_ber(phy)];
+}
+
+/* A cable that is bad both ways is one finding, at its worse end. */
+static void check_ber(const Fabric *fabric, const Port *port, double limit, Findings *findings)
+{
+    const Port *peer = port_peer(fabric, port);
+    const Ber near = residual_ber(fabric, port), far = residual_ber(fabric, peer);
+    const int order = ORDER(ber_value(near), ber_value(far));
+    if (ber_value(near) <= limit || order < 0 || (!order && !port_is_first_end(fabric, port)))
+        return;
+    Finding *finding = finding_add(
+        findings, &rule_ber_high, port, "%s: %s BER %s%s%s", cable_label(fabric, port).text,
+        ber_name(phy_residual_ber(port_phy(fabric, port))), ber_label(near).text,
+        ber_value(far) > limit ? label(", and %s at the far end", ber_label(far).text).text : "",
+        what_to_pull(fabric, port).text);
+    finding->gravity = ber_value(near);
+    if (link_is_internal(fabric, port) || module_at(fabric, port)->medium == MEDIUM_BACKPLANE)
+        finding->remedy = "This link is inside a chassis: reseat the modules at its two ends.";
+}
+
+/* A module may serve several ports, which then share its temperature and supply. */
+static bool is_told_earlier(const Fabric *fabric, const Port *port, Gauge gauge)
+{
+    const char *serial = module_at(fabric, port)->serial;
+    if (!*serial || (gauge != GAUGE_TEMPERATURE && gauge != GAUGE_SUPPLY))
+        return false;
+    for (const Port *other = port - port->number; other < port; other++)
+        if (other->peer != port_id(fabric, port) &&
+            !strcmp(module_at(fabric, other)->serial, serial) &&
+            *gauge_alarm(fabric, other, gauge).text)
+            return true;
+    return false;
+}
+
+static void check_module(const Fabric *fabric, const Port *port, Findings *findings)
+{
+    const char *remedy = NULL;
+    for (Gauge gauge = 0; !remedy && gauge < GAUGE_COUNT; gauge++)
+        if (*gauge_alarm(fabric, port, gauge).text && !is_told_earlier(fabric, port, gauge))
+            remedy = gauge_remedies[gauge];
+    if (remedy)
+        finding_add(findings, &rule_module_alarm, port, "%s: %s%s", cable_label(fabric, port).text,
+                    module_alarms(fabric, port).text, what_to_pull(fabric, port).text)
+            ->remedy = remedy;
+}
+
+static void check_fec(const Fabric *fabric, const Port *port, Findings *findings)
+{
+    Fec near, far;
+    if (port_is_first_end(fabric, port) &&
+        fec_differs(port_phy(fabric, port), port_phy(fabric, port_peer(fabric, port)), &near, &far))
+        finding_add(findings, &rule_fec_mismatch, port, "%s: FEC is %s here, and %s at the far end",
+                    cable_label(fabric, port).text, fec_name(near), fec_name(far));
+}
+
+/* How many ports have a link, and of how many each thing could be judged. */
+typedef struct {
+    size_t ports, ber, fec, module;
+    size_t unmonitored; /* copper and backplanes, which have nothing to judge */
+} Coverage;
+
+static Coverage coverage_of(const Fabric *fabric)
+{
+    Coverage coverage = {0};
+    ARRAY_EACH (const Port, port, fabric->ports) {
+        const Phy *phy = port_phy(fabric, port);
+        if (!port_has_phy_link(fabric, port))
+            continue;
+        bool has_limits = false;
+        for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
+            has_limits |= gauge_has_limits(&phy->module, gauge);
+        coverage.ports++;
+        coverage.ber += ber_is_known(residual_ber(fabric, port));
+        coverage.fec += phy_fec(phy) != FEC_UNKNOWN;
+        coverage.module += has_limits;
+        coverage.unmonitored += !has_limits && (phy->module.medium == MEDIUM_COPPER ||
+                                                phy->module.medium == MEDIUM_BACKPLANE ||
+                                                link_is_internal(fabric, port));
+    }
+    return coverage;
+}
+
+static Label why_empty(const Fabric *fabric)
+{
+    const Coverage known = coverage_of(fabric);
+    return known.ber || known.fec || known.module
+               ? (Label){""}
+               : label("No port told its bit errors, its FEC mode or its module's limits.");
+}
+
+static void remark_on_unknown(Audit *audit, const char *what, size_t known, size_t ports)
+{
+    if (known < ports)
+        ARRAY_PUSH(audit->remarks, mem_copy_text(label("%s unknown at %s of %s with a link.", what,
+                                                       grouped_digits(ports - known).text,
+                                                       counted(ports, "port").text)
+                                                     .text));
+}
+
+static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+{
+    const double limit = request->ber_limit > 0 ? request->ber_limit : BER_LIMIT_DEFAULT;
+    ARRAY_EACH (const Port, port, fabric->ports) {
+        check_ber(fabric, port, limit, &audit->findings);
+        check_module(fabric, port, &audit->findings);
+        check_fec(fabric, port, &audit->findings);
+    }
+    const Coverage known = coverage_of(fabric);
+    if (known.ber)
+        ARRAY_PUSH(
+            audit->remarks,
+            mem_copy_text(label("The limit for the BER after correction is %g (%s).", limit,
+                                request->ber_limit > 0
+                                    ? "--ber-limit"
+                                    : "ibdiagnet's traditional one; --ber-limit sets another")
+                              .text));
+    remark_on_unknown(audit, "The BER is", known.ber, known.ports);
+    remark_on_unknown(audit, "The FEC mode is", known.fec, known.ports);
+    remark_on_unknown(audit, "The module's readings or limits are",
+                      known.module + known.unmonitored, known.ports);
+}
+
+const AreaKind area_phy = {
+    .name = "phy",
+    .use = AREA_WITH_NAME,
+    .needs = PART_TOPOLOGY | PART_PHY,
+    .why_empty = why_empty,
+    .run = run,
+    .rules = RULES(&rule_fec_mismatch, &rule_module_alarm, &rule_ber_high),
+};

@@ -1,0 +1,179 @@
+#include "analysis/history/evidence.h"
+
+#include "analysis/baseline/wording.h"
+#include "analysis/diff/diff.h"
+#include "base/files.h"
+#include "io/snapshot/snapshot.h"
+#include "topo/model/labels.h"
+
+#define MIDWAY_SNAPSHOTS_MAX 4
+
+static const Fabric *open_snapshot(const History *history, const Event *event, char **shown_path,
+                                   Evidence *evidence)
+{
+    Error *trouble = &evidence->trouble;
+    if (!event) {
+        error_set(trouble, "a snapshot from before or after is missing");
+        return NULL;
+    }
+    char *path = history_snapshot_path(history, event);
+    *shown_path = text_printable(path);
+    const Fabric *fabric =
+        file_exists(path) ? snapshot_read_path(path, history->names, trouble) : NULL;
+    if (!file_exists(path))
+        error_set(trouble, "%s has been pruned", event->snapshot);
+    else if (!fabric)
+        evidence->damaged = true;
+    free(path);
+    return fabric;
+}
+
+static void find_new_strays(const Fabric *before, const Fabric *after, const LidPlan *plan,
+                            Strings *strays)
+{
+    Placement was = placement_make(plan, before), now = placement_make(plan, after);
+    ARRAY_EACH (const PortId, id, after->endpoints) {
+        const Port *port = fabric_port(after, *id);
+        const Port *old = port_counterpart(after, port, before);
+        if (!placement_is_stray(&now, after, port) ||
+            (old && port_is_endpoint(before, old) && placement_is_stray(&was, before, old)))
+            continue;
+        const LidClass *lid_class = placement_class(&now, *id);
+        ARRAY_PUSH(*strays,
+                   mem_copy_text(label("%s now has %s, but [%s] is %s",
+                                       place_label(after, port).text, port_lids_label(port).text,
+                                       lid_class->name, lid_ranges_label(&lid_class->ranges).text)
+                                     .text));
+    }
+    placement_free(&was);
+    placement_free(&now);
+}
+
+static uint64_t node_key(NodeId node)
+{
+    return (uint64_t)node << 8 | SWITCH_MISSING;
+}
+
+static bool has_line(const Map *told, const Port *port)
+{
+    return port && map_get(told, node_key(port->node)) != NONE;
+}
+
+/* A scan that met a node while it was dying shows it as silent, or short of some cables. */
+static bool is_untold(const Fabric *before, const Departure *departure, Map *told)
+{
+    const DepartureKind kind = departure->kind;
+    const Port *was = departure->was;
+    if (kind == SWITCH_MISSING || kind == NODE_SILENT || kind == HOST_MISSING)
+        return map_tally(told, node_key(was->node)) == 1;
+    return !has_line(told, was) && !has_line(told, port_peer(before, was)) &&
+           map_tally(told, (uint64_t)port_id(before, was) << 8 | kind) == 1;
+}
+
+/* `told` holds the causes that have a line already. */
+static void add_departures(const Fabric *before, const Fabric *later, const char *suffix, Map *told,
+                           Strings *lines)
+{
+    Departures departures = departures_find(before, later);
+    ARRAY_EACH (const Departure, departure, departures.all)
+        if (departure->was && is_untold(before, departure, told))
+            ARRAY_PUSH(
+                *lines,
+                mem_copy_text(
+                    label("%s%s", departure_label(&departures, departure).text, suffix).text));
+    departures_free(&departures);
+}
+
+static bool is_a_loss(const Event *event)
+{
+    return event_is(event, change_kind_name(CHANGE_NODE_REMOVED)) ||
+           event_is(event, change_kind_name(CHANGE_LINK_REMOVED));
+}
+
+/* A log may show that a node had left after the first snapshot, but before the incident. */
+static void pass_over_earlier(const Timeline *timeline, const Incident *incident,
+                              const Fabric *before, Map *told)
+{
+    Map seen = {0};
+    for (size_t i = incident->first; i-- && timeline->items[i].time >= before->scan.started;) {
+        const Event *event = &timeline->items[i];
+        const bool left = event_is(event, change_kind_name(CHANGE_NODE_REMOVED));
+        const Node *node = fabric_find_node(before, event->guid);
+        if (!node || !(left || event_is(event, change_kind_name(CHANGE_NODE_ADDED))) ||
+            map_tally(&seen, event->guid) > 1 || !left)
+            continue;
+        map_tally(told, node_key(node_id(before, node)));
+    }
+    map_free(&seen);
+}
+
+/* What died and came back within the incident shows only in the snapshots between. */
+static void find_hardware(const History *history, const Incident *incident, const Fabric *before,
+                          const Fabric *after, Strings *lines)
+{
+    Map told = {0}, opened = {0};
+    pass_over_earlier(&history->timeline, incident, before, &told);
+    add_departures(before, after, "", &told, lines);
+    map_tally(&opened, hash_text(incident->after->snapshot));
+    for (size_t i = incident->first; i < incident->end && opened.count <= MIDWAY_SNAPSHOTS_MAX;
+         i++) {
+        const Event *event = &history->timeline.items[i];
+        if (!is_a_loss(event) || !*event->snapshot ||
+            map_tally(&opened, hash_text(event->snapshot)) > 1)
+            continue;
+        Error unused;
+        char *path = history_snapshot_path(history, event);
+        const Fabric *midway = snapshot_read_path(path, history->names, &unused);
+        if (midway)
+            add_departures(before, midway, " (only for a while)", &told, lines);
+        fabric_free(midway);
+        free(path);
+    }
+    map_free(&told);
+    map_free(&opened);
+}
+
+static void list_events(const Timeline *timeline, const Incident *incident, ChangeKind kind,
+                        Strings *lines)
+{
+    for (size_t i = incident->first; i < incident->end; i++)
+        if (event_is(&timeline->items[i], change_kind_name(kind)) && !timeline->items[i].is_along)
+            ARRAY_PUSH(*lines, mem_copy_text(timeline->items[i].detail));
+}
+
+Evidence evidence_gather(const History *history, const Incident *incident, const LidPlan *plan)
+{
+    Evidence evidence = {0};
+    const Fabric *before = open_snapshot(history, incident->before, &evidence.before, &evidence);
+    const Fabric *after = open_snapshot(history, incident->after, &evidence.after, &evidence);
+    evidence.compared = before && after;
+    if (evidence.compared) {
+        Changes changes = fabric_diff(before, after);
+        ARRAY_EACH (const Change, change, changes.items) {
+            if (change->kind == CHANGE_LID)
+                ARRAY_PUSH(evidence.lids, mem_copy_text(change->detail));
+            else if (change->kind == CHANGE_ROUTES)
+                ARRAY_PUSH(evidence.tables, mem_copy_text(change->detail));
+        }
+        changes_free(&changes);
+        find_new_strays(before, after, plan, &evidence.strays);
+        find_hardware(history, incident, before, after, &evidence.hardware);
+    } else {
+        list_events(&history->timeline, incident, CHANGE_NODE_REMOVED, &evidence.hardware);
+        if (!evidence.hardware.count)
+            list_events(&history->timeline, incident, CHANGE_LINK_REMOVED, &evidence.hardware);
+    }
+    fabric_free(before);
+    fabric_free(after);
+    return evidence;
+}
+
+void evidence_free(Evidence *evidence)
+{
+    free(evidence->before);
+    free(evidence->after);
+    strings_free(&evidence->lids);
+    strings_free(&evidence->tables);
+    strings_free(&evidence->strays);
+    strings_free(&evidence->hardware);
+}

@@ -1,0 +1,200 @@
+#include "analysis/history/merge.h"
+
+#include "base/map.h"
+#include "topo/change/changes.h"
+
+#include <string.h>
+
+#define CLOCKS_APART_MS 5000
+#define REACH_MS 120000 /* a log's "since" may be months back, with other losses between */
+#define LOOK_AHEAD 8
+
+static bool is_about_the_master(const Event *event)
+{
+    return event_is(event, EVENT_MASTER_LOST) || event_is(event, EVENT_MASTER_ELECTED) ||
+           event_is(event, EVENT_ROUTES_CONVERGED);
+}
+
+/* 0 for an event that is never taken for another's. A log may not know a master's GUID. */
+static uint64_t key_of(const Event *event)
+{
+    if (is_about_the_master(event))
+        return hash_text(event->kind);
+    const bool is_presence = event_is(event, change_kind_name(CHANGE_NODE_REMOVED)) ||
+                             event_is(event, change_kind_name(CHANGE_NODE_ADDED));
+    return event->guid && is_presence ? hash_text(event->kind) ^ hash_mix(event->guid) : 0;
+}
+
+/* The events not yet matched, chained by key. */
+typedef struct {
+    Timeline *timeline;
+    Map first;
+    uint32_t *next;
+    Map is_gone; /* by GUID, after so many events */
+    size_t passed;
+} Candidates;
+
+static Event *take_match(Candidates *candidates, const Event *event)
+{
+    const uint64_t key = key_of(event);
+    const Millis since = MAX(event->since, event->time - REACH_MS) - CLOCKS_APART_MS;
+    unsigned looked = 0;
+    for (uint32_t at = key ? map_get(&candidates->first, key) : NONE;
+         at != NONE && looked < LOOK_AHEAD; at = candidates->next[at]) {
+        Event *other = &candidates->timeline->items[at];
+        const bool is_past = other->time < since;
+        const bool fits = !is_past && other->since <= event->time + CLOCKS_APART_MS &&
+                          (!other->guid || !event->guid || other->guid == event->guid);
+        if (fits || (is_past && !looked))
+            map_put(&candidates->first, key, candidates->next[at]);
+        if (fits)
+            return other;
+        looked += !is_past;
+    }
+    return NULL;
+}
+
+/* A standby finds a port gone only when it takes over, however long after it left. */
+static bool is_old_news(Candidates *candidates, const Event *event)
+{
+    const Timeline *timeline = candidates->timeline;
+    if (!event->logged || strcmp(event->cause, REMOVAL_FOUND_LATE) != 0)
+        return false;
+    for (; candidates->passed < timeline->count &&
+           timeline->items[candidates->passed].time <= event->time;
+         candidates->passed++) {
+        const Event *other = &timeline->items[candidates->passed];
+        const bool left = event_is(other, change_kind_name(CHANGE_NODE_REMOVED));
+        if (left || event_is(other, change_kind_name(CHANGE_NODE_ADDED)))
+            map_put(&candidates->is_gone, other->guid, left);
+    }
+    return map_get(&candidates->is_gone, event->guid) == true;
+}
+
+static void add_remark(Event *event, const char *remark)
+{
+    char *detail = mem_copy_text(label("%s; %s", event->detail, remark).text);
+    free(event->detail);
+    event->detail = detail;
+}
+
+static void enrich(Event *kept, const Event *other)
+{
+    kept->logged = other->logged;
+    kept->is_along = other->is_along;
+    if (other->hosts_along)
+        event_add_hosts_along(kept, other->hosts_along);
+    if (event_is(kept, EVENT_ROUTES_CONVERGED)) {
+        if (other->logged)
+            add_remark(kept, other->detail);
+        return;
+    }
+    /* If they do not overlap, the clocks differ. */
+    if (other->guid && other->since <= kept->time && kept->since <= other->time) {
+        kept->since = MAX(kept->since, other->since);
+        kept->time = MIN(kept->time, other->time);
+    }
+    if (other->logged && event_is(other, EVENT_MASTER_LOST) &&
+        strcmp(other->cause, LOSS_UNKNOWN) != 0) {
+        add_remark(kept, label("by the logs,%s", strrchr(other->detail, ':') + 1).text);
+        if (!strcmp(kept->cause, LOSS_UNKNOWN))
+            TEXT_COPY(kept->cause, other->cause);
+    }
+}
+
+/* Whether a recorder was at work then, and had a master. */
+static bool saw_a_master(const Timeline *timeline, Millis time)
+{
+    bool is_running = false, has_master = true;
+    ARRAY_EACH (const Event, event, *timeline) {
+        if (event->time > time)
+            return is_running && has_master &&
+                   !(event_is(event, EVENT_GAP) && event->since <= time);
+        if (event_is(event, EVENT_STARTED) || event_is(event, EVENT_STOPPED))
+            is_running = event_is(event, EVENT_STARTED);
+        if (event_is(event, EVENT_MASTER_LOST) || event_is(event, EVENT_MASTER_ELECTED))
+            has_master = event_is(event, EVENT_MASTER_ELECTED);
+    }
+    return false;
+}
+
+/* The logs may end with a loss that only a standby's failed polls suggest. A recorder knows better.
+ * If it saw that loss too, the log's is no longer here. */
+static void drop_refuted_loss(const Timeline *timeline, Timeline *more)
+{
+    size_t at = more->count;
+    while (at && !event_is(&more->items[at - 1], EVENT_MASTER_LOST) &&
+           !event_is(&more->items[at - 1], EVENT_MASTER_ELECTED))
+        at--;
+    Event *lost = at > 1 ? &more->items[at - 1] : NULL;
+    if (!lost || !lost->logged || strcmp(lost->cause, LOSS_UNKNOWN) != 0 ||
+        !event_is(lost - 1, EVENT_INCIDENT_OPENED) || !saw_a_master(timeline, lost->time))
+        return;
+    event_free(lost);
+    event_free(lost - 1);
+    memmove(lost - 1, lost + 1, (more->count - at) * sizeof *lost);
+    more->count -= 2;
+}
+
+/* A log's incident about a loss that was recorded only lends the recorded one an earlier start. */
+static void drop_known(Timeline *timeline, Timeline *more)
+{
+    Candidates candidates = {timeline, .next = NEW(uint32_t, timeline->count)};
+    for (uint32_t i = (uint32_t)timeline->count; i--;) {
+        const uint64_t key = key_of(&timeline->items[i]);
+        candidates.next[i] = map_get(&candidates.first, key);
+        map_put(&candidates.first, key, i);
+    }
+    size_t kept = 0;
+    bool is_recorded = false;
+    ARRAY_EACH (const Event, event, *more) {
+        Event *match = take_match(&candidates, event);
+        if (event->logged && event_is(event, EVENT_MASTER_LOST)) {
+            is_recorded = match;
+            if (match && match->time < event->time && kept &&
+                event_is(&more->items[kept - 1], EVENT_INCIDENT_OPENED))
+                event_free(&more->items[--kept]);
+        }
+        if (match)
+            enrich(match, event);
+        if (match || is_old_news(&candidates, event) ||
+            (is_recorded && event_is(event, EVENT_INCIDENT_CLOSED)))
+            event_free(event);
+        else
+            more->items[kept++] = *event;
+    }
+    more->count = kept;
+    map_free(&candidates.first);
+    map_free(&candidates.is_gone);
+    free(candidates.next);
+}
+
+static bool goes_first(const Event *added, const Event *event)
+{
+    return added->time < event->time ||
+           (added->time == event->time && event_is(added, EVENT_INCIDENT_OPENED));
+}
+
+void timeline_merge(Timeline *timeline, Timeline *more)
+{
+    if (!timeline->count) {
+        timeline_free(timeline);
+        *timeline = *more;
+        *more = (Timeline){0};
+        return;
+    }
+    drop_known(timeline, more);
+    timeline_sort(timeline);
+    drop_refuted_loss(timeline, more);
+    Timeline merged = {0};
+    for (size_t i = 0, j = 0; i < timeline->count || j < more->count;) {
+        const bool adds = i == timeline->count ||
+                          (j < more->count && goes_first(&more->items[j], &timeline->items[i]));
+        Event event = adds ? more->items[j++] : timeline->items[i++];
+        event.era = merged.count ? MAX(ARRAY_LAST(merged).era, event.era) : event.era;
+        ARRAY_PUSH(merged, event);
+    }
+    ARRAY_FREE(*timeline);
+    ARRAY_FREE(*more);
+    *timeline = merged;
+}

@@ -1,0 +1,77 @@
+#include "analysis/history/ranking.h"
+
+#include "base/map.h"
+
+#define AMBIGUOUS (NONE - 1)
+
+static uint64_t ends_key(const Flapper *link)
+{
+    return hash_mix(link->guid) + hash_mix(link->peer_guid);
+}
+
+static Flappers sum_up(const Timeline *timeline, Window window)
+{
+    Flappers links = {0};
+    Map index = {0};
+    ARRAY_EACH (const Event, event, *timeline) {
+        if (!event_is(event, EVENT_FLAPPING) || !*event->name ||
+            !window_meets(window, event->since, event->time))
+            continue;
+        const uint64_t key = hash_text(event->name) + event->recording;
+        const size_t at = MIN(map_get(&index, key), links.count);
+        if (at == links.count) {
+            map_put(&index, key, (uint32_t)at);
+            ARRAY_PUSH(links, (Flapper){event->name, event->guid, event->peer_guid,
+                                        .first = event->time, .is_recorded = event->recording});
+        }
+        Flapper *link = &links.items[at];
+        link->downs += MIN(event->count, UINT32_MAX);
+        link->last = event->time;
+    }
+    map_free(&index);
+    return links;
+}
+
+static int compare_worst_first(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const Flapper *a = left, *b = right;
+    return a->downs != b->downs ? ORDER(b->downs, a->downs) : text_natural_order(a->name, b->name);
+}
+
+Flappers timeline_flappers(const Timeline *timeline, Window window)
+{
+    Flappers links = sum_up(timeline, window);
+    Map by_name = {0}, by_ends = {0};
+    for (uint32_t i = 0; i < links.count; i++) {
+        const Flapper *link = &links.items[i];
+        if (link->is_recorded && map_get(&by_name, hash_text(link->name)) == NONE) {
+            map_put(&by_name, hash_text(link->name), i);
+            map_put(&by_ends, ends_key(link),
+                    map_get(&by_ends, ends_key(link)) == NONE ? i : AMBIGUOUS);
+        }
+    }
+    /* A log may know only the two switches, where the recorder knows the cable. */
+    for (uint32_t i = 0; i < links.count; i++) {
+        Flapper *link = &links.items[i];
+        const uint32_t named = map_get(&by_name, hash_text(link->name));
+        const uint32_t same = named != NONE ? named : map_get(&by_ends, ends_key(link));
+        if (same >= AMBIGUOUS || same == i)
+            continue;
+        Flapper *kept = &links.items[same];
+        *kept = (Flapper){kept->name,
+                          kept->guid,
+                          kept->peer_guid,
+                          MAX(kept->downs, link->downs),
+                          MIN(kept->first, link->first),
+                          MAX(kept->last, link->last),
+                          true};
+        link->downs = 0;
+    }
+    map_free(&by_name);
+    map_free(&by_ends);
+    ARRAY_SORT(links, compare_worst_first, NULL);
+    while (links.count && !ARRAY_LAST(links).downs)
+        links.count--;
+    return links;
+}

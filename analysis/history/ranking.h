@@ -1,0 +1,17 @@
+/* The links that flapped, worst first. */
+#pragma once
+
+#include "topo/event/timeline.h"
+
+typedef struct {
+    const char *name; /* borrowed from an event */
+    uint64_t guid, peer_guid;
+    uint64_t downs;
+    Millis first, last; /* when its first and last bouts were seen */
+    bool is_recorded;
+} Flapper;
+
+typedef ARRAY(Flapper) Flappers;
+
+/* A recording and a log that saw the same link count once, as whichever saw more. */
+Flappers timeline_flappers(const Timeline *timeline, Window window);

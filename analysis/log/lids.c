@@ -1,0 +1,137 @@
+#include "analysis/log/lids.h"
+
+#define CLAIMS_MAX 500000
+#define AGREEMENTS_MIN 2
+#define LMC_LIDS_MAX 128
+
+typedef struct {
+    uint64_t guid;   /* the first to be logged with the LID, and later the last so far */
+    bool is_to_come; /* the first was only then discovered, and so did not have it before */
+} Claim;
+
+typedef struct {
+    Millis from, until; /* when the logs show its numbering to hold; from is 0 until then */
+    uint32_t agreements[ATLAS_FABRICS_MAX];
+    bool is_refuted[ATLAS_FABRICS_MAX];
+} Numbering;
+
+struct Lids {
+    const Teller *teller;
+    ARRAY(Numbering) numberings;
+    size_t followed;
+    Map index; /* by numbering and LID */
+    ARRAY(Claim) claims;
+};
+
+Lids *lids_create(const Teller *teller)
+{
+    Lids *lids = NEW(Lids, 1);
+    lids->teller = teller;
+    ARRAY_PUSH(lids->numberings, (Numbering){0});
+    return lids;
+}
+
+void lids_destroy(Lids *lids)
+{
+    ARRAY_FREE(lids->numberings);
+    ARRAY_FREE(lids->claims);
+    map_free(&lids->index);
+    free(lids);
+}
+
+static Claim *find_claim(const Lids *lids, size_t numbering, uint32_t lid)
+{
+    const uint32_t index = map_get(&lids->index, (uint64_t)numbering << 16 | lid);
+    return index == NONE ? NULL : &lids->claims.items[index];
+}
+
+/* The last LID that the entry gives to its GUID, or 0. A standby's LIDs are from when it started.
+ */
+static uint32_t last_claimed(const Lids *lids, const Sighting *sighting)
+{
+    const Fact *fact = &sighting->kept->fact;
+    const Conduct *conduct = conduct_of(lids->teller, sighting);
+    const uint32_t first = fact->lid, last = fact->last_lid;
+    const bool is_current = sighting->kind == FACT_LEFT
+                                ? conduct->is_settled || conduct->state == SM_UNKNOWN
+                                : sighting->kind == FACT_CAME || sighting->kind == FACT_OWNS ||
+                                      sighting->kind == FACT_TRAP;
+    return is_current && fact->guid && fact->lid ? MIN(MAX(last, first), first + LMC_LIDS_MAX - 1)
+                                                 : 0;
+}
+
+static void compare(const Atlas *atlas, const Fact *fact, bool is_new, Numbering *numbering)
+{
+    for (size_t i = 0; i < atlas->count; i++) {
+        const Port *port = fabric_find_port(atlas->fabrics[i], fact->guid),
+                   *owner = fabric_lid_owner(atlas->fabrics[i], fact->lid);
+        if (port && port == owner)
+            numbering->agreements[i] += is_new;
+        else
+            numbering->is_refuted[i] |= (owner && owner->guid) || (port && port_lid_count(port));
+    }
+}
+
+void lids_survey(Lids *lids, const Sighting *sighting)
+{
+    if (sighting->kind == FACT_MASTER && lids->numberings.count <= LIMIT_LOG_REIGNS)
+        ARRAY_PUSH(lids->numberings, (Numbering){0});
+    if (lids->numberings.count > LIMIT_LOG_REIGNS)
+        return;
+    const size_t current = lids->numberings.count - 1;
+    Numbering *numbering = &ARRAY_LAST(lids->numberings);
+    if (!numbering->from && (!current || sighting->kind == FACT_SUBNET_UP))
+        numbering->from = sighting->time;
+    if (conduct_of(lids->teller, sighting)->state == SM_MASTER && sighting->kind != FACT_STARTED)
+        numbering->until = MAX(numbering->until, sighting->last);
+
+    const Fact *fact = &sighting->kept->fact;
+    const uint32_t last = last_claimed(lids, sighting);
+    if (last)
+        compare(lids->teller->atlas, fact, !find_claim(lids, current, fact->lid), numbering);
+    for (uint32_t lid = fact->lid; last && lid <= last && lids->claims.count < CLAIMS_MAX; lid++) {
+        if (!find_claim(lids, current, lid)) {
+            map_put(&lids->index, (uint64_t)current << 16 | lid, (uint32_t)lids->claims.count);
+            ARRAY_PUSH(lids->claims, (Claim){fact->guid, sighting->kind == FACT_CAME});
+        }
+    }
+}
+
+void lids_follow(Lids *lids, const Sighting *sighting)
+{
+    lids->followed += sighting->kind == FACT_MASTER && lids->followed + 1 < lids->numberings.count;
+    const Fact *fact = &sighting->kept->fact;
+    const uint32_t last = last_claimed(lids, sighting);
+    for (uint32_t lid = fact->lid; last && lid <= last; lid++) {
+        Claim *claim = find_claim(lids, lids->followed, lid);
+        if (claim)
+            *claim = (Claim){fact->guid, false};
+    }
+}
+
+static bool vouches(const Numbering *numbering, size_t index, const Fabric *fabric)
+{
+    const bool is_of_its_time = numbering->from && fabric->scan.started >= numbering->from &&
+                                fabric->scan.finished <= numbering->until;
+    return !numbering->is_refuted[index] &&
+           (is_of_its_time || numbering->agreements[index] >= AGREEMENTS_MIN);
+}
+
+uint64_t lids_owner(const Lids *lids, uint16_t lid)
+{
+    const Claim *claim = find_claim(lids, lids->followed, lid);
+    if (claim)
+        return claim->is_to_come ? 0 : claim->guid;
+    const Atlas *atlas = lids->teller->atlas;
+    uint64_t guid = 0;
+    for (size_t i = 0; i < atlas->count && lid_is_unicast(lid); i++) {
+        const Fabric *fabric = atlas->fabrics[i];
+        const Port *owner = fabric_lid_owner(fabric, lid);
+        if (!owner || !vouches(&lids->numberings.items[lids->followed], i, fabric))
+            continue;
+        if (fabric->lid_owner_count[lid] > 1 || (guid && guid != owner->guid))
+            return 0;
+        guid = owner->guid;
+    }
+    return guid;
+}

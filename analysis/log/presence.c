@@ -1,0 +1,182 @@
+#include "analysis/log/presence.h"
+
+#include "topo/change/changes.h"
+#include "topo/model/labels.h"
+
+#include <string.h>
+
+#define SAME_NEWS_MS 60000 /* two masters at once, or clocks that differ */
+#define DEPARTURES_TOLD 10 /* in one episode; the rest are only counted */
+#define DEPARTURES_FLAPPING 2
+#define ONE_SWEEP_MS 1000 /* it logs all the ports that it found at once */
+
+/* The switch that a host's port hangs on, or 0. */
+static uint64_t neighbour_of(const Teller *teller, uint64_t guid)
+{
+    const Locus locus = atlas_find(teller->atlas, guid);
+    const Node *neighbour = locus.port ? port_neighbour(locus.fabric, locus.port) : NULL;
+    return neighbour ? neighbour->guid : 0;
+}
+
+static void tell(Teller *teller, const Traveller *port, const char *what, bool is_late)
+{
+    const Fact *fact = &port->kept->fact;
+    if (!teller_has_spare_room(teller, port->changed_at))
+        return;
+    Event *event = teller_add(
+        teller, change_kind_name(port->is_gone ? CHANGE_NODE_REMOVED : CHANGE_NODE_ADDED),
+        port->changed_at, fact->guid, atlas_name(teller->atlas, fact->guid, port->kept->about),
+        label("%s %s", atlas_place(teller->atlas, fact->guid, port->kept->about).text, what),
+        port->source);
+    event->peer_guid = neighbour_of(teller, fact->guid);
+    TEXT_COPY(event->cause, is_late ? REMOVAL_FOUND_LATE : "");
+}
+
+static void end_episode(Teller *teller, Traveller *port)
+{
+    const uint64_t guid = port->kept->fact.guid;
+    if (port->departures > DEPARTURES_TOLD && window_holds(teller->window, port->changed_at))
+        tell(teller, port, port->is_gone ? "left for the last time" : "came back for the last time",
+             false);
+    if (port->departures >= DEPARTURES_FLAPPING && teller_has_room(teller, 0, port->first_left)) {
+        const Label place = atlas_place(teller->atlas, guid, port->kept->about);
+        Event *event =
+            teller_add(teller, EVENT_FLAPPING, port->first_left, guid, place,
+                       label("%s left the fabric %s", place.text,
+                             how_often(port->departures, port->last_left - port->first_left).text),
+                       port->source);
+        event->count = port->departures;
+        event->peer_guid = neighbour_of(teller, guid);
+    }
+    port->departures = 0;
+}
+
+/* A standby knows the fabric as it was when it started, and on taking over logs all that the
+ * master has logged since. One whose own port is down logs that every other port has left. */
+static bool is_news(const Presence *presence, const Traveller *port, const Sighting *sighting)
+{
+    const Conduct *conduct = conduct_of(presence->teller, sighting);
+    if (conduct->port_is_down)
+        return false;
+    if (!port->kept || port->is_gone != (sighting->kind == FACT_LEFT))
+        return true;
+    return conduct->is_settled && (port->writer == sighting->stream->writer ||
+                                   llabs(sighting->time - port->changed_at) > SAME_NEWS_MS);
+}
+
+static Label news_of(const Traveller *before, const Sighting *sighting, bool is_late)
+{
+    if (sighting->kind == FACT_LEFT)
+        return label(
+            "%s", is_late
+                      ? "was found gone by an SM that was taking over; it may have left long before"
+                      : "left the fabric");
+    if (!before->kept || !before->is_gone)
+        return label("joined the fabric");
+    const uint16_t was = before->kept->fact.lid, now = sighting->kept->fact.lid;
+    return label(
+        "came back after %s%s", duration_label(MAX(sighting->time - before->changed_at, 0)).text,
+        was == now
+            ? ""
+            : label(", with LID %s in place of %s", lid_label(now).text, lid_label(was).text).text);
+}
+
+/* Backwards, moving what stays to the end. */
+static void drop_blind_sweeps(const Logs *logs, Stream *stream)
+{
+    Entry *entries = stream->entries.items;
+    size_t first_kept = stream->entries.count;
+    Millis port_down = 0;
+    for (size_t i = stream->entries.count; i--;) {
+        const FactKind kind = entry_fact(logs, &entries[i])->fact.kind;
+        if (kind <= FACT_LAST_OF_STATE || kind == FACT_SUBNET_UP)
+            port_down = kind == FACT_PORT_DOWN ? entries[i].time : 0;
+        if (kind != FACT_LEFT || !port_down || port_down - entries[i].time > SWEEP_MS)
+            entries[--first_kept] = entries[i];
+    }
+    stream->entries.count -= first_kept;
+    if (first_kept)
+        memmove(entries, entries + first_kept, stream->entries.count * sizeof *entries);
+}
+
+void presence_drop_blind_sweeps(Logs *logs)
+{
+    ARRAY_EACH (Stream, stream, logs->streams)
+        drop_blind_sweeps(logs, stream);
+}
+
+bool presence_take(Presence *presence, const Sighting *sighting)
+{
+    Teller *teller = presence->teller;
+    const uint64_t guid = sighting->kept->fact.guid;
+    if (map_get(&presence->index, guid) == NONE) {
+        map_put(&presence->index, guid, (uint32_t)presence->ports.count);
+        ARRAY_PUSH(presence->ports, (Traveller){0});
+    }
+    Traveller *port = &presence->ports.items[map_get(&presence->index, guid)];
+    if (!is_news(presence, port, sighting))
+        return false;
+    const bool is_shown = window_holds(teller->window, sighting->time);
+    if (port->departures && (!is_shown || sighting->time - port->changed_at > EPISODE_GAP_MS))
+        end_episode(teller, port);
+    const Traveller before = *port;
+    port->kept = sighting->kept;
+    port->source = sighting->source;
+    port->writer = sighting->stream->writer;
+    port->is_gone = sighting->kind == FACT_LEFT;
+    port->changed_at = sighting->time;
+    if (is_shown && port->is_gone) {
+        port->first_left = port->departures++ ? port->first_left : sighting->time;
+        port->last_left = sighting->time;
+    }
+    const Conduct *conduct = conduct_of(teller, sighting);
+    const bool is_late = port->is_gone && !conduct->is_settled && conduct->state != SM_UNKNOWN;
+    if (is_shown && port->departures <= DEPARTURES_TOLD)
+        tell(teller, port, news_of(&before, sighting, is_late).text, is_late);
+    return true;
+}
+
+void presence_finish(Presence *presence)
+{
+    ARRAY_EACH (Traveller, port, presence->ports)
+        if (port->departures)
+            end_episode(presence->teller, port);
+    map_free(&presence->index);
+    ARRAY_FREE(presence->ports);
+}
+
+static void group_sweep(Event *events, size_t count, const char *kind)
+{
+    Map nodes = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (event_is(&events[i], kind) && !events[i].peer_guid)
+            map_put(&nodes, events[i].guid, i);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t leader = event_is(&events[i], kind) && events[i].peer_guid
+                                    ? map_get(&nodes, events[i].peer_guid)
+                                    : NONE;
+        if (leader != NONE) {
+            events[i].is_along = true;
+            events[leader].hosts_along++;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        if (event_is(&events[i], kind) && events[i].hosts_along)
+            event_add_hosts_along(&events[i], events[i].hosts_along);
+    map_free(&nodes);
+}
+
+void presence_group(Timeline *events)
+{
+    for (ChangeKind kind = CHANGE_NODE_REMOVED; kind <= CHANGE_NODE_ADDED; kind++) {
+        const char *name = change_kind_name(kind);
+        for (size_t first = 0, end; first < events->count; first = end) {
+            const Event *start = &events->items[first];
+            for (end = first + 1; end < events->count && event_is(start, name) &&
+                                  event_is(&events->items[end], name) &&
+                                  events->items[end].time - start->time <= ONE_SWEEP_MS;)
+                end++;
+            group_sweep(events->items + first, end - first, name);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+/* Ports that left the fabric and came back. */
+#pragma once
+
+#include "analysis/log/teller.h"
+
+typedef struct {
+    const KeptFact *kept; /* of the last entry about it */
+    const char *source;
+    uint32_t writer;
+    bool is_gone;
+    Millis changed_at;
+    Millis first_left, last_left; /* in this episode */
+    uint32_t departures;
+} Traveller;
+
+/* Zeroed but for the teller, it knows no port. */
+typedef struct {
+    Teller *teller;
+    Map index; /* by port GUID */
+    ARRAY(Traveller) ports;
+} Presence;
+
+/* An SM whose cable is pulled during a sweep logs that the ports beyond it have left, and only then
+ * that its own is down. This drops those departures, and comes before the logs are replayed. */
+void presence_drop_blind_sweeps(Logs *logs);
+/* For FACT_LEFT and FACT_CAME. False if it is no news. */
+bool presence_take(Presence *presence, const Sighting *sighting);
+/* Tells what is still held, and frees it. */
+void presence_finish(Presence *presence);
+
+/* Counts under a switch the hosts that left or came with it. The events are sorted. */
+void presence_group(Timeline *events);

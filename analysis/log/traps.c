@@ -1,0 +1,189 @@
+#include "analysis/log/traps.h"
+
+#include <string.h>
+
+#define WAIT_MS 60000
+#define QUEUE_MAX 65536
+#define PAIR_MS 1000      /* between the traps of known neighbours */
+#define BLIND_PAIR_MS 250 /* between those of switches not known to be */
+#define QUIET_MS 100      /* around which no third switch may have sent one */
+#define LOOK_AHEAD 32
+
+static Trap *trap_at(const Traps *traps, uint32_t position)
+{
+    return position - traps->base < traps->queue.count ? &traps->queue.items[position - traps->base]
+                                                       : NULL;
+}
+
+static bool same_sender(const Trap *a, const Trap *b)
+{
+    return link_end_key(a->sender) == link_end_key(b->sender);
+}
+
+static bool are_neighbours(const Atlas *atlas, uint64_t a, uint64_t b)
+{
+    for (size_t i = 0; a && b && i < atlas->count; i++) {
+        const Fabric *fabric = atlas->fabrics[i];
+        const Port *own = fabric_find_port(fabric, a), *other = fabric_find_port(fabric, b);
+        if (!own || !other)
+            continue;
+        NODE_PORTS_EACH (port, fabric, port_node(fabric, own))
+            if (port->peer != NONE && port_peer(fabric, port)->node == other->node)
+                return true;
+    }
+    return false;
+}
+
+static bool has_hosts(const Atlas *atlas, uint64_t guid)
+{
+    const Locus locus = atlas_find(atlas, guid);
+    if (locus.port)
+        NODE_PORTS_EACH (port, locus.fabric, port_node(locus.fabric, locus.port))
+            if (port->peer != NONE && node_is_host(port_neighbour(locus.fabric, port)))
+                return true;
+    return false;
+}
+
+static bool is_third(const Trap *other, const Trap *trap, const Trap *partner)
+{
+    return other && !other->is_explained && !same_sender(other, trap) &&
+           !same_sender(other, partner) && other->time > trap->time - QUIET_MS &&
+           other->time < partner->time + QUIET_MS;
+}
+
+/* The fabric may have been read while the link was down. Two leaves are more likely to have lost a
+ * host each. */
+static Trap *find_blind_partner(const Traps *traps, const Trap *trap)
+{
+    const Atlas *atlas = traps->links.teller->atlas;
+    Trap *partner = NULL;
+    for (uint32_t step = 1; step <= LOOK_AHEAD; step++) {
+        Trap *later = trap_at(traps, traps->next + step);
+        if (!partner && later && !later->is_paired && !same_sender(later, trap) &&
+            later->time - trap->time <= BLIND_PAIR_MS)
+            partner = later;
+    }
+    for (uint32_t step = 1; partner && step <= LOOK_AHEAD; step++)
+        if (is_third(trap_at(traps, traps->next + step), trap, partner) ||
+            is_third(trap_at(traps, traps->next - step), trap, partner))
+            return NULL;
+    return partner && !partner->is_explained &&
+                   !(has_hosts(atlas, trap->sender.guid) && has_hosts(atlas, partner->sender.guid))
+               ? partner
+               : NULL;
+}
+
+static Trap *find_partner(const Traps *traps, const Trap *trap)
+{
+    const Atlas *atlas = traps->links.teller->atlas;
+    for (uint32_t step = 1; atlas->count && step <= LOOK_AHEAD; step++) {
+        Trap *later = trap_at(traps, traps->next + step);
+        if (!later || later->time - trap->time > (trap->is_explained ? QUIET_MS : PAIR_MS))
+            break;
+        if (!later->is_paired && !same_sender(later, trap) &&
+            !(later->is_explained && trap->is_explained) &&
+            are_neighbours(atlas, trap->sender.guid, later->sender.guid))
+            return later;
+    }
+    return trap->is_explained ? NULL : find_blind_partner(traps, trap);
+}
+
+static void judge_next(Traps *traps)
+{
+    const Trap *trap = trap_at(traps, traps->next);
+    Trap *partner = trap->is_paired ? NULL : find_partner(traps, trap);
+    if (partner)
+        partner->is_paired = true;
+    if (partner || !(trap->is_paired || trap->is_explained))
+        links_count(&traps->links, trap->sender, partner ? partner->sender : (LinkEnd){0},
+                    trap->time, trap->source);
+    traps->next++;
+    if (traps->next - traps->base > QUEUE_MAX) {
+        const uint32_t done = QUEUE_MAX - LOOK_AHEAD;
+        traps->queue.count -= done;
+        memmove(traps->queue.items, traps->queue.items + done, traps->queue.count * sizeof(Trap));
+        traps->base += done;
+    }
+}
+
+/* A trap that comes during a sweep is answered by the next. */
+static bool is_recent(const Traps *traps, const Trap *trap)
+{
+    return trap && trap->sweep + 1 >= traps->sweep;
+}
+
+static void explain_switch(Traps *traps, uint64_t guid)
+{
+    Trap *newest = trap_at(traps, map_get(&traps->newest, guid));
+    for (Trap *trap = newest;
+         is_recent(traps, trap) && trap->sweep == newest->sweep && !trap->is_explained;
+         trap = trap_at(traps, trap->previous))
+        trap->is_explained = true;
+}
+
+void traps_explain(Traps *traps, uint64_t guid)
+{
+    const Locus locus = atlas_find(traps->links.teller->atlas, guid);
+    if (!locus.port) {
+        /* It may have hung on any switch. */
+        const uint32_t last = traps->base + (uint32_t)traps->queue.count - 1;
+        const Trap *newest = trap_at(traps, last);
+        Trap *trap;
+        for (uint32_t at = last; is_recent(traps, trap = trap_at(traps, at)) &&
+                                 trap->sweep == newest->sweep && !trap->is_explained;
+             at--)
+            trap->is_explained = true;
+        return;
+    }
+    explain_switch(traps, guid);
+    NODE_PORTS_EACH (port, locus.fabric, port_node(locus.fabric, locus.port))
+        if (port->peer != NONE && (port == locus.port || !locus.port->number))
+            explain_switch(traps, port_endpoint(locus.fabric, port_peer(locus.fabric, port))->guid);
+}
+
+/* A host's comings and goings are told already. */
+static void take_link(Traps *traps, const Sighting *sighting)
+{
+    const Fact *fact = &sighting->kept->fact;
+    const Locus locus = atlas_find(traps->links.teller->atlas, fact->guid);
+    const Node *node = locus.port ? port_node(locus.fabric, locus.port) : NULL;
+    const Port *peer = node && fact->port <= node->port_count
+                           ? port_peer(locus.fabric, node_port(locus.fabric, node, fact->port))
+                           : NULL;
+    explain_switch(traps, fact->guid);
+    if (!peer || port_on_switch(locus.fabric, peer))
+        links_count(&traps->links, (LinkEnd){fact->guid, 0, fact->port},
+                    peer ? (LinkEnd){port_endpoint(locus.fabric, peer)->guid, 0, peer->number}
+                         : (LinkEnd){0},
+                    sighting->time, sighting->source);
+}
+
+void traps_take(Traps *traps, const Sighting *sighting)
+{
+    const Fact *fact = &sighting->kept->fact;
+    const uint32_t end = traps->base + (uint32_t)traps->queue.count;
+    while (traps->next < end && (sighting->time - trap_at(traps, traps->next)->time > WAIT_MS ||
+                                 end - traps->next > QUEUE_MAX))
+        judge_next(traps);
+    traps->sweep += sighting->kind == FACT_SUBNET_UP;
+    if (!window_holds(traps->links.teller->window, sighting->time))
+        return;
+    if (sighting->kind == FACT_LINK) {
+        take_link(traps, sighting);
+    } else if (sighting->kind == FACT_TRAP) {
+        const LinkEnd sender = {fact->guid ? fact->guid : lids_owner(traps->lids, fact->lid),
+                                fact->lid, 0};
+        ARRAY_PUSH(traps->queue, (Trap){sender, sighting->time, sighting->source, traps->sweep,
+                                        .previous = map_get(&traps->newest, link_end_key(sender))});
+        map_put(&traps->newest, link_end_key(sender), end);
+    }
+}
+
+void traps_finish(Traps *traps)
+{
+    while (trap_at(traps, traps->next))
+        judge_next(traps);
+    links_finish(&traps->links);
+    ARRAY_FREE(traps->queue);
+    map_free(&traps->newest);
+}

@@ -1,0 +1,33 @@
+/* A switch's trap says only that one of its links changed state. Two that come together from
+ * neighbours are the ends of one link; one after which a port is gone or new is that port's. */
+#pragma once
+
+#include "analysis/log/lids.h"
+#include "analysis/log/links.h"
+
+typedef struct {
+    LinkEnd sender;
+    Millis time;
+    const char *source;
+    uint32_t sweep;    /* how many had ended before it */
+    uint32_t previous; /* the position of the sender's last trap, or NONE */
+    bool is_explained, is_paired;
+} Trap;
+
+/* Zeroed but for the teller in `links` and the LIDs, it knows no trap. */
+typedef struct {
+    Links links;
+    const Lids *lids;
+    ARRAY(Trap) queue; /* they wait for the sweeps that may explain them */
+    uint32_t base;     /* the position of the queue's first */
+    uint32_t next;     /* and of the first that has not been judged */
+    uint32_t sweep;
+    Map newest; /* by sender: a position */
+} Traps;
+
+/* For every entry. */
+void traps_take(Traps *traps, const Sighting *sighting);
+/* The port with this GUID has just been found gone or new. */
+void traps_explain(Traps *traps, uint64_t guid);
+/* Tells of the links, and frees all. */
+void traps_finish(Traps *traps);

@@ -1,0 +1,14 @@
+/* Getters for the counters of the row's port, and for how they grew between two samples. */
+#pragma once
+
+#include "analysis/table/table.h"
+
+/* The sum of the error counters: of the port, and of both ends of its cable. */
+Getter get_port_errors, get_cable_errors;
+/* The first again, which people see as "SymbolErrorCounter 500, LinkDownedCounter 1". */
+Getter get_error_readings;
+
+Getter get_xmit_gbps, get_rcv_gbps, get_utilization, get_wait_per_second, get_new_errors;
+
+/* False if they are not known. */
+bool cable_errors(const Fabric *fabric, const Port *port, uint64_t *total);

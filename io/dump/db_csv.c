@@ -1,0 +1,413 @@
+/* ibdiagnet2.db_csv: its nodes, ports, links and cables. The sections may come in any order, so
+ * rows are collected first and joined at the end. */
+#include "io/dump/dump.h"
+
+#include "base/limits.h"
+#include "base/parse.h"
+#include "io/dump/csv_sections.h"
+#include "io/dump/wholeness.h"
+#include "topo/model/labels.h"
+
+#include <string.h>
+
+typedef struct {
+    uint64_t node_guid;
+    Port info;
+    uint32_t line;
+} PortRow;
+
+typedef struct {
+    uint64_t guids[2];
+    uint8_t ports[2];
+    uint32_t line;
+} LinkRow;
+
+typedef struct Section Section;
+
+typedef struct {
+    bool in_section, has_columns;
+    const Section *section; /* NULL in one that is passed over */
+    Columns columns;
+    uint32_t last_line;
+    unsigned sections_read; /* a bit for each */
+    ARRAY(PortRow) ports;
+    ARRAY(LinkRow) links;
+} State;
+
+struct Section {
+    const char *name;
+    bool is_optional;
+    size_t required; /* so many of the first columns must be there */
+    const char *columns[SECTION_COLUMNS_MAX];
+    bool (*read)(Sketch *sketch, const Cells *cells, uint32_t line);
+};
+
+static uint64_t number_or_zero(const char *cell, uint64_t max)
+{
+    uint64_t value;
+    return parse_number(cell, max, &value) ? value : 0;
+}
+
+enum { NODE_GUID, NODE_TYPE, NODE_PORTS, NODE_DESCRIPTION, NODE_SYSTEM, NODE_VENDOR, NODE_DEVICE };
+
+static bool read_node(Sketch *sketch, const Cells *cells, uint32_t line)
+{
+    const char *description = cells->of[NODE_DESCRIPTION];
+    Mention mention = {.type = (NodeType)number_or_zero(cells->of[NODE_TYPE], NODE_ROUTER),
+                       .guid = number_or_zero(cells->of[NODE_GUID], UINT64_MAX)};
+    uint64_t port_count;
+    if (!mention.type || !mention.guid ||
+        !parse_number(cells->of[NODE_PORTS], PORT_NUMBER_MAX, &port_count))
+        return false;
+    if (*description)
+        mention_set_name(&mention, description, description + strlen(description));
+    const NodeId id = sketch_mention(sketch, &mention, line);
+    if (id == NONE)
+        return true; /* already complained of */
+    sketch->at_limit |= !builder_widen(&sketch->builder, id, (uint8_t)port_count);
+    sketch->coverage.items[id].defined = true;
+    Node *node = builder_node(&sketch->builder, id);
+    node->port_count_known = true;
+    node->system_guid = number_or_zero(cells->of[NODE_SYSTEM], UINT64_MAX);
+    node->vendor_id = (uint32_t)number_or_zero(cells->of[NODE_VENDOR], UINT32_MAX);
+    node->device_id = (uint16_t)number_or_zero(cells->of[NODE_DEVICE], UINT16_MAX);
+    return true;
+}
+
+/* A bit for each Speed. Bit 0, which is SPEED_UNKNOWN's, stands for any that we do not know. */
+static uint16_t speeds_in(uint64_t mask)
+{
+    static const uint32_t bits[SPEED_COUNT] = {
+        [SPEED_SDR] = 1,         [SPEED_DDR] = 2,     [SPEED_QDR] = 4,
+        [SPEED_FDR10] = 0x10000, [SPEED_FDR] = 0x100, [SPEED_EDR] = 0x200,
+        [SPEED_HDR] = 0x400,     [SPEED_NDR] = 0x800, [SPEED_XDR] = 0x1000000};
+    unsigned speeds = 0;
+    for (Speed speed = SPEED_SDR; speed < SPEED_COUNT; speed++) {
+        speeds |= mask & bits[speed] ? 1U << speed : 0;
+        mask &= ~(uint64_t)bits[speed];
+    }
+    return (uint16_t)(speeds | (mask != 0));
+}
+
+/* An extended speed keeps the bit of a basic one beside its own. */
+static uint8_t active_speed(uint64_t mask)
+{
+    const unsigned speeds = speeds_in(mask);
+    return !speeds || (speeds & 1) ? SPEED_UNKNOWN : (uint8_t)(31 - __builtin_clz(speeds));
+}
+
+static uint16_t widths_in(uint64_t mask)
+{
+    unsigned widths = 0;
+    for (unsigned code = 1; lanes_from_code(code); code *= 2)
+        widths |= mask & code ? 1U << lanes_from_code(code) : 0;
+    return (uint16_t)widths;
+}
+
+enum {
+    PORT_NODE,
+    PORT_NUMBER,
+    PORT_GUID,
+    PORT_LID,
+    PORT_LMC,
+    PORT_STATE,
+    PORT_PHYS,
+    PORT_WIDTH,
+    PORT_SPEED,
+    PORT_WIDTHS,
+    PORT_SPEEDS,
+    PORT_MTU,
+    PORT_VLS,
+    PORT_FEC
+};
+
+static bool read_port(Sketch *sketch, const Cells *cells, uint32_t line)
+{
+    State *state = sketch->state;
+    uint64_t number, lid = 0, lmc = 0, fec;
+    PortRow row = {number_or_zero(cells->of[PORT_NODE], UINT64_MAX), .line = line};
+    if (!row.node_guid || !parse_number(cells->of[PORT_NUMBER], PORT_NUMBER_MAX, &number))
+        return false;
+    Port *info = &row.info;
+    info->number = (uint8_t)number;
+    info->guid = number_or_zero(cells->of[PORT_GUID], UINT64_MAX);
+    info->has_lid = parse_number(cells->of[PORT_LID], UINT16_MAX, &lid);
+    info->has_lmc = parse_number(cells->of[PORT_LMC], 7, &lmc);
+    info->lid = (uint16_t)lid;
+    info->lmc = (uint8_t)lmc;
+    info->state = (uint8_t)number_or_zero(cells->of[PORT_STATE], STATE_ACTIVE);
+    info->phys_state = (uint8_t)number_or_zero(cells->of[PORT_PHYS], 7);
+    if (info->state != STATE_DOWN) { /* otherwise the rest means nothing */
+        info->rate.lanes =
+            lanes_from_code((unsigned)number_or_zero(cells->of[PORT_WIDTH], UINT8_MAX));
+        info->rate.speed = active_speed(number_or_zero(cells->of[PORT_SPEED], UINT32_MAX));
+        info->widths_enabled = widths_in(number_or_zero(cells->of[PORT_WIDTHS], UINT8_MAX));
+        info->speeds_enabled =
+            speeds_in(number_or_zero(cells->of[PORT_SPEEDS], UINT32_MAX)) & (UINT16_MAX - 1);
+        info->mtu_code = (uint8_t)number_or_zero(cells->of[PORT_MTU], 5);
+        info->vls_code = (uint8_t)number_or_zero(cells->of[PORT_VLS], 5);
+    }
+    sketch->at_limit |= state->ports.count >= LIMIT_PORTS;
+    ARRAY_PUSH(state->ports, row);
+    if (number && info->state > STATE_DOWN && parse_number(cells->of[PORT_FEC], UINT16_MAX, &fec))
+        ARRAY_PUSH(sketch->fecs,
+                   (DumpedFec){row.node_guid, info->number, (uint8_t)fec_from_code((unsigned)fec)});
+    return (info->has_lid || !*cells->of[PORT_LID]) && (info->has_lmc || !*cells->of[PORT_LMC]) &&
+           (info->guid || !*cells->of[PORT_GUID] || number);
+}
+
+static bool read_link(Sketch *sketch, const Cells *cells, uint32_t line)
+{
+    State *state = sketch->state;
+    LinkRow row = {.line = line};
+    for (size_t end = 0; end < 2; end++) {
+        row.guids[end] = number_or_zero(cells->of[end * 2], UINT64_MAX);
+        row.ports[end] = (uint8_t)number_or_zero(cells->of[end * 2 + 1], PORT_NUMBER_MAX);
+        if (!row.guids[end] || !row.ports[end])
+            return false;
+    }
+    sketch->at_limit |= state->links.count >= LIMIT_PORTS;
+    ARRAY_PUSH(state->links, row);
+    return true;
+}
+
+static void copy_cable_text(char *to, size_t size, const char *cell)
+{
+    Label text = label("%s", cell);
+    const char *trimmed = trim(text.text);
+    text_copy_printable(to, size,
+                        strcmp(trimmed, "NA") != 0 && strcmp(trimmed, "N/A") != 0 ? trimmed : "");
+}
+
+/* "2 m" or "45C". False if there is no such number, or it has another unit. */
+static bool parse_measure(const char *cell, const char *unit, double limit, double *value)
+{
+    char *end;
+    *value = strtod(cell, &end);
+    return end != cell && *value > -limit && *value < limit &&
+           (!*end || !strcmp(skip_blanks(end), unit));
+}
+
+enum {
+    CABLE_PORT_GUID,
+    CABLE_PORT,
+    CABLE_VENDOR,
+    CABLE_PART,
+    CABLE_SERIAL,
+    CABLE_LENGTH,
+    CABLE_TEMPERATURE
+};
+
+static bool read_cable(Sketch *sketch, const Cells *cells, uint32_t line)
+{
+    (void)line;
+    DumpedModule row = {.port_guid = number_or_zero(cells->of[CABLE_PORT_GUID], UINT64_MAX),
+                        .port = (uint8_t)number_or_zero(cells->of[CABLE_PORT], PORT_NUMBER_MAX)};
+    Module *module = &row.module;
+    double value;
+    copy_cable_text(module->vendor, sizeof module->vendor, cells->of[CABLE_VENDOR]);
+    copy_cable_text(module->part, sizeof module->part, cells->of[CABLE_PART]);
+    copy_cable_text(module->serial, sizeof module->serial, cells->of[CABLE_SERIAL]);
+    if (parse_measure(cells->of[CABLE_LENGTH], "m", 1e6, &value) && value > 0)
+        module->length_cm = (uint32_t)(value * 100 + 0.5);
+    /* A module without a sensor reads 0. */
+    if (parse_measure(cells->of[CABLE_TEMPERATURE], "C", 256, &value) && (int32_t)(value * 1000))
+        module->gauges[GAUGE_TEMPERATURE] =
+            (Measurement){.count = 1, .value = {(int32_t)(value * 1000)}};
+    sketch->at_limit |= sketch->modules.count >= LIMIT_PORTS;
+    ARRAY_PUSH(sketch->modules, row);
+    return row.port_guid && row.port;
+}
+
+/* PORTS also has the M_Key, which must never be among these. */
+static const Section sections[] = {
+    {"NODES",
+     false,
+     3,
+     {"NodeGUID", "NodeType", "NumPorts", "NodeDesc", "SystemImageGUID", "VendorID", "DeviceID"},
+     read_node},
+    {"PORTS",
+     false,
+     4,
+     {"NodeGuid", "PortNum", "PortGuid", "LID", "LMC", "PortState", "PortPhyState", "LinkWidthActv",
+      "LinkSpeedActv", "LinkWidthEn", "LinkSpeedEn", "NMTU", "OpVLs", "FECActv"},
+     read_port},
+    {"LINKS", false, 4, {"NodeGuid1", "PortNum1", "NodeGuid2", "PortNum2"}, read_link},
+    {"CABLE_INFO",
+     true,
+     2,
+     {"PortGuid", "PortNum", "Vendor", "PN", "SN", "LengthDesc", "Temperature"},
+     read_cable},
+};
+
+static void start_section(Sketch *sketch, State *state, const char *name, uint32_t line)
+{
+    if (state->section)
+        complain(
+            &sketch->report, line,
+            label("section %s has no end; a part of it may be lost", state->section->name).text);
+    state->in_section = true;
+    state->has_columns = false;
+    state->section = NULL;
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        state->section = strcmp(name, sections[i].name) ? state->section : &sections[i];
+    if (state->section == sections && sketch->repeats.openings++)
+        sketch->repeats.first_line = sketch->repeats.first_line ? sketch->repeats.first_line : line;
+}
+
+static Reading read_columns(Sketch *sketch, State *state, const Line *line)
+{
+    const Section *section = state->section;
+    state->columns = section_columns(line->text, section->columns);
+    state->has_columns = true;
+    for (size_t i = 0; i < section->required; i++) {
+        if (state->columns.position[i])
+            continue;
+        state->section = NULL;
+        complain(&sketch->report, line->number,
+                 label("section %s has no column %s", section->name, section->columns[i]).text);
+        return LINE_TAKEN;
+    }
+    sketch->report.recognised = true;
+    state->sections_read |= 1U << (section - sections);
+    return LINE_TAKEN;
+}
+
+/* It takes every line that it has changed, so that no other reader sees one. */
+static Reading read_line(Sketch *sketch, const Line *line)
+{
+    const char *name = section_marker(line->text, "START_");
+    if (name && !sketch->state)
+        sketch->state = NEW(State, 1);
+    State *state = sketch->state;
+    /* Some other program's log may have such a marker too. */
+    if (!name && (!state || !state->in_section || (!state->section && !sketch->report.recognised)))
+        return LINE_FOREIGN;
+    state->last_line = line->number;
+    Cells cells;
+    if (name) {
+        start_section(sketch, state, name, line->number);
+    } else if (section_marker(line->text, "END_")) {
+        state->in_section = false;
+        state->section = NULL;
+    } else if (!state->section || *line->text == '#' || !line->text[strspn(line->text, ",")]) {
+        return LINE_TAKEN;
+    } else if (!state->has_columns) {
+        return read_columns(sketch, state, line);
+    } else if (!section_cells(line->text, &state->columns, &cells) ||
+               !state->section->read(sketch, &cells, line->number)) {
+        complain(&sketch->report, line->number,
+                 label("cannot read this row of %s", state->section->name).text);
+    }
+    return LINE_TAKEN;
+}
+
+/* NONE after a complaint. */
+static NodeId find_node(Sketch *sketch, uint64_t guid, uint8_t port, uint32_t line)
+{
+    const NodeId id = map_get(&sketch->nodes_by_key, guid);
+    if (id != NONE && port <= builder_node(&sketch->builder, id)->port_count)
+        return id;
+    complain(&sketch->report, line,
+             id == NONE ? label("node %s is not in section NODES", guid_label(guid).text).text
+                        : label("%s has no port %u", guid_label(guid).text, port).text);
+    return NONE;
+}
+
+static void join_link(Sketch *sketch, const LinkRow *row)
+{
+    const NodeId a = find_node(sketch, row->guids[0], row->ports[0], row->line),
+                 b = find_node(sketch, row->guids[1], row->ports[1], row->line);
+    if (a == NONE || b == NONE ||
+        builder_link(&sketch->builder, a, row->ports[0], b, row->ports[1]))
+        return;
+    sketch->repeats.differ = true;
+    complain(&sketch->report, row->line, "this contradicts a cable listed before");
+}
+
+/* A port that is up and in no link has a silent far end, provided that no link was lost. */
+static void join_port(Sketch *sketch, PortRow *row, bool has_all_links)
+{
+    Port *info = &row->info;
+    const NodeId id = find_node(sketch, row->node_guid, info->number, row->line);
+    if (id == NONE)
+        return;
+    const NodeType type = builder_node(&sketch->builder, id)->type;
+    NodeId far = NONE;
+    const Port *peer = sketch_peer(sketch, builder_port(&sketch->builder, id, info->number), &far);
+    if (type != NODE_SWITCH && !peer)
+        return; /* it may be on another fabric */
+    if (type != NODE_SWITCH || !info->number)
+        sketch_mention(sketch,
+                       &(Mention){type, row->node_guid, info->guid, info->number,
+                                  .has_lid = info->has_lid, .has_lmc = info->has_lmc,
+                                  .lid = info->lid, .lmc = info->lmc},
+                       row->line);
+    if (!info->number)
+        return;
+    info->link = info->state == STATE_DOWN      ? LINK_NONE
+                 : has_all_links && info->state ? LINK_SILENT
+                                                : LINK_UNKNOWN;
+    if (sketch_port(sketch, id, info, far, peer ? &(Mention){.port = peer->number} : NULL,
+                    row->line) == LINE_TAKEN &&
+        !peer && info->link == LINK_SILENT)
+        builder_add_hole(&sketch->builder,
+                         (Hole){&hole_peer, CAUSE_SILENT, info->number, id, NULL});
+}
+
+static void check_sections(Sketch *sketch, const State *state)
+{
+    if (state->in_section)
+        complain(&sketch->report, state->last_line, "the file is cut off in this section");
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        if (!sections[i].is_optional && !(state->sections_read >> i & 1))
+            complain(
+                &sketch->report, state->last_line,
+                label("the file has no section %s, and may be cut off", sections[i].name).text);
+}
+
+/* sketch_check_whole finds the cables of which one end has a row. */
+static void check_link_has_rows(Sketch *sketch, const LinkRow *row)
+{
+    if (!sketch->report.lines.count &&
+        sketch_port_line(sketch, map_get(&sketch->nodes_by_key, row->guids[0]), row->ports[0]) ==
+            NONE)
+        complain(&sketch->report, row->line, "this cable's ports are missing from section PORTS");
+}
+
+static void check_switch_has_lid(Sketch *sketch, NodeId id)
+{
+    const Node *node = builder_node(&sketch->builder, id);
+    if (!sketch->report.lines.count && node->type == NODE_SWITCH &&
+        !builder_port(&sketch->builder, id, 0)->has_lid)
+        complain(&sketch->report, sketch->coverage.items[id].first_line,
+                 label("section PORTS gives no LID for port 0 of '%s'", node->description).text);
+}
+
+static void finish(Sketch *sketch)
+{
+    State *state = sketch->state;
+    if (!state)
+        return;
+    check_sections(sketch, state);
+    ARRAY_EACH (const LinkRow, row, state->links)
+        join_link(sketch, row);
+    sketch_check_connected(sketch);
+    const bool has_all_links = !sketch->report.lines.count;
+    ARRAY_EACH (PortRow, row, state->ports)
+        join_port(sketch, row, has_all_links);
+    ARRAY_EACH (const LinkRow, row, state->links)
+        check_link_has_rows(sketch, row);
+    for (NodeId id = 0; id < sketch->coverage.count; id++)
+        check_switch_has_lid(sketch, id);
+    if (!sketch->report.lines.count)
+        sketch_check_whole(sketch, NULL);
+    if (!sketch->report.lines.count)
+        sketch_close_unlisted_ports(sketch);
+    ARRAY_FREE(state->ports);
+    ARRAY_FREE(state->links);
+    free(state);
+}
+
+const TopologyFormat format_db_csv = {
+    .name = "ibdiagnet2.db_csv", .omits_empty_ports = true, .read = read_line, .finish = finish};

@@ -1,0 +1,283 @@
+#include "io/dump/dump.h"
+
+#include "base/limits.h"
+#include "base/parse.h"
+#include "topo/model/labels.h"
+
+#include <string.h>
+
+Reading complain(Complaints *report, uint32_t line, const char *cause)
+{
+    if (report->lines.count <= LIMIT_BAD_LINES) {
+        Text complaint = {0};
+        text_add(&complaint, "%s:%u: %s", report->file, line, cause);
+        ARRAY_PUSH(report->lines, text_printable(text_of(&complaint)));
+        text_free(&complaint);
+    }
+    return LINE_BAD;
+}
+
+static uint32_t port_key(NodeId node, unsigned number)
+{
+    return node << 8 | number;
+}
+
+static void absorb_lid(Sketch *sketch, NodeId id, Port *endpoint, const Mention *mention,
+                       uint32_t line)
+{
+    if (endpoint->has_lid && endpoint->lid != mention->lid) {
+        const uint32_t key = port_key(id, endpoint->number);
+        sketch->repeats.differ = true;
+        if (sketch->doubted_lids.count && ARRAY_LAST(sketch->doubted_lids) == key)
+            return;
+        ARRAY_PUSH(sketch->doubted_lids, key);
+        complain(&sketch->report, line,
+                 label("'%s' has LID %u here and LID %u earlier in the file; neither was used",
+                       builder_node(&sketch->builder, id)->description, mention->lid, endpoint->lid)
+                     .text);
+        return;
+    }
+    endpoint->has_lid = true;
+    endpoint->lid = mention->lid;
+    if (mention->has_lmc) {
+        sketch->repeats.differ |= endpoint->has_lmc && endpoint->lmc != mention->lmc;
+        endpoint->has_lmc = true;
+        endpoint->lmc = mention->lmc;
+    }
+}
+
+static void absorb(Sketch *sketch, NodeId id, const Mention *mention, uint32_t line)
+{
+    Node *node = builder_node(&sketch->builder, id);
+    if (mention->has_name && !sketch->coverage.items[id].defined) {
+        node->has_description = true;
+        TEXT_COPY(node->description, mention->name);
+    } else if (mention->has_name) {
+        sketch->repeats.differ |= names_differ(node->description, mention->name);
+    }
+    Port *endpoint =
+        builder_port(&sketch->builder, id, node->type == NODE_SWITCH ? 0 : mention->port);
+    if (mention->port_guid || (node->type == NODE_SWITCH && !endpoint->guid))
+        endpoint->guid = mention->port_guid ? mention->port_guid : node->guid;
+    if (mention->has_lid)
+        absorb_lid(sketch, id, endpoint, mention, line);
+}
+
+NodeId sketch_mention_as(Sketch *sketch, uint64_t key, const Mention *mention, uint32_t line)
+{
+    NodeId id = map_get(&sketch->nodes_by_key, key);
+    if (id == NONE &&
+        (id = builder_add_node(&sketch->builder, mention->type, mention->guid, 0)) != NONE) {
+        map_put(&sketch->nodes_by_key, key, id);
+        ARRAY_PUSH(sketch->coverage, (Coverage){.first_line = line});
+    }
+    const Node *node = id == NONE ? NULL : builder_node(&sketch->builder, id);
+    if (node && node->type != mention->type) {
+        complain(&sketch->report, line,
+                 label("%s is a %s here and a %s on line %u", guid_label(key).text,
+                       node_type_name(mention->type), node_type_name(node->type),
+                       sketch->coverage.items[id].first_line)
+                     .text);
+        return NONE;
+    }
+    if (node && node->port_count_known && mention->port > node->port_count) {
+        complain(&sketch->report, line,
+                 label("%s has no port %u", guid_label(key).text, mention->port).text);
+        return NONE;
+    }
+    if (!node || !builder_widen(&sketch->builder, id, mention->port)) {
+        sketch->at_limit = true;
+        return NONE;
+    }
+    absorb(sketch, id, mention, line);
+    return id;
+}
+
+NodeId sketch_mention(Sketch *sketch, const Mention *mention, uint32_t line)
+{
+    const uint64_t key = mention->guid ? mention->guid : mention->port_guid;
+    if (key)
+        return sketch_mention_as(sketch, key, mention, line);
+    complain(&sketch->report, line, "a GUID is 0");
+    return NONE;
+}
+
+uint32_t sketch_port_line(const Sketch *sketch, NodeId node, unsigned number)
+{
+    return map_get(&sketch->listed_ports, port_key(node, number));
+}
+
+Port *sketch_peer(const Sketch *sketch, const Port *port, NodeId *node)
+{
+    if (port->peer == NONE)
+        return NULL;
+    *node = port->peer >> 8;
+    return builder_port(&sketch->builder, *node, (uint8_t)port->peer);
+}
+
+static void count_repeat(Repeats *repeats, uint32_t key, uint32_t line)
+{
+    const uint32_t count = map_tally(&repeats->counts, key);
+    repeats->total++;
+    repeats->most = MAX(repeats->most, count);
+    repeats->first_line = repeats->first_line ? repeats->first_line : line;
+}
+
+static bool was_listed_empty(const Sketch *sketch, NodeId node, uint8_t number)
+{
+    return builder_port(&sketch->builder, node, number)->link == LINK_NONE;
+}
+
+static Reading contradict(Sketch *sketch, uint32_t line, const char *cause)
+{
+    sketch->repeats.differ = true;
+    return complain(&sketch->report, line, cause);
+}
+
+Reading sketch_port(Sketch *sketch, NodeId node, const Port *info, NodeId far_node,
+                    const Mention *far, uint32_t line)
+{
+    if (node == NONE || (far && far_node == NONE))
+        return LINE_BAD;
+    Port *port = builder_port(&sketch->builder, node, info->number);
+    const uint32_t earlier = sketch_port_line(sketch, node, info->number);
+    if (earlier != NONE)
+        count_repeat(&sketch->repeats, port_key(node, info->number), line);
+    if (far ? was_listed_empty(sketch, node, info->number) ||
+                  was_listed_empty(sketch, far_node, far->port) ||
+                  !builder_link(&sketch->builder, node, info->number, far_node, far->port)
+            : port->peer != NONE)
+        return contradict(sketch, line,
+                          "this contradicts a cable listed before: two dumps in one file, or two "
+                          "nodes with one GUID");
+    if (earlier != NONE &&
+        (port->state != info->state || (far && rate_conflicts(port->rate, info->rate))))
+        return contradict(sketch, line,
+                          label("line %u gives this port another state or rate", earlier).text);
+    map_put(&sketch->listed_ports, port_key(node, info->number), line);
+    sketch->coverage.items[node].defined = true;
+    sketch->last.node = node;
+    sketch->last.port = info->number;
+    sketch->last.line = line;
+    port->state = info->state;
+    port->phys_state = far && !info->phys_state ? PHYS_LINK_UP : info->phys_state;
+    port->mtu_code = info->mtu_code;
+    port->vls_code = info->vls_code;
+    port->widths_enabled = info->widths_enabled;
+    port->speeds_enabled = info->speeds_enabled;
+    if (!far)
+        port->link = info->link;
+    if (port->link != LINK_NONE)
+        port->rate = info->rate;
+    return LINE_TAKEN;
+}
+
+void sketch_drop_doubted_lids(Sketch *sketch)
+{
+    ARRAY_EACH (const uint32_t, key, sketch->doubted_lids) {
+        Port *port = builder_port(&sketch->builder, *key >> 8, (uint8_t)*key);
+        port->has_lid = port->has_lmc = false;
+        port->lid = port->lmc = 0;
+    }
+}
+
+void sketch_close_unlisted_ports(Sketch *sketch)
+{
+    for (NodeId id = 0; id < sketch->coverage.count; id++) {
+        const Node *node = builder_node(&sketch->builder, id);
+        if (node->type != NODE_SWITCH || !sketch->coverage.items[id].defined ||
+            sketch->coverage.items[id].damaged)
+            continue;
+        for (unsigned number = 1; number <= node->port_count; number++) {
+            Port *port = builder_port(&sketch->builder, id, (uint8_t)number);
+            if (port->link == LINK_UNKNOWN)
+                port->link = LINK_NONE;
+        }
+    }
+}
+
+unsigned sketch_first_unlisted_port(const Sketch *sketch, NodeId node)
+{
+    const Node *draft = builder_node(&sketch->builder, node);
+    if (draft->type != NODE_SWITCH || !sketch->coverage.items[node].defined)
+        return 0;
+    for (unsigned number = 1; number <= draft->port_count; number++)
+        if (sketch_port_line(sketch, node, number) == NONE)
+            return number;
+    return 0;
+}
+
+void sketch_trust_port_counts(Sketch *sketch)
+{
+    for (NodeId id = 0; id < sketch->coverage.count && !sketch->report.lines.count; id++) {
+        Node *node = builder_node(&sketch->builder, id);
+        node->port_count_known =
+            node->type == NODE_SWITCH && !sketch_first_unlisted_port(sketch, id);
+    }
+}
+
+void sketch_free(Sketch *sketch)
+{
+    strings_free(&sketch->report.lines);
+    builder_free(&sketch->builder);
+    map_free(&sketch->nodes_by_key);
+    map_free(&sketch->listed_ports);
+    map_free(&sketch->repeats.counts);
+    ARRAY_FREE(sketch->doubted_lids);
+    ARRAY_FREE(sketch->fecs);
+    ARRAY_FREE(sketch->modules);
+    ARRAY_FREE(sketch->coverage);
+    *sketch = (Sketch){0};
+}
+
+void mention_set_name(Mention *mention, const char *start, const char *end)
+{
+    char longer[sizeof mention->name + 1] = "";
+    memcpy(longer, start, MIN((size_t)(end - start), sizeof mention->name));
+    TEXT_COPY(mention->name, longer);
+    mention->has_name = true;
+}
+
+bool names_differ(const char *a, const char *b)
+{
+    if (!strcmp(a, b))
+        return false;
+    Label first = label("%s", a), second = label("%s", b);
+    return strcmp(trim(first.text), trim(second.text)) != 0;
+}
+
+bool take_mention_lid(const char **cursor, Mention *mention)
+{
+    uint64_t lid;
+    if (!take_decimal(cursor, UINT16_MAX, &lid))
+        return false;
+    mention->has_lid = true;
+    mention->lid = (uint16_t)lid;
+    return true;
+}
+
+bool take_port_number(const char **cursor, uint8_t *number)
+{
+    uint64_t value;
+    if (!take_decimal(cursor, PORT_NUMBER_MAX, &value) || !value)
+        return false;
+    *number = (uint8_t)value;
+    return true;
+}
+
+bool take_width(const char **cursor, Rate *rate)
+{
+    const char *at = *cursor;
+    uint64_t lanes;
+    if (!take_decimal(&at, UINT8_MAX, &lanes) || (*at != 'x' && *at != 'X'))
+        return false;
+    rate->lanes = lanes_are_valid(lanes) ? (uint8_t)lanes : 0;
+    *cursor = at + 1;
+    return true;
+}
+
+void take_rate(const char **cursor, Rate *rate)
+{
+    if (take_width(cursor, rate) || take(cursor, "??"))
+        rate->speed = (uint8_t)speed_take_name(cursor);
+}

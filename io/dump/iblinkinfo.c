@@ -1,0 +1,342 @@
+/* `iblinkinfo`, plain or -l. The plain form names a far end only by LID, port and description, and
+ * the -l form does not say what is a switch, so rows are collected first and joined at the end.
+ *
+ *   Switch: 0x0002c90200000010 leaf1:
+ *        2  1[  ] ==( 4X 25.78125 Gbps Active/ LinkUp)==>  1  1[  ] "cn1 HCA-1" ( )
+ *   CA: cn1 HCA-1:
+ *     0x0002c90300000011  1  1[  ] ==( 4X 25.78125 Gbps Active/ LinkUp)==>  2  1[  ] "leaf1" ( )
+ */
+#include "io/dump/dump.h"
+
+#include "base/limits.h"
+#include "base/parse.h"
+#include "io/dump/wholeness.h"
+#include "topo/model/labels.h"
+
+#include <string.h>
+
+typedef struct {
+    Mention near, far; /* with the GUID in port_guid; the type may be 0 */
+    Port info;
+    uint32_t line;
+} Row;
+
+typedef struct {
+    Mention heading; /* its type is 0 before the first */
+    ARRAY(Row) rows;
+} State;
+
+static void set_trimmed_name(Mention *mention, const char *start, const char *end)
+{
+    start = MIN(skip_blanks(start), end);
+    while (end > start && is_blank(end[-1]))
+        end--;
+    mention_set_name(mention, start, end);
+}
+
+static Reading read_heading(State *state, const char *at)
+{
+    Mention heading = {0};
+    heading.type = take(&at, "CA:")       ? NODE_CA
+                   : take(&at, "Router:") ? NODE_ROUTER
+                   : take(&at, "Switch")  ? NODE_SWITCH
+                                          : 0;
+    if (!heading.type)
+        return LINE_FOREIGN;
+    state->heading = (Mention){0};
+    if (heading.type == NODE_SWITCH)
+        take(&at, ":");
+    if (!ends_with(at, ":") ||
+        (heading.type == NODE_SWITCH &&
+         !(take(&at, "0x") && take_hex(&at, UINT64_MAX, &heading.port_guid))))
+        return LINE_FOREIGN; /* its rows will be complained of */
+    set_trimmed_name(&heading, at, at + strlen(at) - 1);
+    state->heading = heading;
+    return LINE_TAKEN;
+}
+
+static void take_guid(const char **cursor, Mention *mention)
+{
+    if (starts_with(skip_blanks(*cursor), "0x"))
+        take_hex(cursor, UINT64_MAX, &mention->port_guid);
+}
+
+/* "2  1[  ]"; a chassis has its own port number in the brackets. */
+static bool take_lid_and_port(const char **cursor, Mention *mention)
+{
+    if (!take_mention_lid(cursor, mention) || !take_port_number(cursor, &mention->port) ||
+        !take(cursor, "["))
+        return false;
+    *cursor += strspn(*cursor, " 0123456789");
+    return take(cursor, "]");
+}
+
+static bool parse_near(const char *at, const char *arrow, const Mention *heading, Mention *near)
+{
+    take_guid(&at, near);
+    if (take(&at, "\"")) {
+        const char *close = at < arrow ? memrchr(at, '"', (size_t)(arrow - at)) : NULL;
+        if (!close)
+            return false;
+        set_trimmed_name(near, at, close);
+        at = close + 1;
+    } else {
+        const uint64_t own_guid = near->port_guid;
+        if (!heading->type || (heading->type == NODE_SWITCH) == (own_guid != 0))
+            return false;
+        *near = *heading;
+        near->port_guid |= own_guid;
+    }
+    return near->port_guid && take_lid_and_port(&at, near) && skip_blanks(at) == arrow;
+}
+
+static uint8_t find_name(const char *text, const char *(*name_of)(unsigned))
+{
+    for (uint8_t value = 1; name_of(value); value++)
+        if (strstr(text, name_of(value)))
+            return value;
+    return 0;
+}
+
+static Speed lane_speed(const char *text)
+{
+    return strstr(text, "FDR10") ? SPEED_FDR10 : speed_from_lane_gbps(strtod(text, NULL));
+}
+
+/* "4X 10.0 Gbps (FDR10) Active/ LinkUp" */
+static bool parse_link(const char *start, const char *end, Port *info)
+{
+    Label link = label("%.*s", (int)(end - start), start);
+    char *slash = strchr(link.text, '/');
+    if (!slash)
+        return false;
+    *slash = '\0';
+    const char *at = link.text;
+    if (take_width(&at, &info->rate))
+        info->rate.speed = (uint8_t)lane_speed(at);
+    info->state = find_name(at, port_state_name);
+    info->phys_state = find_name(slash + 1, phys_state_name);
+    info->link = info->phys_state == PHYS_LINK_UP ? LINK_SILENT : LINK_NONE;
+    if (strstr(link.text, "NoChange")) /* all zeros: the port did not answer */
+        *info = (Port){.link = LINK_SILENT};
+    return info->state || strstr(link.text, "NoChange");
+}
+
+/* "(Could be 4X Could be 53.125 Gbps)": the best that both ends support. More than 4X is claimed
+ * by ports that could be ganged with others, and by ibsim, whose ports claim to support everything.
+ */
+static void parse_could_be(const char *at, Port *info)
+{
+    Rate best = info->rate;
+    while ((at = strstr(at, "Could be"))) {
+        at += strlen("Could be");
+        Rate offered = {0};
+        if (!take_width(&at, &offered))
+            best.speed = MAX(best.speed, (uint8_t)lane_speed(at));
+        else if (offered.lanes > 4)
+            return;
+        best.lanes = MAX(best.lanes, offered.lanes);
+    }
+    if (!rate_is_known(info->rate))
+        return;
+    info->widths_enabled =
+        (uint16_t)(RATES_ONLY_SUPPORTED | 1U << info->rate.lanes | 1U << best.lanes);
+    info->speeds_enabled = (uint16_t)(1U << info->rate.speed | 1U << best.speed);
+}
+
+static bool parse_far(const char *at, Mention *far, Port *info)
+{
+    if (take(&at, "\"Port not available\"")) {
+        info->link = LINK_SILENT;
+        return true;
+    }
+    if (take(&at, "["))
+        return strchr(at, '"');
+    take_guid(&at, far);
+    if (!take_lid_and_port(&at, far) || !take(&at, "\""))
+        return false;
+    const char *close = strrchr(at, '"');
+    if (!close || strstr(at, "==("))
+        return false;
+    set_trimmed_name(far, at, close);
+    parse_could_be(close, info);
+    /* What is cut from the remarks may be that the link is too slow. */
+    return !strchr(close, '(') || strchr(close, ')');
+}
+
+static Reading read_line(Sketch *sketch, const Line *line)
+{
+    if (!sketch->state)
+        sketch->state = NEW(State, 1);
+    State *state = sketch->state;
+    const char *arrow = strstr(line->text, "==("),
+               *tip = strstr(arrow ? arrow : line->text, ")==>");
+    if (*line->text == '#' || (!arrow && !tip && !strstr(line->text, "[  ]")))
+        return read_heading(state, line->text);
+    Row row = {.line = line->number};
+    if (!arrow || !tip || !parse_near(line->text, arrow, &state->heading, &row.near) ||
+        !parse_link(arrow + 3, tip, &row.info) || !parse_far(tip + 4, &row.far, &row.info))
+        return complain(&sketch->report, line->number, "cannot read this port line");
+    sketch->report.recognised = true;
+    sketch->at_limit |= state->rows.count >= LIMIT_PORTS;
+    row.info.number = row.near.port;
+    ARRAY_PUSH(state->rows, row);
+    return LINE_TAKEN;
+}
+
+static uint64_t node_hash(const Mention *mention)
+{
+    return hash_mix(hash_text(mention->name) ^ mention->lid);
+}
+
+static uint64_t cable_hash(const Mention *near, const Mention *far)
+{
+    return hash_mix(hash_mix(node_hash(near) + near->port) + node_hash(far)) + far->port;
+}
+
+/* Gives each far end the GUID from the row that lists the same cable the other way round. */
+static void identify_far_ends(Sketch *sketch, const State *state)
+{
+    const uint32_t ambiguous = NONE - 1;
+    Map rows_by_cable = {0};
+    for (uint32_t index = 0; index < state->rows.count; index++) {
+        const Row *row = &state->rows.items[index];
+        const uint64_t key = cable_hash(&row->near, &row->far);
+        const uint32_t other = map_get(&rows_by_cable, key);
+        const bool unique =
+            other == NONE ||
+            (other != ambiguous && state->rows.items[other].near.port_guid == row->near.port_guid);
+        map_put(&rows_by_cable, key, unique ? index : ambiguous);
+    }
+    ARRAY_EACH (Row, row, state->rows) {
+        const uint32_t mirror = row->far.port && !row->far.port_guid
+                                    ? map_get(&rows_by_cable, cable_hash(&row->far, &row->near))
+                                    : NONE;
+        if (mirror == ambiguous) {
+            complain(
+                &sketch->report, row->line,
+                "several nodes have this far end's LID and name; iblinkinfo -l tells them apart");
+            row->far.port = 0;
+        } else if (mirror != NONE) {
+            row->far.port_guid = state->rows.items[mirror].near.port_guid;
+        }
+    }
+    map_free(&rows_by_cable);
+}
+
+/* What is known of each node from all rows together. */
+typedef struct {
+    Map first_port, types, by_lid_and_name;
+} Census;
+
+static uint64_t key_of(const Census *census, const State *state, const Mention *mention)
+{
+    if (mention->port_guid)
+        return mention->port_guid;
+    const uint32_t row =
+        lid_is_unicast(mention->lid) ? map_get(&census->by_lid_and_name, node_hash(mention)) : NONE;
+    return row == NONE ? node_hash(mention) : state->rows.items[row].near.port_guid;
+}
+
+/* An adapter's port has a GUID of its own, so a GUID with several port numbers is a switch's. */
+static void count_mention(Census *census, const State *state, const Mention *mention)
+{
+    const uint64_t key = key_of(census, state, mention);
+    const uint32_t first = map_get(&census->first_port, key);
+    if (first == NONE)
+        map_put(&census->first_port, key, mention->port);
+    if (mention->type || (first != NONE && first != mention->port))
+        map_put(&census->types, key, mention->type ? mention->type : NODE_SWITCH);
+}
+
+static NodeId add_mention(Sketch *sketch, const Census *census, Mention *mention, uint32_t line)
+{
+    const uint64_t key = key_of(census, sketch->state, mention);
+    const uint32_t type = map_get(&census->types, key);
+    mention->type = type == NONE ? NODE_CA : type;
+    mention->port_guid = key == node_hash(mention) ? 0 : key;
+    mention->guid = mention->type == NODE_SWITCH ? mention->port_guid : 0;
+    return sketch_mention_as(sketch, key, mention, line);
+}
+
+static void join_rows(Sketch *sketch, const State *state)
+{
+    Census census = {0};
+    for (uint32_t index = 0; index < state->rows.count; index++)
+        map_put(&census.by_lid_and_name, node_hash(&state->rows.items[index].near), index);
+    ARRAY_EACH (const Row, row, state->rows) {
+        count_mention(&census, state, &row->near);
+        if (row->far.port)
+            count_mention(&census, state, &row->far);
+    }
+    ARRAY_EACH (Row, row, state->rows) {
+        const NodeId near = add_mention(sketch, &census, &row->near, row->line);
+        const NodeId far =
+            row->far.port ? add_mention(sketch, &census, &row->far, row->line) : NONE;
+        const Reading reading =
+            sketch_port(sketch, near, &row->info, far, row->far.port ? &row->far : NULL, row->line);
+        if (reading == LINE_TAKEN && !row->far.has_lid && row->info.link == LINK_SILENT)
+            builder_add_hole(&sketch->builder,
+                             (Hole){&hole_peer, CAUSE_SILENT, row->near.port, near, NULL});
+    }
+    map_free(&census.first_port);
+    map_free(&census.types);
+    map_free(&census.by_lid_and_name);
+}
+
+/* Which of iblinkinfo's options would leave out what this file lacks, or NULL. */
+static const char *kind_of_listing(const Sketch *sketch, const State *state)
+{
+    size_t down = 0, switches = 0, others = 0;
+    ARRAY_EACH (const Row, row, state->rows)
+        down += row->info.state == STATE_DOWN;
+    for (NodeId id = 0; id < sketch->coverage.count; id++)
+        if (sketch->coverage.items[id].defined)
+            ++*(builder_node(&sketch->builder, id)->type == NODE_SWITCH ? &switches : &others);
+    if (down == state->rows.count)
+        return "the file lists only ports that are down, as iblinkinfo --down does";
+    if (!others)
+        return "the file lists only switches, as iblinkinfo --switches-only does";
+    return switches ? NULL
+                    : "the file lists only adapters: it is from iblinkinfo --cas-only, or cut off";
+}
+
+/* The output ends with the node that the tool ran on, nearly always a host. Nothing else shows a
+ * cut among a switch's ports that leaves no loose ends, as one before the first uplink does. */
+static void check_last_switch(Sketch *sketch)
+{
+    static const uint8_t sizes_made[] = {8,  12, 18, 24, 36, 37,  40, 41,
+                                         48, 64, 65, 80, 81, 128, 129};
+    if (!sketch->last.line || sketch->report.lines.count)
+        return;
+    const Node *last = builder_node(&sketch->builder, sketch->last.node);
+    bool is_whole =
+        last->type != NODE_SWITCH || memchr(sizes_made, last->port_count, sizeof sizes_made);
+    ARRAY_EACH (const Draft, draft, sketch->builder.drafts)
+        is_whole |= &draft->node != last && draft->node.type == NODE_SWITCH &&
+                    draft->node.port_count <= last->port_count;
+    if (!is_whole)
+        complain(&sketch->report, sketch->last.line,
+                 label("the file ends at port %u of '%s', and may be cut off", sketch->last.port,
+                       last->description)
+                     .text);
+}
+
+static void finish(Sketch *sketch)
+{
+    State *state = sketch->state;
+    if (!state)
+        return;
+    identify_far_ends(sketch, state);
+    join_rows(sketch, state);
+    sketch_check_whole(sketch, sketch->report.lines.count ? NULL : kind_of_listing(sketch, state));
+    sketch_check_every_port(sketch);
+    sketch_check_connected(sketch);
+    check_last_switch(sketch);
+    sketch_trust_port_counts(sketch);
+    ARRAY_FREE(state->rows);
+    free(state);
+}
+
+const TopologyFormat format_iblinkinfo = {
+    .name = "iblinkinfo", .read = read_line, .finish = finish};

@@ -1,0 +1,362 @@
+#include "io/dump/import.h"
+
+#include "base/limits.h"
+#include "base/parse.h"
+
+#include "io/dump/failed_dump.h"
+#include "io/dump/multicast_tables.h"
+#include "io/dump/table_fit.h"
+#include "io/dump/tool_messages.h"
+#include "io/dump/wholeness.h"
+#include "topo/model/labels.h"
+#include "topo/parts/phy_part.h"
+#include "topo/parts/routes.h"
+#include "topo/parts/seal.h"
+
+#include <string.h>
+
+/* The format that holds most comes first. */
+static const TopologyFormat *const formats[] = {&format_db_csv, &format_ibnetdiscover,
+                                                &format_subnet_list, &format_iblinkinfo,
+                                                &format_port_list};
+#define FORMAT_COUNT COUNT_OF(formats)
+
+struct Import {
+    Strings *notes;
+    Sketch topology; /* the best so far */
+    size_t topology_format;
+    char *topology_file;
+    TableSet tables;
+    MulticastSet multicast;
+    Strings table_complaints;
+    Strings failed_tables; /* files that were meant to hold tables, and why they do not */
+    ToolMessages messages, stray_messages; /* in the topology's file, and in files of their own */
+};
+
+typedef struct {
+    Import *import;
+    Sketch sketches[FORMAT_COUNT];
+    Text interrupted; /* the start of a line that standard error broke into */
+    size_t other_lines, message_lines;
+    ToolMessages messages;
+    Glimpse glimpse;
+    bool has_multicast;
+} FileReader;
+
+Import *import_begin(Strings *notes)
+{
+    Import *import = NEW(Import, 1);
+    import->notes = notes;
+    return import;
+}
+
+static bool check_limits(const Complaints *report, bool at_limit, Error *error)
+{
+    if (at_limit)
+        return FAIL(error, "%s", builder_limit_label().text);
+    if (report->recognised && report->lines.count > LIMIT_BAD_LINES)
+        return FAIL(error, "more than the limit of %d lines cannot be read; the first is %s",
+                    LIMIT_BAD_LINES, report->lines.items[0]);
+    return true;
+}
+
+static bool offer(FileReader *reader, const Line *line, Error *error)
+{
+    TableSet *tables = &reader->import->tables;
+    const Reading as_groups = multicast_read_line(&reader->import->multicast, line);
+    if (as_groups == LINE_FATAL)
+        return FAIL(error,
+                    "the multicast tables are larger than the limit of %d entries or %d switches",
+                    LIMIT_MULTICAST_ENTRIES, LIMIT_NODES);
+    Reading reading = *line->text ? tables_read_line(tables, line) : LINE_TAKEN;
+    if (reading == LINE_FATAL)
+        return FAIL(error, "the forwarding tables are larger than the limit of %llu MiB",
+                    LIMIT_TABLE_BYTES / MIB);
+    if (reading == LINE_TAKEN && *line->text == '0' && tables->report.recognised)
+        return true;
+    if (++reader->other_lines > LIMIT_OTHER_LINES)
+        return FAIL(error, "more than the limit of %d lines that are not table entries",
+                    LIMIT_OTHER_LINES);
+    reader->glimpse.has_table_lines |=
+        reading == LINE_BAD &&
+        (strstr(line->text, "portguid 0x") || strstr(line->text, " : UNREACHABLE") ||
+         ends_with(line->text, ": yes"));
+    if (reading == LINE_BAD && tables->report.recognised && !strstr(line->text, "==("))
+        return check_limits(&tables->report, false, error);
+    for (size_t i = 0; i < FORMAT_COUNT && reading != LINE_TAKEN; i++) {
+        reading = formats[i]->read(&reader->sketches[i], line);
+        if (!check_limits(&reader->sketches[i].report, reader->sketches[i].at_limit, error))
+            return false;
+    }
+    return true;
+}
+
+static void heed(FileReader *reader, const char *message, const Line *line)
+{
+    LostBlock lost;
+    reader->message_lines++;
+
+    if (tool_message_lost_block(message, &lost.guid, &lost.block))
+        tables_lose_block(&reader->import->tables, lost);
+    multicast_heed(&reader->import->multicast, message);
+    tool_messages_add(&reader->messages, message, line);
+}
+
+/* Takes the tool's messages out, and joins the lines that they broke into. */
+static bool handle_line(void *context, const Line *line, Error *error)
+{
+    FileReader *reader = context;
+    const char *message = tool_message_find(line->text);
+    if (*line->text != '0' || !reader->glimpse.lines)
+        glimpse_line(&reader->glimpse, line);
+    if (!message)
+        reader->messages.explained = reader->messages.queries.count;
+    if (!message && !reader->interrupted.length)
+        return offer(reader, line, error);
+    const int length = (int)(message ? (size_t)(message - line->text) : strlen(line->text));
+    text_add(&reader->interrupted, "%s%.*s",
+             line->indented && reader->interrupted.length ? " " : "", length, line->text);
+    if (message) {
+        heed(reader, message, line);
+        if (reader->interrupted.length > LIMIT_LINE_BYTES ||
+            ++reader->other_lines > LIMIT_OTHER_LINES)
+            return FAIL(error, "too many warnings to piece the lines between them together");
+        return true;
+    }
+    Line joined = *line;
+    joined.text = trim(reader->interrupted.data);
+    reader->interrupted.length = 0;
+    return offer(reader, &joined, error);
+}
+
+static void note(Import *import, Label text)
+{
+    ARRAY_PUSH(*import->notes, mem_copy_text(text.text));
+}
+
+/* Topologies are never merged: they may be of different days. */
+static bool keep_best_topology(FileReader *reader, size_t format, const char *file, Error *error)
+{
+    Import *import = reader->import;
+    Sketch *sketch = &reader->sketches[format];
+    const uint32_t second = sketch_second_dump(sketch, formats[format]);
+    if (second)
+        return FAIL(error,
+                    "%s:%u: a second %s dump has begun here, and differs from the first; split the "
+                    "file and load one part, or compare them with --diff",
+                    file, second, formats[format]->name);
+    if (!check_limits(&sketch->report, sketch->at_limit, error))
+        return FAIL(error, "%s: %s", file, error->text);
+    if (import->topology_file && format == import->topology_format)
+        return FAIL(
+            error,
+            "%s and %s are both %s topologies; load one of them, or compare them with --diff",
+            import->topology_file, file, formats[format]->name);
+    const bool better = !import->topology_file || format < import->topology_format;
+    if (import->topology_file)
+        note(import, label("passed over the %s topology in %s: the %s one holds more",
+                           formats[better ? import->topology_format : format]->name,
+                           better ? import->topology_file : file,
+                           formats[better ? format : import->topology_format]->name));
+    if (better) {
+        sketch_free(&import->topology);
+        free(import->topology_file);
+        import->topology = *sketch;
+        import->topology_format = format;
+        import->topology_file = mem_copy_text(file);
+        *sketch = (Sketch){0};
+        tool_messages_free(&import->messages);
+        tool_messages_move(&import->messages, &reader->messages);
+    }
+    return true;
+}
+
+static const char *first_complaint(const FileReader *reader)
+{
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        if (reader->sketches[i].report.lines.count)
+            return reader->sketches[i].report.lines.items[0];
+    const Strings *complaints = &reader->import->tables.report.lines;
+    return complaints->count ? complaints->items[0] : NULL;
+}
+
+static void note_failed_tables(FileReader *reader, const char *file, Label failure)
+{
+    ARRAY_PUSH(
+        reader->import->failed_tables,
+        mem_copy_text(
+            label("%s seems meant to hold forwarding tables, but %s", file, failure.text).text));
+}
+
+static ImportResult keep_findings(FileReader *reader, const char *file, Error *error)
+{
+    Import *import = reader->import;
+    Complaints *tables = &import->tables.report;
+    bool taken = tables->recognised;
+    for (size_t i = 0; taken && i < tables->lines.count; i++)
+        ARRAY_PUSH(import->table_complaints, mem_copy_text(tables->lines.items[i]));
+    taken |= reader->has_multicast;
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        if (!reader->sketches[i].report.recognised)
+            continue;
+        taken = true;
+        if (!keep_best_topology(reader, i, file, error))
+            return IMPORT_FAILED;
+    }
+    if (taken && reader->messages.harmless_line)
+        note(import, label("%s:%u: the tool printed warnings that take nothing from the dump", file,
+                           reader->messages.harmless_line));
+    if (taken && !tables->recognised && strstr(reader->glimpse.tool_error, "iberror"))
+        note_failed_tables(reader, file,
+                           label("it holds an error message: %s", reader->glimpse.tool_error));
+    if (!taken)
+        error_set(error, "%s: not a snapshot, nor a dump in a format that fabscan reads%s", file,
+                  first_complaint(reader) ? label(" (%s)", first_complaint(reader)).text : "");
+    return taken ? IMPORT_TAKEN : IMPORT_UNRELATED;
+}
+
+/* A file that no reader took may be a dump that failed, or the standard error of one. */
+static void look_at_unrelated(FileReader *reader, const char *file, Error *error)
+{
+    const Label failure = glimpse_failure(&reader->glimpse, file);
+    const FailedQuery *first = reader->messages.queries.items;
+    if (reader->messages.queries.count && first->attribute &&
+        reader->message_lines == reader->glimpse.lines)
+        tool_messages_move(&reader->import->stray_messages, &reader->messages);
+    else if (*failure.text)
+        note_failed_tables(reader, file, failure);
+    if (reader->glimpse.compression)
+        error_set(error, "%s: compressed with %s, which fabscan does not read; unpack it", file,
+                  reader->glimpse.compression);
+    else if (*failure.text && !reader->glimpse.is_binary)
+        error_set(error, "%s; %s", error->text, failure.text);
+}
+
+static bool recognised_anything(const FileReader *reader)
+{
+    bool recognised = reader->import->tables.report.recognised || reader->has_multicast;
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        recognised |= reader->sketches[i].report.recognised;
+    return recognised;
+}
+
+ImportResult import_file(Import *import, Input *input, Error *error)
+{
+    const char *file = input_name(input);
+    FileReader reader = {.import = import, .glimpse = glimpse_begin(input)};
+    import->tables.report = (Complaints){.file = file};
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        reader.sketches[i].report.file = file;
+    const LinesResult read = lines_read(input, handle_line, &reader, error);
+    tables_end_file(&import->tables);
+    reader.has_multicast = multicast_end_file(&import->multicast);
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        formats[i]->finish(&reader.sketches[i]);
+
+    ImportResult result = IMPORT_FAILED;
+    if (read == LINES_READ)
+        result = keep_findings(&reader, file, error);
+    else if (read == LINES_NOT_TEXT && !recognised_anything(&reader))
+        result = IMPORT_UNRELATED;
+    reader.glimpse.is_binary = read == LINES_NOT_TEXT;
+    if (result == IMPORT_UNRELATED)
+        look_at_unrelated(&reader, file, error);
+    tool_messages_free(&reader.messages);
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        sketch_free(&reader.sketches[i]);
+    strings_free(&import->tables.report.lines);
+    text_free(&reader.interrupted);
+    return result;
+}
+
+bool import_is_empty(const Import *import)
+{
+    return !import->topology_file && !import->tables.tables.count &&
+           !import->multicast.tables.count;
+}
+
+static void add_file_hole(Fabric *fabric, const HoleKind *kind, const char *complaint)
+{
+    fabric_add_noted_hole(fabric, kind, CAUSE_NOT_IN_FILE, NONE, 0, complaint);
+}
+
+static void add_tables(Import *import, Fabric *fabric)
+{
+    bool lacks_a_table = !import->tables.tables.count;
+    ARRAY_EACH (const NodeId, id, fabric->switches)
+        lacks_a_table |=
+            map_get(&import->tables.tables_by_guid, fabric_node(fabric, *id)->guid) == NONE;
+    fabric->parts |= PART_ROUTES;
+    ARRAY_EACH (char *const, complaint, import->table_complaints)
+        add_file_hole(fabric, &part_routes.hole, *complaint);
+    for (size_t i = 0; lacks_a_table && i < import->failed_tables.count; i++)
+        add_file_hole(fabric, &part_routes.hole, import->failed_tables.items[i]);
+    if (import->tables.tables.count)
+        tables_attach(&import->tables, fabric, import->topology_file);
+}
+
+/* NULL unless the node exists and has that port. */
+static Phy *phy_at(Fabric *fabric, const Node *node, uint8_t number)
+{
+    if (!node || !number || number > node->port_count)
+        return NULL;
+    fabric->parts |= PART_PHY;
+    return phy_edit(fabric, node_port(fabric, node, number));
+}
+
+static void add_phy(const Sketch *sketch, Fabric *fabric)
+{
+    ARRAY_EACH (const DumpedFec, row, sketch->fecs) {
+        Phy *phy = phy_at(fabric, fabric_find_node(fabric, row->node_guid), row->port);
+        if (phy)
+            phy->fec = row->fec;
+    }
+    ARRAY_EACH (const DumpedModule, row, sketch->modules) {
+        const Port *port = fabric_find_port(fabric, row->port_guid);
+        Phy *phy = phy_at(fabric, port ? port_node(fabric, port) : NULL, row->port);
+        if (phy)
+            phy->module = row->module;
+    }
+}
+
+const Fabric *import_finish(Import *import, const NameMap *names, Error *error)
+{
+    Sketch *sketch = &import->topology;
+    if (!import->topology_file)
+        ARRAY_EACH (const DumpedTable, table, import->tables.tables)
+            sketch_mention(sketch, &table->owner, 0);
+    if (!import->topology_file)
+        ARRAY_EACH (const MulticastTable, table, import->multicast.tables)
+            sketch_mention(sketch, &table->owner, 0);
+    sketch_drop_doubted_lids(sketch);
+    if (import->topology_file && import->tables.tables.count)
+        tables_lend_lmc(&import->tables, sketch);
+    Fabric *fabric = builder_finish(&sketch->builder, NULL);
+    if (names && names->names.count)
+        fabric_apply_names(fabric, names);
+    fabric->parts = import->topology_file ? PART_TOPOLOGY : 0;
+    ARRAY_EACH (char *const, complaint, sketch->report.lines)
+        add_file_hole(fabric, &hole_file, *complaint);
+    add_phy(sketch, fabric);
+    tool_messages_move(&import->messages, &import->stray_messages);
+    if (import->topology_file)
+        tool_messages_apply(&import->messages, fabric);
+    if (import->tables.tables.count || import->failed_tables.count)
+        add_tables(import, fabric);
+    multicast_attach(&import->multicast, fabric);
+    import_abandon(import);
+    return fabric_seal(fabric, error);
+}
+
+void import_abandon(Import *import)
+{
+    sketch_free(&import->topology);
+    tables_free(&import->tables);
+    multicast_free(&import->multicast);
+    strings_free(&import->table_complaints);
+    strings_free(&import->failed_tables);
+    tool_messages_free(&import->messages);
+    tool_messages_free(&import->stray_messages);
+    free(import->topology_file);
+    free(import);
+}

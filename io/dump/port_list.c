@@ -1,0 +1,95 @@
+/* `ibnetdiscover -p`. Its GUIDs are port GUIDs, so each adapter port counts as a node.
+ *
+ *   SW 2 1 0x0002c90200000010 4x EDR - CA 1 1 0x0002c90300000011 ( 'leaf1' - 'cn1 HCA-1' )
+ *   SW 2 4 0x0002c90200000010 4x SDR                             'leaf1'
+ */
+#include "io/dump/dump.h"
+
+#include "base/parse.h"
+#include "io/dump/wholeness.h"
+
+#include <string.h>
+
+static bool take_type(const char **cursor, Mention *mention)
+{
+    mention->type = take(cursor, "SW")   ? NODE_SWITCH
+                    : take(cursor, "CA") ? NODE_CA
+                    : take(cursor, "RT") ? NODE_ROUTER
+                                         : 0;
+    return mention->type;
+}
+
+static bool take_end(const char **cursor, Mention *mention)
+{
+    if (!take_type(cursor, mention) || !take_mention_lid(cursor, mention) ||
+        !take_port_number(cursor, &mention->port) ||
+        !take_hex(cursor, UINT64_MAX, &mention->port_guid))
+        return false;
+    mention->guid = mention->type == NODE_SWITCH ? mention->port_guid : 0;
+    return true;
+}
+
+static bool parse_names(const char *at, Mention *near, Mention *far)
+{
+    if (!take(&at, far ? "( '" : "'"))
+        return false;
+    const char *close = strrchr(at, '\'');
+    const char *between = far ? strstr(at, "' - '") : close;
+    if (!close || !between || (far && (between + 4 >= close || *skip_blanks(close + 1) != ')')))
+        return false;
+    mention_set_name(near, at, between);
+    if (far)
+        mention_set_name(far, between + 5, close);
+    return true;
+}
+
+static bool looks_like_data(const char *text)
+{
+    Mention mention;
+    const char *at = text;
+    return (take_type(&at, &mention) && is_blank(*at) && is_digit(*skip_blanks(at))) ||
+           (*text != '#' && strstr(text, "' - '") && strstr(text, " 0x"));
+}
+
+static Reading read_line(Sketch *sketch, const Line *line)
+{
+    if (!looks_like_data(line->text))
+        return LINE_FOREIGN;
+    const char *at = line->text;
+    Mention near = {0}, far = {0};
+    Port info = {.link = LINK_NONE};
+    bool readable = take_end(&at, &near);
+    take_rate(&at, &info.rate);
+    at += strcspn(at, "-'");
+    const bool cabled = take(&at, "-");
+    readable = readable && (!cabled || take_end(&at, &far)) &&
+               parse_names(at, &near, cabled ? &far : NULL);
+    if (!readable)
+        return complain(&sketch->report, line->number, "cannot read this port line");
+    sketch->report.recognised = true;
+    info.number = near.port;
+    const NodeId near_node = sketch_mention(sketch, &near, line->number);
+    const NodeId far_node = cabled ? sketch_mention(sketch, &far, line->number) : NONE;
+    return sketch_port(sketch, near_node, &info, far_node, cabled ? &far : NULL, line->number);
+}
+
+static bool lists_empty_ports(const Sketch *sketch)
+{
+    ARRAY_EACH (const Draft, draft, sketch->builder.drafts)
+        for (unsigned number = 1; number <= draft->node.port_count; number++)
+            if (draft->ports[number].link == LINK_NONE)
+                return true;
+    return false;
+}
+
+static void finish(Sketch *sketch)
+{
+    sketch_check_whole(sketch, NULL);
+    if (lists_empty_ports(sketch)) /* people often keep only the cables */
+        sketch_check_every_port(sketch);
+    sketch_check_connected(sketch);
+    sketch_trust_port_counts(sketch);
+}
+
+const TopologyFormat format_port_list = {
+    .name = "ibnetdiscover -p", .read = read_line, .finish = finish};

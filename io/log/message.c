@@ -1,0 +1,305 @@
+#include "io/log/message.h"
+
+#include "base/memory.h"
+#include "base/parse.h"
+#include "io/log/meanings.h"
+#include "topo/model/fabric.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <string.h>
+
+#define TRAP_LINK_STATE 128
+#define CODE_DIGITS 4
+#define GUID_DIGITS_MIN 6 /* some are printed without their leading zeros */
+#define PREFIXES_MAX 3    /* the site's log_prefix, the function, and "PerfMgr" */
+
+/* What follows the words, or an empty text. */
+static const char *after(const char *text, const char *words)
+{
+    const char *at = strstr(text, words);
+    return at ? at + strlen(words) : "";
+}
+
+static void copy_some(char *to, size_t size, const char *from, size_t length)
+{
+    length = MIN(length, size - 1);
+    memcpy(to, from, length);
+    to[length] = '\0';
+}
+
+static uint16_t lid_at(const char *at)
+{
+    uint64_t lid;
+    return take_decimal(&at, LID_MAX, &lid) ? (uint16_t)lid : 0;
+}
+
+static uint8_t port_at(const char *at)
+{
+    uint64_t port;
+    return take_decimal(&at, PORT_NUMBER_MAX, &port) ? (uint8_t)port : 0;
+}
+
+static uint64_t guid_at(const char *at)
+{
+    uint64_t guid;
+    return take_hex(&at, UINT64_MAX, &guid) ? guid : 0;
+}
+
+static void copy_path(const char *at, Message *message)
+{
+    size_t length = strspn(at, "0123456789,");
+    length -= length && at[length - 1] == ',';
+    copy_some(message->path, sizeof message->path, at, length);
+}
+
+/* Each parser is given what follows its row's words, and may take back the row's kind. */
+typedef void Parser(const char *rest, Message *message);
+
+static void parse_version(const char *rest, Message *message)
+{
+    if (!is_digit(*rest))
+        message->fact.kind = FACT_ROUTINE;
+}
+
+static void parse_guid_only(const char *rest, Message *message)
+{
+    if (!(message->fact.guid = guid_at(rest)))
+        message->fact.kind = FACT_ROUTINE;
+}
+
+/* "0x... LID range [3, 3] of node:cn003 HCA-1". */
+static void parse_port(const char *rest, Message *message)
+{
+    parse_guid_only(rest, message);
+    const char *range = after(rest, "LID range [");
+    message->fact.lid = lid_at(range);
+    message->fact.last_lid = lid_at(after(range, ","));
+    TEXT_COPY(message->about, skip_blanks(after(rest, "of node:")));
+}
+
+static void parse_path(const char *rest, Message *message)
+{
+    copy_path(after(rest, "ath = "), message);
+}
+
+/* "type:1 num:129 (...) Producer:2 (Switch) from LID:12 Port 3 TID:0x...". */
+static void parse_trap(const char *rest, Message *message)
+{
+    Fact *fact = &message->fact;
+    const unsigned number = lid_at(after(rest, "num:"));
+    const char *from = after(rest, "from LID:");
+    fact->lid = lid_at(from);
+    if (number == TRAP_LINK_STATE && fact->lid)
+        return;
+    fact->meaning = trap_meaning(number);
+    fact->kind = fact->meaning ? FACT_ERROR : FACT_ROUTINE;
+    fact->port = port_at(after(from, " Port "));
+    snprintf(fact->topic, sizeof fact->topic, "trap %u", number);
+}
+
+static uint64_t guid_in_gid(const char *at)
+{
+    char text[INET6_ADDRSTRLEN];
+    uint8_t gid[16];
+    uint64_t guid = 0;
+    copy_some(text, sizeof text, at, strcspn(at, " ,"));
+    if (inet_pton(AF_INET6, text, gid) != 1)
+        return 0;
+    for (size_t i = sizeof guid; i < sizeof gid; i++)
+        guid = guid << 8 | gid[i];
+    return guid;
+}
+
+/* It repeats a trap, with the sender's GUID: "... from switch LID 12, GUID 0x...". Older versions
+ * wrote "Generic Notice type:1 num:128 (...) from LID:12 GID:fe80::...". */
+static void parse_notice(const char *rest, Message *message)
+{
+    Fact *fact = &message->fact;
+    const char *from = after(after(rest, " from "), "LID");
+    fact->lid = lid_at(from + (*from == ':'));
+    fact->guid = *from == ':' ? guid_in_gid(after(from, "GID:")) : guid_at(after(from, "GUID "));
+    /* The GID of the SM's own notices is not the sender's. */
+    if (!fact->lid || !fact->guid ||
+        (*from == ':' && lid_at(after(rest, "num:")) < TRAP_LINK_STATE))
+        fact->kind = FACT_ROUTINE;
+    else if (strstr(rest, "Link state change"))
+        fact->kind = FACT_TRAP;
+    fact->last_lid = fact->lid;
+}
+
+/* "0x... MF0;leaf1:MQM8700/U1 port 21 changed state from ACTIVE to DOWN". */
+static void parse_link_change(const char *rest, Message *message)
+{
+    const char *change = after(rest, " changed state from ");
+    message->fact.guid = guid_at(rest);
+    message->fact.port = port_at(after(rest, " port "));
+    if (!message->fact.guid || !message->fact.port || !strstr(change, "DOWN"))
+        message->fact.kind = FACT_ROUTINE;
+}
+
+/* The first hexadecimal number that is called a GUID, a port, a node or a switch. */
+static const char *find_guid(const char *text)
+{
+    static const char *const nouns[] = {"guid", "port", "node", "switch"};
+    for (const char *at = text; (at = strstr(at, "0x")); at++) {
+        const char *end = at;
+        while (end > text && (end[-1] == ' ' || end[-1] == ':'))
+            end--;
+        for (size_t i = 0; i < COUNT_OF(nouns); i++) {
+            const size_t length = strlen(nouns[i]);
+            if ((size_t)(end - text) >= length && !strncasecmp(end - length, nouns[i], length) &&
+                strspn(at + 2, "0123456789abcdef") >= GUID_DIGITS_MIN)
+                return at;
+        }
+    }
+    return "";
+}
+
+/* A few errors print a key. */
+static void keep_example(const char *text, Message *message)
+{
+    static const char *const secrets[] = {"m_key", "mkey", "smkey"};
+    TEXT_COPY(message->example, text);
+    for (size_t i = 0; i < COUNT_OF(secrets); i++) {
+        char *at = strcasestr(message->example, secrets[i]);
+        if (at)
+            at[strlen(secrets[i])] = '\0';
+    }
+}
+
+/* "SubnGet(NodeInfo), attr_mod ...". */
+static void keep_request(const char *text, Message *message)
+{
+    const char *request = strstr(text, "Subn");
+    if (request && request[strcspn(request, "( ")] == '(')
+        copy_some(message->about, sizeof message->about, request, strcspn(request, ","));
+}
+
+static void parse_error(const char *rest, Message *message)
+{
+    Fact *fact = &message->fact;
+    if (strcspn(rest, ":") != CODE_DIGITS || !rest[CODE_DIGITS]) {
+        fact->kind = FACT_ROUTINE;
+        return;
+    }
+    const char *text = skip_blanks(rest + CODE_DIGITS + 1), *guid = find_guid(text);
+    memcpy(fact->topic, "ERR ", strlen("ERR "));
+    memcpy(fact->topic + strlen("ERR "), rest, CODE_DIGITS);
+    fact->meaning = error_meaning(rest, text);
+    fact->guid = guid_at(guid);
+    fact->port = port_at(after(guid, " port "));
+    fact->lid = lid_at(after(text, ", LID "));
+    keep_request(text, message);
+    if (!fact->meaning)
+        keep_example(text, message);
+    if (!strcmp(fact->topic, "ERR 3113") && !strcmp(message->about, "SubnGet(SMInfo)"))
+        fact->kind = FACT_MISS;
+}
+
+static const struct {
+    const char *words;
+    FactKind kind;
+    Parser *parse;
+    const char *topic, *meaning; /* of an error that has no number */
+} wordings[] = {
+    {"ERR ", FACT_ERROR, .parse = parse_error},
+    {"Received Generic Notice ", FACT_TRAP, .parse = parse_trap},
+    {"Reporting ", FACT_OWNS, .parse = parse_notice},
+    {"Received SMP on ", FACT_PATH, .parse = parse_path},
+    {"SM class trap 128: ", FACT_PATH, .parse = parse_path},
+    {"Directed Path Dump ", FACT_PATH, .parse = parse_path},
+    {"SUBNET UP", .kind = FACT_SUBNET_UP},
+    {"Removed port with GUID:", FACT_LEFT, .parse = parse_port},
+    {"Discovered new port with GUID:", FACT_CAME, .parse = parse_port},
+    {"Switch ", FACT_LINK, .parse = parse_link_change},
+    {"Bad P_Key", .kind = FACT_SEQUEL},
+    {"Bad Q_Key", .kind = FACT_SEQUEL},
+    {"OpenSM ", FACT_STARTED, .parse = parse_version},
+    {"Setting IS_SM on port ", FACT_BOUND, .parse = parse_guid_only},
+    {"Entering DISCOVERING state", .kind = FACT_DISCOVERING},
+    {"Entering STANDBY state", .kind = FACT_STANDBY},
+    {"Entering MASTER state", .kind = FACT_MASTER},
+    {"Entering NOTACTIVE state", .kind = FACT_INACTIVE},
+    {"Exiting SM", .kind = FACT_EXITING},
+    {"SM port is down", .kind = FACT_PORT_DOWN},
+    {"SM port is up", .kind = FACT_PORT_UP},
+    {"Errors during initialization", FACT_ERROR, NULL, "sweep",
+     "a sweep ended with errors, and the subnet was not brought up"},
+    {"No routing engine able ", FACT_ERROR, NULL, "routing",
+     "no routing engine could route the fabric"},
+    {"Errors on subnet. Duplicate GUID", FACT_ERROR, NULL, "discovery",
+     "two ports have the same GUID"},
+    {"Found remote SM ", FACT_ERROR, NULL, "election", "another SM has a different SM_Key"},
+    {"FATAL: ", FACT_ERROR, NULL, "fatal", "the SM met an error that it cannot run with"},
+};
+
+static bool parse_wording(const char *text, Message *message)
+{
+    for (size_t i = 0; i < COUNT_OF(wordings); i++) {
+        const char *words = wordings[i].words;
+        if (*text != *words || !starts_with(text, words))
+            continue;
+        message->fact = (Fact){.kind = (uint8_t)wordings[i].kind, .meaning = wordings[i].meaning};
+        if (wordings[i].topic)
+            TEXT_COPY(message->fact.topic, wordings[i].topic);
+        if (wordings[i].parse)
+            wordings[i].parse(text + strlen(words), message);
+        return true;
+    }
+    return false;
+}
+
+void message_parse(const char *text, Message *message)
+{
+    message->fact = (Fact){.kind = FACT_ROUTINE};
+    *message->about = *message->path = *message->example = '\0';
+    for (int prefix = 0; !parse_wording(text, message) && prefix < PREFIXES_MAX; prefix++) {
+        /* Only the site's may have blanks, or a node's description could pass for a message. */
+        const char *end = strstr(text, ": ");
+        if (!end || (prefix && text + strcspn(text, " ") < end))
+            return;
+        text = skip_blanks(end + 1);
+    }
+}
+
+void message_continue(const char *text, Message *message)
+{
+    if (starts_with(text, "Initial path: "))
+        copy_path(after(text, ": "), message);
+    else if (starts_with(text, "Class "))
+        message->fact.lid = lid_at(after(text, ", LID "));
+    else if (starts_with(text, "Subn"))
+        keep_request(text, message);
+}
+
+static bool is_about(const Message *message, const char *topic)
+{
+    return !strcmp(message->fact.topic, topic);
+}
+
+/* One request that times out is logged as ERR 5411 or 5410, its path, 3113, and 3120 or 3119. */
+bool message_absorb(Message *message, const Message *next)
+{
+    Fact *fact = &message->fact;
+    if (next->fact.kind == FACT_PATH && !*message->path) {
+        memcpy(message->path, next->path, sizeof message->path);
+        return true;
+    }
+    if ((next->fact.kind == FACT_OWNS || next->fact.kind == FACT_TRAP) && next->fact.guid &&
+        !fact->guid && next->fact.lid == fact->lid) {
+        fact->guid = next->fact.guid;
+        return true;
+    }
+    if ((is_about(message, "ERR 5411") || is_about(message, "ERR 5410")) &&
+        (is_about(next, "ERR 3113") || is_about(next, "ERR 1A06"))) {
+        const uint16_t lid = fact->lid;
+        *fact = next->fact;
+        fact->lid = lid ? lid : fact->lid;
+        memcpy(message->about, next->about, sizeof message->about);
+        return true;
+    }
+    return next->fact.kind == FACT_SEQUEL ||
+           (is_about(message, "ERR 3113") &&
+            (is_about(next, "ERR 3120") || is_about(next, "ERR 3119")));
+}

@@ -1,0 +1,23 @@
+/* The report of --explain. */
+#include "report/reports.h"
+
+#include "report/document/audit_tables.h"
+
+void report_explanation(Output *output, const Rule *rule)
+{
+    if (output_form(output) != FORM_PROSE || !rule) {
+        Rules rules = rule ? (Rules){0} : rules_all();
+        if (rule)
+            ARRAY_PUSH(rules, rule);
+        const Table table = rules_table(&rules);
+        output_table(output, &table);
+        ARRAY_FREE(rules);
+        return;
+    }
+    output_section(output);
+    output_say(output, "%s (%s, area %s)\n\n", rule->name, severity_name(rule->severity),
+               area_kind(rule_area(rule))->name);
+    output_paragraph(output, rule->meaning);
+    output_say(output, "\n");
+    output_paragraph(output, label("What to do: %s", rule->remedy).text);
+}

@@ -1,0 +1,62 @@
+/* A cabling plan that the fabric satisfies, as a draft to correct. */
+#include "report/export/export.h"
+
+#include "analysis/cabling/lookup.h"
+#include "base/csv.h"
+#include "topo/model/chassis.h"
+#include "topo/model/labels.h"
+#include "topo/model/names.h"
+#include "topo/shape/tiers.h"
+
+/* The shortest name that leads back to the node. An adapter with a factory name keeps just that,
+ * and so stays unverified until it has its own. */
+static Label plan_name(const NameIndex *names, const Port *port)
+{
+    const Node *node = port_node(names->fabric, port);
+    char *const candidates[] = {node->short_name, node->name};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (name_index_find(names, &(PlannedEnd){candidates[i], .port = port->number}).port == port)
+            return label("%s", candidates[i]);
+    const char *name = *node->short_name ? node->short_name : "(none)";
+    if (node->type != NODE_SWITCH && name_is_default(node->short_name))
+        return label("%s", name);
+    return label("%s (%s)", name, guid_label(node_any_guid(names->fabric, node)).text);
+}
+
+static void write_end(FILE *out, const NameIndex *names, const Port *port)
+{
+    csv_write_text(out, plan_name(names, port).text);
+    fprintf(out, ",%u,", port->number);
+}
+
+ExportResult export_cabling(const Export *job, Error *error)
+{
+    (void)error;
+    const Fabric *fabric = job->fabric;
+    NameIndex names = name_index_make(fabric);
+    Indices nodes = nodes_by_name(fabric);
+    Tiers tiers = tiers_make(fabric);
+    if (fabric_may_hide_nodes(fabric))
+        fputs(PLAN_PARTIAL_MARK ": a part of the fabric was not read. Delete this line once the "
+                                "plan has every cable.\n",
+              job->out);
+    fputs("a_name,a_port,b_name,b_port,rate,label\n", job->out);
+    ARRAY_EACH (const NodeId, id, nodes) {
+        NODE_PORTS_EACH (port, fabric, fabric_node(fabric, *id)) {
+            if (!port_has_cable(fabric, port))
+                continue;
+            const uint32_t near = tiers.of[*id], far = tiers.of[port_peer(fabric, port)->node];
+            /* A cable is listed from its lower switch. */
+            if (near && far && near != far ? near > far : !port_is_first_end(fabric, port))
+                continue;
+            const Rate rate = link_rate(fabric, port);
+            write_end(job->out, &names, port);
+            write_end(job->out, &names, port_peer(fabric, port));
+            fprintf(job->out, "%s,\n", rate_is_known(rate) ? rate_label(rate).text : "");
+        }
+    }
+    tiers_free(&tiers);
+    ARRAY_FREE(nodes);
+    name_index_free(&names);
+    return EXPORT_WRITTEN;
+}

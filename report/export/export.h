@@ -1,0 +1,55 @@
+/* Files for other tools. An exporter that refuses has written nothing. */
+#pragma once
+
+#include "analysis/checks/audit.h"
+
+#include <stdio.h>
+
+/* A file that went into the result. */
+typedef struct {
+    const char *role; /* "Baseline" */
+    Label name;       /* printable */
+} ExportInput;
+
+typedef ARRAY(ExportInput) ExportInputs;
+
+typedef struct {
+    const Fabric *fabric;
+    const Audit *audit; /* holds the placement, and the findings of `Exporter.checks` */
+    FILE *out;
+    const Guid2lid *old_guid2lid; /* may be NULL */
+    Strings *notes;               /* for the user, beside the file */
+    const ExportInputs *inputs;   /* may be NULL */
+    bool is_strict;
+} Export;
+
+typedef enum {
+    EXPORT_WRITTEN,
+    EXPORT_UNKNOWN,    /* the source does not hold enough */
+    EXPORT_IMPOSSIBLE, /* what it holds cannot be put in this format */
+} ExportResult;
+
+typedef struct {
+    const char *name;
+    ExportResult (*write)(const Export *job, Error *error);
+    Parts needs;
+    Parts also_reads; /* from a live fabric */
+    Areas checks;     /* whose findings it shows, if the source holds them */
+    /* It shows what --check and the audits against a file find, in their place. */
+    bool takes_audits;
+    bool needs_plan, takes_guid2lid;
+    bool all_or_nothing; /* a part of it would do harm where it is used */
+} Exporter;
+
+ExportResult export_ibnetdiscover(const Export *job, Error *error);
+ExportResult export_lfts(const Export *job, Error *error);
+ExportResult export_guid2lid(const Export *job, Error *error);
+ExportResult export_lid_plan(const Export *job, Error *error);
+ExportResult export_cabling(const Export *job, Error *error);
+ExportResult export_html(const Export *job, Error *error);
+ExportResult export_dot(const Export *job, Error *error);
+ExportResult export_slurm(const Export *job, Error *error);
+ExportResult export_prometheus(const Export *job, Error *error);
+
+/* With a backslash before each double quote and backslash. */
+Label backslash_quotes(const char *text);

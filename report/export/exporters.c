@@ -1,0 +1,21 @@
+#include "report/export/exporters.h"
+
+const Exporter exporters_all[] = {
+    {"ibnetdiscover", export_ibnetdiscover, PART_TOPOLOGY, .also_reads = PART_SWITCH_INFO},
+    {"lfts", export_lfts, PART_TOPOLOGY | PART_ROUTES, .all_or_nothing = true},
+    {"guid2lid", export_guid2lid, PART_TOPOLOGY, .needs_plan = true, .takes_guid2lid = true,
+     .all_or_nothing = true},
+    {"lid-plan", export_lid_plan, .needs = PART_TOPOLOGY},
+    {"cabling", export_cabling, .needs = PART_TOPOLOGY},
+    {"dot", export_dot, PART_TOPOLOGY, .checks = AREA_BIT(LINKS) | AREA_BIT(LIDS)},
+    {"html", export_html, PART_TOPOLOGY,
+     .checks = AREA_BIT(LINKS) | AREA_BIT(LIDS) | AREA_BIT(SM) | AREA_BIT(ROUTES) |
+               AREA_BIT(COUNTERS) | AREA_BIT(TOPOLOGY),
+
+     .takes_audits = true},
+    {"slurm", export_slurm, .needs = PART_TOPOLOGY},
+    {"prometheus", export_prometheus, PART_TOPOLOGY, PART_TRAFFIC,
+     .checks =
+         AREA_BIT(LINKS) | AREA_BIT(LIDS) | AREA_BIT(SM) | AREA_BIT(ROUTES) | AREA_BIT(COUNTERS)},
+    {0},
+};

@@ -1,0 +1,75 @@
+#include "report/html/nodes.h"
+
+#include "topo/model/chassis.h"
+#include "topo/model/labels.h"
+
+#include <jansson.h>
+#include <string.h>
+
+static Label link_words(const Fabric *fabric, const Port *port)
+{
+    switch ((LinkKind)port->link) {
+    case LINK_UNKNOWN: return label("not read");
+    case LINK_NONE: return label("%s", port->phys_state == PHYS_DISABLED ? "disabled" : "down");
+    case LINK_SILENT: return label("up, no answer");
+    case LINK_CABLED: break;
+    }
+    return label("%s%s%s", rate_label(link_rate(fabric, port)).text,
+                 link_is_active(fabric, port) ? "" : ", not Active",
+                 link_is_internal(fabric, port) ? ", internal" : "");
+}
+
+static json_t *ports_json(const Fabric *fabric, const Node *node)
+{
+    json_t *ports = json_array();
+    NODE_PORTS_EACH (port, fabric, node) {
+        const Port *peer = port_peer(fabric, port);
+        if (port_is_present(fabric, port))
+            json_array_append_new(
+                ports, json_pack("[i, s, i, i]", port->number, link_words(fabric, port).text,
+                                 peer ? (int)peer->node : -1, peer ? peer->number : 0));
+    }
+    return ports;
+}
+
+static json_t *node_json(const Fabric *fabric, const Node *node)
+{
+    const Port *port = node_main_port(fabric, node);
+    const char *kind = node->type == NODE_SWITCH        ? "switch"
+                       : node_is_built_in(fabric, node) ? "built in"
+                       : node->type == NODE_CA          ? "adapter"
+                                                        : "router";
+    return json_pack("[s, s, s, s, i, o]", node->label,
+                     strcmp(node->name, node->label) ? node->name : "", kind,
+                     guid_label(node_any_guid(fabric, node)).text,
+                     port_lid_count(port) ? port->lid : 0, ports_json(fabric, node));
+}
+
+/* The element ends at the first "</script", even within a string. */
+static int write_escaped(const char *bytes, size_t count, void *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (bytes[i] == '<')
+            fputs("\\u003c", out);
+        else
+            fputc_unlocked(bytes[i], out);
+    }
+    return 0;
+}
+
+void html_nodes(FILE *out, const Fabric *fabric, const Findings *findings)
+{
+    json_t *nodes = json_array(), *notes = json_array();
+    ARRAY_EACH (const Node, node, fabric->nodes)
+        json_array_append_new(nodes, node_json(fabric, node));
+    ARRAY_EACH (const Finding, finding, *findings)
+        if (finding->node != NONE && !finding->waived)
+            json_array_append_new(notes,
+                                  json_pack("[i, i, s, s]", (int)finding->node, finding->port,
+                                            severity_name(finding->severity), finding->message));
+    json_t *all = json_pack("{s:o, s:o}", "nodes", nodes, "findings", notes);
+    fputs("<script id=data type=\"application/json\">", out);
+    json_dump_callback(all, write_escaped, out, JSON_COMPACT);
+    fputs("</script>\n", out);
+    json_decref(all);
+}

@@ -1,0 +1,231 @@
+#include "report/html/picture.h"
+
+#include "analysis/cabling/faults.h"
+#include "report/html/layout.h"
+#include "report/html/markup.h"
+#include "topo/model/names.h"
+
+#include <string.h>
+
+#define CAPTION_LETTER_WIDTH 7
+#define MISSING_SHOWN 12
+
+/* Worst last. A sign says what the colour says. */
+typedef enum { MARK_NONE, MARK_UNREAD, MARK_WARNING, MARK_ERROR } Mark;
+
+static const struct {
+    const char *style, *sign, *words;
+} marks[] = {
+    [MARK_NONE] = {"sound", "", ""},
+    [MARK_UNREAD] = {"unread", "?", ", not read in full"},
+    [MARK_WARNING] = {"warning", "!", ", with a warning"},
+    [MARK_ERROR] = {"error", "\u00D7", ", with an error"},
+};
+
+typedef struct {
+    FILE *out;
+    const Fabric *fabric;
+    const Shape *shape;
+    Layout layout;
+    uint8_t *of_node, *of_port; /* Marks */
+} Picture;
+
+/* What is wrong with a host shows on its switch, and what is wrong with a cable at both ends. */
+static void mark_port(Picture *picture, const Port *port, Mark mark, bool both_ends)
+{
+    const Port *peer = port_peer(picture->fabric, port);
+    const Port *ends[] = {
+        port, peer && (both_ends || !port_on_switch(picture->fabric, port)) ? peer : port};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        uint8_t *node = &picture->of_node[ends[i]->node],
+                *own = &picture->of_port[port_id(picture->fabric, ends[i])];
+        *node = MAX(*node, (uint8_t)mark);
+        *own = MAX(*own, (uint8_t)mark);
+    }
+}
+
+static void find_marks(Picture *picture, const Findings *findings)
+{
+    const Fabric *fabric = picture->fabric;
+    ARRAY_EACH (const Hole, hole, fabric->holes)
+        if (hole->node != NONE)
+            mark_port(picture, node_port(fabric, fabric_node(fabric, hole->node), hole->port),
+                      MARK_UNREAD, false);
+    ARRAY_EACH (const Finding, finding, *findings)
+        if (finding->node != NONE && !finding->waived && finding->severity != SEVERITY_INFO)
+            mark_port(picture, finding_port(fabric, finding),
+                      finding->severity == SEVERITY_ERROR ? MARK_ERROR : MARK_WARNING,
+                      finding->rule->is_about_a_cable);
+}
+
+/* The start is cut, since names mostly differ at their ends. */
+static Label cut_to(const char *text, size_t width)
+{
+    if (text_width(text) <= width)
+        return label("%s", text);
+    while (*text && (text_width(text) >= width || (*text & 0xC0) == 0x80))
+        text++;
+    return label("\u2026%s", text);
+}
+
+static Label contents_label(const Picture *picture, const Group *group)
+{
+    Label list = {""};
+    size_t adapters = 0, count = 0;
+    for (size_t i = 0; i < group->switches.count; i++) {
+        const NodeId *id = &group->switches.items[i];
+        const uint32_t *tier = picture->shape->tiers.of;
+        adapters += switch_host_count(picture->fabric, fabric_node(picture->fabric, *id));
+        count++;
+        if (!picture->shape->is_fat_tree ||
+            (i + 1 < group->switches.count && tier[id[1]] == tier[*id]))
+            continue;
+        list = label("%s%s%s", list.text, *list.text ? ", " : "",
+                     tier_count_label(tier[*id], count).text);
+        count = 0;
+    }
+    return label("%s%s", count ? counted(count, "switch").text : list.text,
+                 adapters ? label(", %s", counted(adapters, "adapter").text).text : "");
+}
+
+static void draw_frame(const Picture *picture, const Group *group)
+{
+    const Rectangle area = group->area;
+    if (group->switches.count)
+        fprintf(picture->out, "<rect class=group x=%d y=%d width=%d height=%d rx=6 />\n", area.x,
+                area.y, area.width, area.height);
+}
+
+static void draw_caption(const Picture *picture, const Group *group)
+{
+    const Rectangle area = group->area;
+    const size_t room = (size_t)area.width / CAPTION_LETTER_WIDTH - 1;
+    const Fabric *fabric = picture->fabric;
+    if (!group->switches.count)
+        return;
+    fprintf(picture->out, "<text class=caption x=%d y=%d>", area.x + 10, area.y + 17);
+    const Label pod =
+        group->pod && picture->shape->pod_count > 1 ? label("Pod %u: ", group->pod) : (Label){""};
+    Label caption = label("%s%s", pod.text, contents_label(picture, group).text);
+    while (strlen(caption.text) > room && strrchr(caption.text, ','))
+        *strrchr(caption.text, ',') = '\0';
+    html_text(picture->out, caption.text);
+    fputs("</text>\n", picture->out);
+    if (picture->layout.name_length)
+        return;
+    /* Where the boxes have no names, those of the lowest tier say which pod this is. */
+    const NodeId last = ARRAY_LAST(group->switches), *first = group->switches.items;
+    while (picture->shape->is_fat_tree &&
+           picture->shape->tiers.of[*first] != picture->shape->tiers.of[last])
+        first++;
+    fprintf(picture->out, "<text class=range x=%d y=%d>", area.x + 10, area.y + 33);
+    html_text(picture->out,
+              *first == last
+                  ? cut_to(fabric_node(fabric, last)->label, room).text
+                  : label("%s to %s", cut_to(fabric_node(fabric, *first)->label, room / 2 - 2).text,
+                          cut_to(fabric_node(fabric, last)->label, room / 2 - 2).text)
+                        .text);
+    fputs("</text>\n", picture->out);
+}
+
+/* One line for each pair of switches, as bad as its worst cable. Without room, only the bad ones.
+ */
+static void draw_cables(const Picture *picture)
+{
+    const Fabric *fabric = picture->fabric;
+    Map drawn = {0};
+    for (int mark = MARK_ERROR;
+         mark >= (picture->layout.has_room_for_cables ? MARK_NONE : MARK_ERROR); mark--) {
+        ARRAY_EACH (const PortId, id, fabric->links) {
+            const Port *port = fabric_port(fabric, *id), *peer = port_peer(fabric, port);
+            const Rectangle a = picture->layout.place[port->node],
+                            b = picture->layout.place[peer->node];
+            if (!port_neighbour_switch(fabric, port) ||
+                MIN(picture->of_port[*id], picture->of_port[port->peer]) != mark ||
+                map_tally(&drawn, (uint64_t)port->node << 32 | peer->node) > 1)
+                continue;
+            const int down = !picture->shape->is_fat_tree ? 0 : ORDER(b.y, a.y) * a.height / 2;
+            fprintf(picture->out, "<line class=%s x1=%d y1=%d x2=%d y2=%d />\n", marks[mark].style,
+                    a.x + a.width / 2, a.y + a.height / 2 + down, b.x + b.width / 2,
+                    b.y + b.height / 2 - down);
+        }
+    }
+    map_free(&drawn);
+}
+
+static void draw_switch(const Picture *picture, NodeId id)
+{
+    FILE *out = picture->out;
+    const Rectangle box = picture->layout.place[id];
+    const Mark mark = picture->of_node[id];
+    const char *name = fabric_node(picture->fabric, id)->label;
+    fprintf(out, "<g class=\"switch %s\" role=button tabindex=-1 data-node=%u>", marks[mark].style,
+            id);
+    html_element(out, "title", label("%s%s", name, marks[mark].words).text);
+    fprintf(out, "<rect x=%d y=%d width=%d height=%d rx=3 /><text x=%d y=%d>%s", box.x, box.y,
+            box.width, box.height, box.x + box.width / 2, box.y + box.height / 2 + 4,
+            marks[mark].sign);
+    if (picture->layout.name_length)
+        html_text(out, label("%s%s", mark ? " " : "",
+                             cut_to(name, (size_t)picture->layout.name_length).text)
+                           .text);
+    fputs("</text></g>\n", out);
+}
+
+/* A whole switch that a baseline or a plan has, and the scan did not find. */
+static const char *absent_switch(const Finding *finding)
+{
+    if (finding->waived)
+        return NULL;
+    if (finding->former)
+        return port_on_switch(finding->former_fabric, finding->former)
+                   ? port_node(finding->former_fabric, finding->former)->label
+                   : NULL;
+    return finding->fault && !finding->fault->at.port ? finding->planned_name : NULL;
+}
+
+static void list_absent_switches(FILE *out, const Findings *findings)
+{
+    Map named = {0};
+    ARRAY_EACH (const Finding, finding, *findings) {
+        const Label name = name_shortened(absent_switch(finding) ? absent_switch(finding) : "");
+        if (!*name.text || map_tally(&named, planned_name_key(name.text)) > 1 ||
+            named.count > MISSING_SHOWN)
+            continue;
+        fputs(named.count == 1 ? "<p class=absent>Expected, and not seen: " : "", out);
+        html_element(out, "span", label("\u00D7 %s", name.text).text);
+    }
+    if (named.count > MISSING_SHOWN)
+        fprintf(out, "and %zu more", named.count - MISSING_SHOWN);
+    fputs(named.count ? "</p>\n" : "", out);
+    map_free(&named);
+}
+
+void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Findings *findings)
+{
+    Picture picture = {out,
+                       fabric,
+                       shape,
+                       layout_make(fabric, shape),
+                       NEW(uint8_t, fabric->nodes.count),
+                       NEW(uint8_t, fabric->ports.count)};
+    find_marks(&picture, findings);
+    list_absent_switches(out, findings);
+    fprintf(out,
+            "<svg id=picture viewBox=\"-1 -1 %d %d\" role=group aria-label=\"The switches, by tier "
+            "and pod\">\n",
+            PICTURE_WIDTH + 2, picture.layout.height + 2);
+    ARRAY_EACH (const Group, group, picture.layout.groups)
+        draw_frame(&picture, group);
+    draw_cables(&picture);
+    fputs("<g id=chosen-cables></g>\n", out);
+    ARRAY_EACH (const Group, group, picture.layout.groups) {
+        draw_caption(&picture, group);
+        ARRAY_EACH (const NodeId, id, group->switches)
+            draw_switch(&picture, *id);
+    }
+    fputs("</svg>\n", out);
+    layout_free(&picture.layout);
+    free(picture.of_node);
+    free(picture.of_port);
+}

@@ -1,0 +1,133 @@
+#include "report/html/tables.h"
+
+#include "report/document/audit_tables.h"
+#include "report/html/markup.h"
+#include "report/list/lists.h"
+#include "topo/model/chassis.h"
+#include "topo/model/names.h"
+
+/* The findings of one rule and severity that have one remedy. */
+typedef struct {
+    const char *severity, *rule, *remedy;
+    uint32_t count;
+} Remedy;
+
+static void write_remedies(FILE *out, const Findings *findings, size_t count)
+{
+    static const Column columns[] = {{NULL, "RULE", FIELD(Remedy, rule)},
+                                     {NULL, "LEVEL", FIELD(Remedy, severity)},
+                                     {NULL, "FINDINGS", FIELD(Remedy, count)},
+                                     {NULL, "WHAT TO DO", FIELD(Remedy, remedy)}};
+    ARRAY(Remedy) remedies = {0};
+    for (const Finding *finding = findings->items; finding < findings->items + count; finding++) {
+        const Remedy own = {severity_name(finding->severity), finding->rule->name,
+                            .remedy = finding->remedy};
+        size_t index = 0;
+        while (index < remedies.count && (remedies.items[index].severity != own.severity ||
+                                          remedies.items[index].rule != own.rule ||
+                                          remedies.items[index].remedy != own.remedy))
+            index++;
+        if (index == remedies.count)
+            ARRAY_PUSH(remedies, own);
+        remedies.items[index].count++;
+    }
+    html_table(out, &(Table){"remedies", TABLE_COLUMNS(columns), TABLE_ITEMS(remedies)}, "Remedies",
+               UNFOLDED_RESULTS);
+    ARRAY_FREE(remedies);
+}
+
+void html_findings(FILE *out, const Fabric *fabric, const Audit *audit)
+{
+    const Findings *findings = &audit->findings;
+    const size_t unwaived = findings->count - findings_tally(findings).waived;
+    const Table open = findings_table("findings", fabric, findings, 0, unwaived),
+                waived = findings_table("waived", fabric, findings, unwaived, findings->count);
+    if (unwaived) {
+        write_remedies(out, findings, unwaived);
+        html_table(out, &open, "Findings, worst first", UNFOLDED_RESULTS);
+    } else {
+        html_element(out, "p", audit->complete ? "None." : "None in what could be read.");
+    }
+    if (waived.row_count)
+        html_table(out, &waived, "Waived", UNFOLDED_INVENTORY);
+}
+
+static GETTER(get_tier)
+{
+    const Shape *shape = row->table->data;
+    return cell_label(row, shape->is_fat_tree ? tier_label(shape->tiers.of[row->port->node])
+                                              : (Label){""});
+}
+
+static GETTER(get_pod)
+{
+    const uint32_t pod = ((const Shape *)row->table->data)->pod_of[row->port->node];
+    return cell_number_if(pod, pod);
+}
+
+static GETTER(get_cables)
+{
+    return cell_number(
+        node_count_ports(row->fabric, port_node(row->fabric, row->port), port_has_cable));
+}
+
+static GETTER(get_adapters)
+{
+    return cell_number(switch_host_count(row->fabric, port_node(row->fabric, row->port)));
+}
+
+static GETTER(get_end)
+{
+    return cell_place(row->fabric, row_end(row, argument));
+}
+
+static void write_switches(FILE *out, const Fabric *fabric, const Shape *shape)
+{
+    static const Column columns[] = {
+        {NULL, "SWITCH", get_name, NEAR},    {NULL, "TIER", .get = get_tier},
+        {NULL, "POD", .get = get_pod},       {NULL, "LID", get_lid, NEAR},
+        {NULL, "CABLES", .get = get_cables}, {NULL, "ADAPTERS", .get = get_adapters},
+        {NULL, "GUID", get_guid, NEAR}};
+    Table table = {"switches", TABLE_COLUMNS(columns), .fabric = fabric, .data = shape};
+    Indices nodes = nodes_by_name(fabric);
+    ARRAY_EACH (const NodeId, id, nodes)
+        if (fabric_node(fabric, *id)->type == NODE_SWITCH)
+            ARRAY_PUSH(table.ids, fabric_node(fabric, *id)->first_port);
+    table.row_count = table.ids.count;
+    html_table(out, &table, "Switches", UNFOLDED_INVENTORY);
+    table_free(&table);
+    ARRAY_FREE(nodes);
+}
+
+static bool is_host_port(const Fabric *fabric, const Port *port)
+{
+    return !port_on_switch(fabric, port) && port_is_present(fabric, port) &&
+           !node_is_built_in(fabric, port_node(fabric, port));
+}
+
+void html_inventory(FILE *out, const Fabric *fabric, const Shape *shape, const Placement *placement)
+{
+    static const Column columns[] = {{NULL, "ADAPTER", get_end, NEAR},
+                                     {NULL, "ON", get_end, FAR},
+                                     {NULL, "RATE", .get = get_rate},
+                                     {NULL, "LID", get_lid, NEAR},
+                                     {NULL, "PORT GUID", get_port_guid, NEAR}};
+    static const struct {
+        const List *list;
+        const char *caption;
+    } extras[] = {{&list_sms, "Subnet managers"},
+                  {&list_firmware, "Firmware"},
+                  {&list_phy, "Cables and bit errors"}};
+    write_switches(out, fabric, shape);
+    Table table =
+        table_of_ports((Table){"adapters", TABLE_COLUMNS(columns), .fabric = fabric}, is_host_port);
+    html_table(out, &table, "Adapter ports", UNFOLDED_INVENTORY);
+    table_free(&table);
+    for (size_t i = 0; i < COUNT_OF(extras); i++) {
+        if (extras[i].list->needs & ~fabric->parts)
+            continue;
+        table = extras[i].list->make(fabric, placement);
+        html_table(out, &table, extras[i].caption, UNFOLDED_INVENTORY);
+        table_free(&table);
+    }
+}

@@ -1,0 +1,106 @@
+/* The list of firmware: a row for each node that has its own, whether or not it told it. */
+#include "report/list/list.h"
+
+#include "topo/model/labels.h"
+#include "topo/model/names.h"
+#include "topo/parts/firmware.h"
+
+static const Node *row_node(const Row *row)
+{
+    return port_node(row->fabric, row->port);
+}
+
+static const Firmware *row_firmware(const Row *row)
+{
+    return node_firmware(row->fabric, row_node(row));
+}
+
+static GETTER(get_type)
+{
+    return cell_text(node_type_name(row_node(row)->type));
+}
+
+static GETTER(get_device)
+{
+    const uint16_t id = row_node(row)->device_id;
+    return id ? cell_shown_as(row, cell_number(id), label("0x%04x", id)) : cell_text(NULL);
+}
+
+static GETTER(get_psid)
+{
+    return cell_label(row, label("%s", row_firmware(row)->psid));
+}
+
+static GETTER(get_version)
+{
+    static const char *const reasons[UNTOLD_COUNT] = {[UNTOLD_NOT_ASKED] = "not asked",
+                                                      [UNTOLD_UNSUPPORTED] = "unsupported",
+                                                      [UNTOLD_SILENT] = "no answer"};
+    const Firmware *firmware = row_firmware(row);
+    return version_is_known(firmware->version)
+               ? cell_label(row, version_label(firmware->version))
+               : (Cell){CELL_NULL, .shown = reasons[firmware->untold]};
+}
+
+static GETTER(get_uptime)
+{
+    const uint32_t seconds = row_firmware(row)->uptime_seconds;
+    return seconds ? cell_shown_as(row, cell_number(seconds), uptime_label(seconds))
+                   : cell_text(NULL);
+}
+
+static Cell cell_feature(Row *row, Feature feature)
+{
+    return feature == FEATURE_UNKNOWN ? cell_text(NULL)
+                                      : cell_shown_as(row, cell_bool(feature == FEATURE_ON),
+                                                      label("%s", feature_name(feature)));
+}
+
+static GETTER(get_adaptive_routing)
+{
+    return cell_feature(row, row_firmware(row)->adaptive_routing);
+}
+
+static GETTER(get_virtualization)
+{
+    return cell_feature(row, row_firmware(row)->virtualization);
+}
+
+static const Column columns[] = {
+    {"name", "NAME", get_name, NEAR},
+    {"guid", NULL, get_guid, NEAR},
+    {"type", NULL, .get = get_type},
+    {"device_id", "DEVICE", .get = get_device},
+    {"psid", "PSID", .get = get_psid},
+    {"version", "VERSION", .get = get_version},
+    {"uptime_seconds", "UP", .get = get_uptime},
+    {"adaptive_routing", "ADAPTIVE", .get = get_adaptive_routing},
+    {"virtualization", "VIRTUAL", .get = get_virtualization},
+};
+
+static Table firmware_table(const Fabric *fabric, const Placement *placement)
+{
+    Table table = {"firmware", TABLE_COLUMNS(columns), .fabric = fabric, .placement = placement};
+    Indices nodes = nodes_by_name(fabric);
+    ARRAY_EACH (const NodeId, id, nodes)
+        if (node_has_own_firmware(fabric_node(fabric, *id)))
+            ARRAY_PUSH(table.ids, fabric_node(fabric, *id)->first_port);
+    ARRAY_FREE(nodes);
+    table.row_count = table.ids.count;
+    return table;
+}
+
+/* A model's silence passes for a lack of support only while others tell their version. */
+static bool is_unread(const Fabric *fabric)
+{
+    bool has_silence = false;
+    ARRAY_EACH (const Node, node, fabric->nodes) {
+        if (version_is_known(node_firmware(fabric, node)->version))
+            return false;
+        has_silence |= node_firmware(fabric, node)->untold == UNTOLD_SILENT;
+    }
+    return has_silence;
+}
+
+const List list_firmware = {
+    .name = "firmware", .needs = PART_FIRMWARE, .make = firmware_table, .is_unread = is_unread};

@@ -1,0 +1,5 @@
+#include "report/list/lists.h"
+
+#define LIST_ROW(name) &list_##name,
+
+const List *const lists_all[] = {ALL_LISTS(LIST_ROW) NULL};

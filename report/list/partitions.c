@@ -1,0 +1,41 @@
+/* The list of partitions: a row for each member. */
+#include "report/list/list.h"
+
+#include "topo/parts/partitions.h"
+
+static bool open_member(Row *row)
+{
+    row->port = fabric_port(row->fabric, ((const Member *)row->item)->port);
+    return true;
+}
+
+static GETTER(get_pkey)
+{
+    const Member *member = row->item;
+    return cell_shown_as(row, cell_number(member->pkey), pkey_label(member->pkey));
+}
+
+static GETTER(get_membership)
+{
+    return cell_text(membership_name(((const Member *)row->item)->membership));
+}
+
+static const Column columns[] = {
+    {"pkey", "P_KEY", .get = get_pkey},
+    {"guid", NULL, get_guid, NEAR},
+    {"name", "NODE", get_name, NEAR},
+    {"port", "PORT", get_port, NEAR},
+    {"membership", "MEMBERSHIP", .get = get_membership},
+    {"slot", "SLOT", FIELD(Member, slot)},
+    {"port_guid", "PORT GUID", get_port_guid, NEAR},
+};
+
+static Table members_table(const Fabric *fabric, const Placement *placement)
+{
+    const Members members = fabric_members(fabric);
+    return (Table){"partitions",           TABLE_COLUMNS(columns), .fabric = fabric,
+                   .placement = placement, TABLE_ITEMS(members),   .open_row = open_member};
+}
+
+const List list_partitions = {
+    .name = "partitions", .needs = PART_PARTITIONS, .make = members_table};

@@ -1,0 +1,200 @@
+/* The lists of nodes, ports, links and LIDs. */
+#include "report/list/list.h"
+
+#include "topo/model/labels.h"
+#include "topo/model/names.h"
+
+static bool open_node(Row *row)
+{
+    row->port = node_port(row->fabric, row->item, 0);
+    return true;
+}
+
+static GETTER(get_type)
+{
+    return cell_text(node_type_name(((const Node *)row->item)->type));
+}
+
+static GETTER(get_short_name)
+{
+    const Node *node = row->item;
+    return cell_text(node_has_name(node) ? node->short_name : NULL);
+}
+
+static GETTER(get_port_count)
+{
+    const Node *node = row->item;
+    return cell_number_if(node->port_count_known, node->port_count);
+}
+
+static GETTER(get_cabled_ports)
+{
+    size_t cabled = 0;
+    NODE_PORTS_EACH (port, row->fabric, (const Node *)row->item)
+        cabled += port->peer != NONE;
+    return cell_number(cabled);
+}
+
+static GETTER(get_aggregation)
+{
+    return cell_bool(node_is_aggregator(row->item));
+}
+
+static GETTER(get_vendor)
+{
+    const Node *node = row->item;
+    return cell_number_if(node->vendor_id, node->vendor_id);
+}
+
+static GETTER(get_device)
+{
+    const uint16_t id = ((const Node *)row->item)->device_id;
+    return id ? cell_shown_as(row, cell_number(id), label("0x%04x", id)) : cell_text(NULL);
+}
+
+static const Column node_columns[] = {
+    {"name", "NAME", get_name, NEAR},
+    {"guid", "GUID", get_guid, NEAR},
+    {"type", "TYPE", .get = get_type},
+    {"ports", "PORTS", .get = get_port_count},
+    {"cabled_ports", "CABLED", .get = get_cabled_ports},
+    {"aggregation", NULL, .get = get_aggregation},
+    {"vendor_id", NULL, .get = get_vendor},
+    {"device_id", "DEVICE", .get = get_device},
+    {"system_guid", NULL, GUID_FIELD(Node, system_guid)},
+    {"short_name", NULL, .get = get_short_name},
+};
+
+static Table nodes_table(const Fabric *fabric, const Placement *placement)
+{
+    return (Table){"nodes",
+                   TABLE_COLUMNS(node_columns),
+                   .fabric = fabric,
+                   .placement = placement,
+                   TABLE_ITEMS(fabric->nodes),
+                   .ids = nodes_by_name(fabric),
+                   .open_row = open_node};
+}
+
+const List list_nodes = {
+    .name = "nodes", .needs = PART_TOPOLOGY, .make = nodes_table, .order = "name"};
+
+static GETTER(get_phys_state)
+{
+    return cell_text(phys_state_name(row->port->phys_state));
+}
+
+static GETTER(get_vls)
+{
+    return cell_number_if(vl_count(row->port->vls_code), vl_count(row->port->vls_code));
+}
+
+static GETTER(get_sm_lid)
+{
+    return cell_lid(port_endpoint(row->fabric, row->port)->sm_lid);
+}
+
+static const Column port_columns[] = {
+    {"name", "NAME", get_name, NEAR},
+    {"port", "PORT", get_port, NEAR},
+    {"guid", NULL, get_guid, NEAR},
+    {"state", "STATE", get_port_status, NEAR},
+    {"phys_state", "PHYSICAL", .get = get_phys_state},
+    {"width", "WIDTH", .get = get_width},
+    {"speed", "SPEED", .get = get_speed},
+    {"mtu", "MTU", .get = get_port_mtu},
+    {"vls", NULL, .get = get_vls},
+    {"lid", "LID", get_lid, NEAR},
+    {"sm_lid", NULL, .get = get_sm_lid},
+    {"port_guid", NULL, get_port_guid, NEAR},
+    {"peer_name", "PEER", get_name, FAR},
+    {"peer_port", "PORT", get_port, FAR},
+    {"peer_guid", NULL, get_guid, FAR},
+};
+
+static Table ports_table(const Fabric *fabric, const Placement *placement)
+{
+    return table_of_ports(
+        (Table){"ports", TABLE_COLUMNS(port_columns), .fabric = fabric, .placement = placement},
+        port_is_present);
+}
+
+const List list_ports = {
+    .name = "ports", .needs = PART_TOPOLOGY, .make = ports_table, .order = "name"};
+
+static GETTER(get_data_gbps)
+{
+    const Rate rate = link_rate(row->fabric, row->port);
+    return cell_real_if(rate_is_known(rate), rate_data_gbps(rate));
+}
+
+static GETTER(get_signal_gbps)
+{
+    const Rate rate = link_rate(row->fabric, row->port);
+    return cell_real_if(rate_is_known(rate), rate_signal_gbps(rate));
+}
+
+static GETTER(get_link_state)
+{
+    const unsigned near = row->port->state, far = row_end(row, FAR)->state;
+    return cell_text(port_state_name(near && far ? MIN(near, far) : MAX(near, far)));
+}
+
+static const Column link_columns[] = {
+    {"a_name", "FROM", get_name, NEAR},
+    {"a_port", "PORT", get_port, NEAR},
+    {"a_guid", NULL, get_guid, NEAR},
+    {"b_name", "TO", get_name, FAR},
+    {"b_port", "PORT", get_port, FAR},
+    {"b_guid", NULL, get_guid, FAR},
+    {"width", "WIDTH", .get = get_width},
+    {"speed", "SPEED", .get = get_speed},
+    {"data_gbps", "Gb/s", .get = get_data_gbps},
+    {"signal_gbps", NULL, .get = get_signal_gbps},
+    {"state", "STATE", .get = get_link_state},
+};
+
+static Table links_table(const Fabric *fabric, const Placement *placement)
+{
+    return table_of_ports((Table){"links", TABLE_COLUMNS(link_columns), .fabric = fabric,
+                                  .placement = placement, .rows_are_cables = true},
+                          port_is_first_end);
+}
+
+const List list_links = {
+    .name = "links", .needs = PART_TOPOLOGY, .make = links_table, .order = "a_name"};
+
+static GETTER(get_decimal_lid)
+{
+    return cell_number(row->port->lid);
+}
+
+static GETTER(get_lmc)
+{
+    return cell_number_if(row->port->has_lmc, row->port->lmc);
+}
+
+static const Column lid_columns[] = {
+    {"lid", "LID", get_lid, NEAR},
+    {NULL, "DECIMAL", .get = get_decimal_lid},
+    {"lmc", "LMC", .get = get_lmc},
+    {"name", "NAME", get_name, NEAR},
+    {"port", "PORT", get_port, NEAR},
+    {"guid", NULL, get_guid, NEAR},
+    {"port_guid", "PORT GUID", get_port_guid, NEAR},
+    {"class", "CLASS", .get = get_lid_class},
+    {"peer_name", "PEER", get_name, FAR},
+    {"peer_port", "PORT", get_port, FAR},
+};
+
+static Table lids_table(const Fabric *fabric, const Placement *placement)
+{
+    Table table = {"lids", TABLE_COLUMNS(lid_columns), .fabric = fabric, .placement = placement};
+    ARRAY_EACH (const PortId, id, fabric->endpoints)
+        if (port_lid_count(fabric_port(fabric, *id)))
+            ARRAY_PUSH(table.ids, *id);
+    table.row_count = table.ids.count;
+    return table;
+}
+
+const List list_lids = {.name = "lids", .needs = PART_TOPOLOGY, .make = lids_table};

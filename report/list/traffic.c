@@ -1,0 +1,36 @@
+/* The list of what each linked port carried between two samples of its counters. */
+#include "report/list/list.h"
+
+#include "analysis/table/counter_columns.h"
+
+static const Column columns[] = {
+    {"name", "NAME", get_name, NEAR},
+    {"port", "PORT", get_port, NEAR},
+    {"guid", NULL, get_guid, NEAR},
+    {"peer_name", "PEER", get_name, FAR},
+    {"peer_port", "PORT", get_port, FAR},
+    {"xmit_gbps", "Gb/s OUT", .get = get_xmit_gbps},
+    {"rcv_gbps", "Gb/s IN", .get = get_rcv_gbps},
+    {"utilization", "LOAD", .get = get_utilization},
+    {"wait_per_second", "WAIT/s", .get = get_wait_per_second},
+    {"new_errors", "NEW ERRORS", .get = get_new_errors},
+    {"rate", NULL, .get = get_rate},
+};
+
+static bool has_link(const Fabric *fabric, const Port *port)
+{
+    (void)fabric;
+    return port->link == LINK_CABLED || port->link == LINK_SILENT;
+}
+
+static Table traffic_table(const Fabric *fabric, const Placement *placement)
+{
+    return table_of_ports(
+        (Table){"traffic", TABLE_COLUMNS(columns), .fabric = fabric, .placement = placement},
+        has_link);
+}
+
+const List list_traffic = {.name = "traffic",
+                           .needs = PART_SAMPLES | PART_ERRORS | PART_TRAFFIC,
+                           .make = traffic_table,
+                           .order = "name"};

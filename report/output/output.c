@@ -1,0 +1,94 @@
+#include "report/output/output.h"
+
+#include <inttypes.h>
+
+#define PARAGRAPH_WIDTH 78
+
+void output_inset_table(Output *output, const Table *table, const char *indent)
+{
+    output->format->table(output, table, indent);
+}
+
+void output_table(Output *output, const Table *table)
+{
+    output_section(output);
+    output_inset_table(output, table, "");
+}
+
+void output_section(Output *output)
+{
+    if (output->format->section)
+        output->format->section(output);
+}
+
+void output_say(Output *output, const char *format, ...)
+{
+    if (!output->format->say)
+        return;
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&text, format, arguments);
+    va_end(arguments);
+    output->format->say(output, text_of(&text));
+    text_free(&text);
+}
+
+void output_paragraph(Output *output, const char *text)
+{
+    while (*text) {
+        const size_t length = text_first_line(text, PARAGRAPH_WIDTH);
+        output_say(output, "%.*s\n", (int)length, text);
+        text += length + (text[length] != '\0');
+    }
+}
+
+void output_open_object(Output *output, const char *key)
+{
+    if (output->format->open_object)
+        output->format->open_object(output, key);
+}
+
+void output_close_object(Output *output)
+{
+    if (output->format->close_object)
+        output->format->close_object(output);
+}
+
+void output_member(Output *output, const char *key, json_t *value)
+{
+    if (output->format->member)
+        output->format->member(output, key, value ? value : json_null());
+    json_decref(value);
+}
+
+void write_empty_line(Output *output)
+{
+    if (output->has_content)
+        fputc('\n', output->stream);
+    output->has_content = true;
+}
+
+/* printf takes most of the time over millions of rows. */
+static void write_number(FILE *stream, uint64_t number)
+{
+    char digits[24];
+    char *start = digits + sizeof digits;
+    do
+        *--start = (char)('0' + number % 10);
+    while (number /= 10);
+    fwrite_unlocked(start, 1, (size_t)(digits + sizeof digits - start), stream);
+}
+
+void write_scalar(FILE *stream, const Cell *cell, const char *quote)
+{
+    switch (cell->kind) {
+    case CELL_GUID: fprintf(stream, "%s0x%016" PRIx64 "%s", quote, cell->number, quote); break;
+    case CELL_REAL: fprintf(stream, "%.10g", cell->real); break;
+    case CELL_BOOL: fputs(cell->number ? "true" : "false", stream); break;
+    case CELL_NULL:
+    case CELL_TEXT: break;
+    case CELL_NUMBER:
+    case CELL_LID: write_number(stream, cell->number); break;
+    }
+}

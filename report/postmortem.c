@@ -1,0 +1,227 @@
+#include "report/postmortem.h"
+
+#include "report/postmortem_incident.h"
+#include "report/postmortem_tables.h"
+
+#define SHOWN_PER_KIND 4 /* of events in a row */
+#define RANKS_SHOWN 10
+#define OTHERS_SHOWN 200
+
+const char *const told_names[TOLD_ALL] = {
+    [TOLD_TIMELINE] = "timeline", [TOLD_INCIDENTS] = "incidents", [TOLD_MASTERS] = "masters",
+    [TOLD_FLAPPING] = "flapping", [TOLD_SOURCES] = "sources",
+};
+
+typedef ARRAY(const Event *) EventList;
+
+/* Most counts are of changes folded into one event; these are of something else. */
+static uint64_t changes_in(const Event *event)
+{
+    return *event->name || event->logged || event_is(event, EVENT_ROUTES_BROKEN) ? 1 : event->count;
+}
+
+static bool is_listed(const Output *output, const Event *event)
+{
+    return !event_is_housekeeping(event) && (output->verbose || !event->is_along);
+}
+
+/* A long run of one kind is cut short. */
+static void write_events(Output *output, const EventList *events, size_t first, bool with_date)
+{
+    for (size_t end = first; first < events->count; first = end) {
+        uint64_t left_out = 0;
+        for (; end < events->count && event_is(events->items[end], events->items[first]->kind);
+             end++) {
+            const Event *event = events->items[end];
+            if (end - first >= SHOWN_PER_KIND && !output->verbose)
+                left_out += changes_in(event);
+            else
+                output_say(output, "  %s %-10s %-18s %s\n",
+                           (with_date ? time_label : clock_label)(event->time).text,
+                           uncertainty_label(event).text, event->kind, event->detail);
+        }
+        if (left_out)
+            output_say(output, "  %*s and %s more\n", with_date ? 54 : 42, "",
+                       grouped_digits(left_out).text);
+    }
+}
+
+static void write_incident(Output *output, const History *history, size_t index,
+                           const Evidence *evidence, bool has_plan)
+{
+    const Incident *incident = &history->incidents.items[index];
+    EventList events = {0};
+    for (size_t i = incident->first; i < incident->end; i++)
+        if (is_listed(output, &history->timeline.items[i]))
+            ARRAY_PUSH(events, &history->timeline.items[i]);
+    incident_write(output, incident, index + 1, evidence, has_plan);
+    output_say(output, "\n");
+    write_events(output, &events, 0, false);
+    ARRAY_FREE(events);
+}
+
+static void write_incident_rows(Output *output, const json_t *summaries)
+{
+    Text joined = {0};
+    ObjectRows rows = {summaries, .joined = &joined};
+    json_t *model = incident_json(&(Incident){0}, &(Evidence){0}, false);
+    const Table table = objects_table(told_names[TOLD_INCIDENTS], model, &rows);
+    output_table(output, &table);
+    json_decref(model);
+    ARRAY_FREE(rows.columns);
+    text_free(&joined);
+}
+
+static bool write_incidents(Output *output, const History *history, const LidPlan *plan)
+{
+    json_t *summaries = json_array();
+    bool whole = true;
+    for (size_t i = 0; i < history->incidents.count; i++) {
+        const Incident *incident = &history->incidents.items[i];
+        Evidence evidence = evidence_gather(history, incident, plan);
+        if (output_form(output) == FORM_PROSE)
+            write_incident(output, history, i, &evidence, plan);
+        else
+            json_array_append_new(summaries, incident_json(incident, &evidence, plan));
+        whole &= !evidence.damaged;
+        evidence_free(&evidence);
+    }
+    if (output_form(output) == FORM_ROWS)
+        write_incident_rows(output, summaries);
+    output_member(output, told_names[TOLD_INCIDENTS], summaries);
+    return whole;
+}
+
+static Window span_of(const History *history)
+{
+    Window span = {INT64_MAX, INT64_MIN};
+    ARRAY_EACH (const Recorded, recording, history->recordings)
+        if (recording->events)
+            span = (Window){MIN(span.since, recording->first), MAX(span.until, recording->last)};
+    ARRAY_EACH (const LogFile, file, history->logs.files)
+        if (file->first)
+            span = (Window){MIN(span.since, file->first), MAX(span.until, file->last)};
+    return span;
+}
+
+static void write_heading(Output *output, const History *history)
+{
+    const Window span = span_of(history), window = history->window;
+    output_section(output);
+    if (span.since == INT64_MAX)
+        output_say(output, "The recording is empty.\n");
+    else if (!window_meets(window, MIN(span.since, span.until), MAX(span.since, span.until)))
+        output_say(output, "Nothing is known of that time: the events are from %s to %s.\n",
+                   time_label(span.since).text, time_label(span.until).text);
+    else
+        output_say(output,
+                   "%s in the events from %s to %s.\nTimes are UTC, and say when something was "
+                   "seen; \"-1.0 s\" means it may have been that much earlier.\n",
+                   counted(history->incidents.count, "incident").text,
+                   time_label(MAX(span.since, window.since)).text,
+                   time_label(MIN(span.until, window.until)).text);
+}
+
+static void write_logs(Output *output, const History *history)
+{
+    output_section(output);
+    output_say(output, "Logs, whose clocks are taken to agree; --log-year, --log-zone and "
+                       "--log-shift correct them:\n");
+    for (size_t i = 0; i < history->logs.files.count; i++) {
+        const LogFile *file = &history->logs.files.items[i];
+        const char *writer = history->digest.writers.items[i];
+        output_say(output, "  %s%s%s: %s, %s unknown%s%s\n", file->name, writer ? ", by " : "",
+                   writer ? writer : "", counted(file->lines, "line").text,
+                   grouped_digits(file->unknown).text, file->clock ? "; " : "",
+                   file->clock ? file->clock : "");
+    }
+}
+
+static void write_top(Output *output, Table table)
+{
+    const size_t count = table.row_count;
+    table.row_count = output->verbose ? count : MIN(count, RANKS_SHOWN);
+    if (count)
+        output_table(output, &table);
+    if (count > table.row_count)
+        output_say(output, "and %zu more; --verbose lists them\n", count - table.row_count);
+}
+
+static int compare_commonest_first(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const Event *a = *(const Event *const *)left, *b = *(const Event *const *)right;
+    return a->count != b->count ? ORDER(b->count, a->count) : ORDER(a, b);
+}
+
+static void write_errors(Output *output, EventList *errors)
+{
+    const size_t shown = output->verbose ? errors->count : MIN(errors->count, RANKS_SHOWN);
+    if (!shown)
+        return;
+    ARRAY_SORT(*errors, compare_commonest_first, NULL);
+    output_section(output);
+    output_say(output, "Errors outside incidents, commonest first:\n");
+    for (size_t i = 0; i < shown; i++)
+        output_say(output, "  %s %s\n", time_label(errors->items[i]->time).text,
+                   errors->items[i]->detail);
+    if (errors->count > shown)
+        output_say(output, "  and %s more; --verbose lists them\n",
+                   grouped_digits(errors->count - shown).text);
+}
+
+static void write_other_events(Output *output, const History *history)
+{
+    EventList others = {0}, errors = {0};
+    for (size_t i = 0, next = 0; i < history->timeline.count; i++) {
+        const Event *event = &history->timeline.items[i];
+        next += next < history->incidents.count && i >= history->incidents.items[next].end;
+        const bool is_inside =
+            next < history->incidents.count && i >= history->incidents.items[next].first;
+        EventList *list = event_is(event, EVENT_SM_ERROR) ? &errors : &others;
+        if (!is_inside && is_listed(output, event) && window_holds(history->window, event->time))
+            ARRAY_PUSH(*list, event);
+    }
+    write_errors(output, &errors);
+    const size_t skipped = output->verbose ? 0 : others.count - MIN(others.count, OTHERS_SHOWN);
+    if (others.count) {
+        output_section(output);
+        output_say(output, "Outside incidents%s:\n",
+                   skipped ? label(", after %s that --verbose lists",
+                                   counted(skipped, "earlier event").text)
+                                 .text
+                           : "");
+        write_events(output, &others, skipped, true);
+    }
+    ARRAY_FREE(others);
+    ARRAY_FREE(errors);
+}
+
+bool report_history(Output *output, const History *history, Told told, const LidPlan *plan)
+{
+    Flappers flappers = timeline_flappers(&history->timeline, history->window);
+    const Table tables[TOLD_ALL] = {[TOLD_TIMELINE] = timeline_table(history),
+                                    [TOLD_MASTERS] = masters_table(history),
+                                    [TOLD_FLAPPING] = flapping_table(&flappers),
+                                    [TOLD_SOURCES] = sources_table(history)};
+    const bool is_story = told == TOLD_ALL && output_form(output) == FORM_PROSE;
+    if (told == TOLD_ALL && output_form(output) == FORM_ROWS)
+        told = TOLD_TIMELINE;
+    if (is_story || (told == TOLD_INCIDENTS && output_form(output) == FORM_PROSE))
+        write_heading(output, history);
+    if (is_story && history->logs.files.count)
+        write_logs(output, history);
+    if (is_story)
+        write_top(output, tables[TOLD_MASTERS]);
+    const bool whole =
+        (told != TOLD_ALL && told != TOLD_INCIDENTS) || write_incidents(output, history, plan);
+    if (is_story) {
+        write_top(output, tables[TOLD_FLAPPING]);
+        write_other_events(output, history);
+    }
+    for (Told table = 0; !is_story && table < TOLD_ALL; table++)
+        if (table != TOLD_INCIDENTS && (told == TOLD_ALL || told == table))
+            output_table(output, &tables[table]);
+    ARRAY_FREE(flappers);
+    return whole;
+}

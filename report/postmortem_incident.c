@@ -1,0 +1,279 @@
+#include "report/postmortem_incident.h"
+
+#include <string.h>
+
+#define LINES_SHOWN 4
+
+static Millis shortest_between(const Event *start, const Event *end)
+{
+    return MAX(end->since - start->time, 0);
+}
+
+static Millis longest_between(const Event *start, const Event *end)
+{
+    return MAX(end->time - start->since, 0);
+}
+
+/* A log tells of SMs that it cannot name. */
+static const char *name_of(const Event *event)
+{
+    return *event->name ? event->name : "an unknown host";
+}
+
+static const char *name_or_null(const Event *event)
+{
+    return event && *event->name ? event->name : NULL;
+}
+
+/* That a master handed over shows that there is another, but not when it took up the work. */
+static const Event *timed_election(const Incident *incident)
+{
+    const Event *elected = incident->elected;
+    return elected && (elected->recording || *elected->name) ? elected : NULL;
+}
+
+static bool has_subnet_up(const Incident *incident)
+{
+    return incident->subnet_up && incident->elected && incident->elected->logged;
+}
+
+/* Both by the log's clock. */
+static Millis time_to_subnet_up(const Incident *incident)
+{
+    return MAX(incident->subnet_up->logged - incident->elected->logged, 0);
+}
+
+static const char *incident_kind(const Incident *incident)
+{
+    if (incident->lost && incident->elected && incident->lost->guid == incident->elected->guid &&
+        (incident->lost->guid ||
+         (!strcmp(incident->lost->name, incident->elected->name) && !incident->gave_up)))
+        return "master-interrupted";
+    if (incident->lost && !incident->elected)
+        return "master-lost";
+    if (incident->lost)
+        return !strcmp(incident->lost->cause, LOSS_HANDOVER) ? "handover" : "failover";
+    return incident->broken ? "broken-routes" : "other";
+}
+
+Label clock_label(Millis time)
+{
+    return label("%.12s", time_label(time).text + strlen("2026-03-01T"));
+}
+
+Label uncertainty_label(const Event *event)
+{
+    return event->time > event->since
+               ? label("-%s", duration_label(event->time - event->since).text)
+               : (Label){""};
+}
+
+static Label span_label(const Event *start, const Event *end)
+{
+    const Label longest = duration_label(longest_between(start, end));
+    if (shortest_between(start, end) == longest_between(start, end))
+        return longest;
+    return shortest_between(start, end)
+               ? label("%s to %s", duration_label(shortest_between(start, end)).text, longest.text)
+               : label("at most %s", longest.text);
+}
+
+static Label headline(const Incident *incident)
+{
+    const char *kind = incident_kind(incident);
+    if (!strcmp(kind, "master-interrupted"))
+        return label("the master on %s was away, and came back", name_of(incident->lost));
+    if (incident->lost && !incident->elected)
+        return label("the master on %s was lost, and %s", name_of(incident->lost),
+                     incident->is_recorded ? "nothing took over" : "these logs show no takeover");
+    if (incident->lost)
+        return label("%s from %s to %s",
+                     !strcmp(kind, "handover") ? "planned handover" : "failover",
+                     name_of(incident->lost), name_of(incident->elected));
+    return label("%s", incident->broken ? "broken routes" : incident->opened->detail);
+}
+
+static const char *loss_explanation(const char *cause)
+{
+    if (!strcmp(cause, LOSS_HANDOVER))
+        return "It stepped down and kept answering: a planned handover, not a crash.";
+    if (!strcmp(cause, LOSS_EXITED))
+        return "Its process ended while its host stayed up: a crash or a stop, not a handover.";
+    if (!strcmp(cause, LOSS_HUNG))
+        return "Its process still held the port but did not answer: a hang, not a handover.";
+    if (!strcmp(cause, LOSS_UNREACHABLE))
+        return "Its port left the fabric: its host crashed or lost its link; not a handover.";
+    return "The evidence does not tell a crash from a planned change.";
+}
+
+/* The part of a log's event that follows the last colon, as a sentence. */
+static Label reason_of(const Event *event)
+{
+    Label reason = label("%s.", strrchr(event->detail, ':') + strlen(": "));
+    reason.text[0] &= ~0x20;
+    return reason;
+}
+
+static void write_loss(Output *output, const Event *lost)
+{
+    const bool is_long_ago = lost->time - lost->since >= DAY_MS / 2;
+    if (lost->since == lost->time && !lost->recording)
+        output_say(output, "  Master     %s ceased to be master at %s.\n", name_of(lost),
+                   clock_label(lost->time).text);
+    else
+        output_say(output, "  Master     %s was last seen at %s and first missed at %s.\n",
+                   name_of(lost), (is_long_ago ? time_label : clock_label)(lost->since).text,
+                   clock_label(lost->time).text);
+    output_say(output, "             %s\n",
+               lost->recording ? loss_explanation(lost->cause) : reason_of(lost).text);
+}
+
+static void write_master_story(Output *output, const Incident *incident)
+{
+    const Event *lost = incident->lost, *elected = timed_election(incident);
+    if (lost)
+        write_loss(output, lost);
+    if (incident->gave_up)
+        output_say(output, "  Standby    %s.\n",
+                   incident->gave_up->detail + strlen("the standby on "));
+    if (elected && elected->since == elected->time)
+        output_say(output, "  Takeover   %s became master at %s.\n", name_of(elected),
+                   clock_label(elected->time).text);
+    else if (elected)
+        output_say(output, "  Takeover   %s became master between %s and %s.\n", name_of(elected),
+                   clock_label(elected->since).text, clock_label(elected->time).text);
+    if (lost && elected)
+        output_say(output, "  No master  for %s.\n", span_label(lost, elected).text);
+    else if (lost && !incident->elected)
+        output_say(output, "  No master  %s.\n",
+                   incident->is_recorded ? "until the recording ends"
+                                         : "is seen again; give the standby's log too");
+    if (has_subnet_up(incident))
+        output_say(output, "  SUBNET UP  at %s, %s after the takeover.\n",
+                   clock_label(incident->subnet_up->logged).text,
+                   duration_label(time_to_subnet_up(incident)).text);
+    else if (elected && !incident->is_recorded)
+        output_say(output, "  SUBNET UP  is not in these logs.\n");
+}
+
+static void write_route_story(Output *output, const Incident *incident)
+{
+    const Event *broken = incident->broken, *converged = incident->converged;
+    if (!incident->is_recorded)
+        return;
+    if (broken) {
+        output_say(output, "  Routes     were broken %s, for up to %s:\n             %s.\n",
+                   converged ? label("for %s", span_label(broken, converged).text).text
+                             : "and did not recover",
+                   counted(incident->worst->count, "host pair").text, incident->worst->detail);
+    } else if (incident->closed) {
+        output_say(output, "  Routes     were not broken in any scan.\n");
+    }
+    if (converged && converged->recording)
+        output_say(output, "  Converged  between %s and %s.\n", clock_label(converged->since).text,
+                   clock_label(converged->time).text);
+    if (!incident->closed)
+        output_say(output, "  Not over   when the recording ends.\n");
+    if (incident->gap)
+        output_say(output, "  Gap        nothing was recorded from %s to %s.\n",
+                   time_label(incident->gap->since).text, time_label(incident->gap->time).text);
+}
+
+static void write_some(Output *output, const char *title, const Strings *lines, const char *noun)
+{
+    output_say(output, "  %-10s %s%s\n", title,
+               lines->count ? counted(lines->count, noun).text : "none", lines->count ? ":" : ".");
+    for (size_t i = 0; i < lines->count && (i < LINES_SHOWN || output->verbose); i++)
+        output_say(output, "             %s\n", lines->items[i]);
+    if (lines->count > LINES_SHOWN && !output->verbose)
+        output_say(output, "             and %zu more; --verbose lists them\n",
+                   lines->count - LINES_SHOWN);
+}
+
+static void write_evidence(Output *output, const Evidence *evidence, bool has_plan)
+{
+    if (evidence->compared) {
+        write_some(output, "New LIDs", &evidence->lids, "port");
+        write_some(output, "New tables", &evidence->tables, "switch");
+        if (has_plan)
+            write_some(output, "Left range", &evidence->strays, "port");
+    } else {
+        output_say(output, "  Changes    cannot be summed up: %s.\n", evidence->trouble.text);
+    }
+    output_say(output, "  Before     %s\n  After      %s\n",
+               evidence->before ? evidence->before : "no snapshot",
+               evidence->after ? evidence->after : "no snapshot");
+}
+
+void incident_write(Output *output, const Incident *incident, size_t number,
+                    const Evidence *evidence, bool has_plan)
+{
+    const bool names_cause = !incident->lost && evidence->hardware.count == 1;
+    output_section(output);
+    output_say(output, "Incident %zu, %s: %s%s%s\n", number,
+               time_label(incident->opened->time).text, headline(incident).text,
+               names_cause ? "; " : "", names_cause ? evidence->hardware.items[0] : "");
+    write_master_story(output, incident);
+    if (evidence->hardware.count)
+        write_some(output, "Hardware", &evidence->hardware, "change");
+    write_route_story(output, incident);
+    if (incident->is_recorded)
+        write_evidence(output, evidence, has_plan);
+}
+
+static json_t *time_json(const Event *event, bool earliest)
+{
+    return event ? json_string(time_label(earliest ? event->since : event->time).text)
+                 : json_null();
+}
+
+static json_t *span_json(const Event *start, const Event *end,
+                         Millis (*measure)(const Event *, const Event *))
+{
+    return start && end ? json_real((double)measure(start, end) / 1000) : json_null();
+}
+
+static json_t *lines_json(const Strings *lines, bool known)
+{
+    json_t *array = known ? json_array() : json_null();
+    for (size_t i = 0; known && i < lines->count; i++)
+        json_array_append_new(array, json_string(lines->items[i]));
+    return array;
+}
+
+json_t *incident_json(const Incident *incident, const Evidence *evidence, bool has_plan)
+{
+    const Event *lost = incident->lost, *elected = timed_election(incident);
+    return json_pack(
+        "{s:s, s:o, s:o, s:s?, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, "
+        "s:o, s:s?, s:s?, s:o, s:o, s:o, s:o, s:s?}",
+        "kind", incident_kind(incident), "start", time_json(incident->opened, false), "end",
+        time_json(incident->closed, false), "old_master", name_or_null(lost), "new_master",
+        name_or_null(elected), "cause", lost ? lost->cause : NULL, "master_last_seen",
+        time_json(lost, true), "master_first_missed", time_json(lost, false), "master_elected",
+        time_json(elected, false), "no_master_seconds_min",
+        span_json(lost, elected, shortest_between), "no_master_seconds_max",
+        span_json(lost, elected, longest_between), "host_pairs_cut",
+        incident->is_recorded
+            ? json_integer((json_int_t)(incident->worst ? incident->worst->count : 0))
+            : json_null(),
+        "routes_broken_seconds_min",
+        span_json(incident->broken, incident->converged, shortest_between),
+        "routes_broken_seconds_max",
+        span_json(incident->broken, incident->converged, longest_between), "routes_converged",
+        time_json(incident->converged, false), "lids_changed",
+        lines_json(&evidence->lids, evidence->compared), "tables_changed",
+        lines_json(&evidence->tables, evidence->compared), "left_range",
+        lines_json(&evidence->strays, evidence->compared && has_plan), "before", evidence->before,
+        "after", evidence->after, "hardware",
+        lines_json(&evidence->hardware, evidence->compared || evidence->hardware.count),
+        "polls_missed",
+        incident->gave_up ? json_integer((json_int_t)incident->gave_up->count) : json_null(),
+        "subnet_up",
+        incident->subnet_up ? json_string(time_label(incident->subnet_up->logged).text)
+                            : json_null(),
+        "subnet_up_seconds",
+        has_subnet_up(incident) ? json_real((double)time_to_subnet_up(incident) / 1000)
+                                : json_null(),
+        "source", incident->opened ? incident->opened->source : NULL);
+}

@@ -1,0 +1,157 @@
+#include "report/postmortem_tables.h"
+
+#include "analysis/table/columns.h"
+
+static bool open_event(Row *row)
+{
+    const Event *event = row->item;
+    return !event_is_housekeeping(event) &&
+           window_holds(*(const Window *)row->table->data, event->time);
+}
+
+static GETTER(get_event_name)
+{
+    return cell_label(row, label("%s", ((const Event *)row->item)->name));
+}
+
+Table timeline_table(const History *history)
+{
+    static const Column columns[] = {
+        {"time", "TIME", TIME_FIELD(Event, time)},  {"event", "EVENT", FIELD(Event, kind)},
+        {"guid", NULL, GUID_FIELD(Event, guid)},    {"name", NULL, .get = get_event_name},
+        {"detail", "DETAIL", FIELD(Event, detail)}, {"since", NULL, TIME_FIELD(Event, since)},
+        {"snapshot", NULL, FIELD(Event, snapshot)}, {"source", NULL, FIELD(Event, source)},
+        {"count", NULL, FIELD(Event, count)},
+    };
+    return (Table){"timeline", TABLE_COLUMNS(columns), TABLE_ITEMS(history->timeline),
+                   .data = &history->window, .open_row = open_event};
+}
+
+enum { FROM, UNTIL };
+
+static GETTER(get_reign_end)
+{
+    const Reign *reign = row->item;
+    const Label time = time_label(argument == FROM ? reign->from : reign->until);
+    const bool is_exact = argument == FROM ? reign->began : reign->ended;
+    return cell_shown_as(row, cell_label(row, time),
+                         label("%s%s", time.text,
+                               is_exact           ? ""
+                               : argument == FROM ? " or earlier"
+                                                  : " or later"));
+}
+
+Table masters_table(const History *history)
+{
+    static const Column columns[] = {
+        {"name", "MASTER", FIELD(Reign, name)}, {"guid", NULL, GUID_FIELD(Reign, guid)},
+        {"from", "FROM", get_reign_end, FROM},  {"until", "UNTIL", get_reign_end, UNTIL},
+        {"began", NULL, FIELD(Reign, began)},   {"ended", NULL, FIELD(Reign, ended)},
+        {"source", NULL, FIELD(Reign, source)},
+    };
+    return (Table){"masters", TABLE_COLUMNS(columns), TABLE_ITEMS(history->digest.reigns)};
+}
+
+Table flapping_table(const Flappers *flappers)
+{
+    static const Column columns[] = {
+        {"downs", "DOWNS", FIELD(Flapper, downs)},
+        {"name", "FLAPPING LINK", FIELD(Flapper, name)},
+        {"guid", NULL, GUID_FIELD(Flapper, guid)},
+        {"peer_guid", NULL, GUID_FIELD(Flapper, peer_guid)},
+        {"first", "FROM", TIME_FIELD(Flapper, first)},
+        {"last", NULL, TIME_FIELD(Flapper, last)},
+    };
+    return (Table){"flapping", TABLE_COLUMNS(columns), TABLE_ITEMS(*flappers)};
+}
+
+typedef enum { PATH, KIND, WRITER, FIRST, LAST, LINES, UNKNOWN, ROUTINE, CLOCK } SourceColumn;
+
+static Cell time_cell(Row *row, Millis time)
+{
+    return cell_label(row, time ? time_label(time) : (Label){""});
+}
+
+static Cell recording_cell(Row *row, const Recorded *recording, SourceColumn column)
+{
+    switch (column) {
+    case PATH: return cell_text(recording->name);
+    case KIND: return cell_text("recording");
+    case FIRST: return time_cell(row, recording->first);
+    case LAST: return time_cell(row, recording->last);
+    case LINES: return cell_number(recording->events + recording->damaged);
+    case UNKNOWN: return cell_number(recording->damaged);
+    case WRITER:
+    case ROUTINE:
+    case CLOCK: break;
+    }
+    return cell_text(NULL);
+}
+
+static GETTER(get_source)
+{
+    const History *history = row->table->data;
+    if (row->index < history->recordings.count)
+        return recording_cell(row, &history->recordings.items[row->index], (SourceColumn)argument);
+    const size_t index = row->index - history->recordings.count;
+    const LogFile *file = &history->logs.files.items[index];
+    switch ((SourceColumn)argument) {
+    case PATH: return cell_text(file->name);
+    case KIND: return cell_text("log");
+    case WRITER: return cell_text(history->digest.writers.items[index]);
+    case FIRST: return time_cell(row, file->first);
+    case LAST: return time_cell(row, file->last);
+    case LINES: return cell_number(file->lines);
+    case UNKNOWN: return cell_number(file->unknown);
+    case ROUTINE: return cell_number(file->routine);
+    case CLOCK: return cell_text(file->clock);
+    }
+    return cell_text(NULL);
+}
+
+Table sources_table(const History *history)
+{
+    static const Column columns[] = {
+        {"path", "SOURCE", get_source, PATH},
+        {"kind", "KIND", get_source, KIND},
+        {"sm", "SM", get_source, WRITER},
+        {"first", "FIRST", get_source, FIRST},
+        {"last", "LAST", get_source, LAST},
+        {"lines", "LINES", get_source, LINES},
+        {"unknown_lines", "UNKNOWN", get_source, UNKNOWN},
+        {"routine_messages", NULL, get_source, ROUTINE},
+        {"clock", "CLOCK", get_source, CLOCK},
+    };
+    return (Table){"sources", TABLE_COLUMNS(columns),
+                   history->recordings.count + history->logs.files.count, .data = history};
+}
+
+static GETTER(get_member)
+{
+    const ObjectRows *rows = row->table->data;
+    const json_t *value = json_object_get(json_array_get(rows->objects, row->index),
+                                          rows->columns.items[argument].key);
+    if (json_is_integer(value))
+        return cell_number((uint64_t)json_integer_value(value));
+    if (json_is_real(value))
+        return cell_real_if(true, json_real_value(value));
+    if (!json_is_array(value))
+        return cell_text(json_string_value(value));
+    text_free(rows->joined);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        text_separate(rows->joined, "; ");
+        text_add(rows->joined, "%s", json_string_value(json_array_get(value, i)));
+    }
+    return cell_text(text_of(rows->joined));
+}
+
+Table objects_table(const char *key, json_t *model, ObjectRows *rows)
+{
+    for (void *at = json_object_iter(model); at; at = json_object_iter_next(model, at)) {
+        const Column column = {json_object_iter_key(at), json_object_iter_key(at), get_member,
+                               rows->columns.count};
+        ARRAY_PUSH(rows->columns, column);
+    }
+    return (Table){key, rows->columns.items, rows->columns.count, json_array_size(rows->objects),
+                   .data = rows};
+}

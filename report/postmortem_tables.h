@@ -1,0 +1,25 @@
+/* A post-mortem's tables. Each borrows what it is given. */
+#pragma once
+
+#include "analysis/history/history.h"
+#include "analysis/history/ranking.h"
+#include "analysis/table/table.h"
+
+#include <jansson.h>
+
+/* The events in the window. */
+Table timeline_table(const History *history);
+Table masters_table(const History *history);
+Table flapping_table(const Flappers *flappers);
+/* The recordings, and then the logs. */
+Table sources_table(const History *history);
+
+/* JSON objects with the same keys, as rows. Lists are joined. */
+typedef struct {
+    const json_t *objects;
+    ARRAY(Column) columns;
+    Text *joined;
+} ObjectRows;
+
+/* `model` gives the keys. The caller frees rows->columns. */
+Table objects_table(const char *key, json_t *model, ObjectRows *rows);

@@ -1,0 +1,36 @@
+/* The report of each action, in all three formats. */
+#pragma once
+
+#include "analysis/checks/audit.h"
+#include "analysis/diff/diff.h"
+#include "analysis/table/columns.h"
+#include "report/output/output.h"
+#include "topo/event/timeline.h"
+#include "topo/parts/local.h"
+#include "topo/parts/local_text.h"
+#include "topo/parts/selftest.h"
+#include "topo/shape/shape.h"
+
+/* summary.c */
+
+void report_summary(Output *output, const Fabric *fabric);
+/* Only in a tree; prose has it in the summary or as a remark. */
+void report_shape(Output *output, const Fabric *fabric, const Shape *shape);
+
+/* health.c */
+
+void report_audit(Output *output, const Fabric *fabric, const Audit *audit, Verdict verdict);
+typedef struct {
+    Parts needs;           /* the holes that affect these, */
+    Parts shown;           /* but not those that affect these, which have been printed */
+    bool silence_is_shown; /* nor silent nodes, which have findings */
+} HoleFilter;
+
+/* The first few, each after `prefix`. */
+void report_holes(Output *output, const Fabric *fabric, HoleFilter filter, const char *prefix);
+void report_explanation(Output *output, const Rule *rule); /* NULL for all rules */
+
+/* local.c */
+
+void report_local(Output *output, const Fabric *fabric);
+void report_selftest(Output *output, const SelftestSteps *steps);

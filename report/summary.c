@@ -1,0 +1,146 @@
+#include "report/reports.h"
+
+#include "analysis/table/internal.h"
+#include "topo/model/labels.h"
+#include "topo/parts/sms.h"
+#include "topo/shape/shape.h"
+#include "topo/shape/summary.h"
+
+static void write_sms(Output *output, const Fabric *fabric)
+{
+    if (!fabric_sms(fabric)->count)
+        output_say(output, "SMs       %s\n",
+                   fabric->parts & PART_SMS ? "none found" : "not in this source");
+    ARRAY_EACH (const Sm, sm, *fabric_sms(fabric)) {
+        const Port *port = fabric_port(fabric, sm->port);
+        output_say(output, "%-9s %s, LID %s: %s\n", sm == fabric_sms(fabric)->items ? "SMs" : "",
+                   port_label(fabric, port).text, lid_label(port->lid).text,
+                   sm->state == SM_UNKNOWN
+                       ? "no answer"
+                       : label("%s, priority %u", sm_state_name(sm->state), sm->priority).text);
+    }
+}
+
+static void write_link_count(Output *output, const Fabric *fabric)
+{
+    size_t internal = 0;
+    ARRAY_EACH (const PortId, id, fabric->links)
+        internal += port_is_internal(fabric, fabric_port(fabric, *id));
+    output_say(output, "Links     %s", grouped_digits(fabric->links.count - internal).text);
+    if (internal)
+        output_say(output, ", and %s inside switches", grouped_digits(internal).text);
+    output_say(output, "\n");
+}
+
+static void write_text(Output *output, const Fabric *fabric, const Summary *summary,
+                       const Shape *shape)
+{
+    output_say(output, "Nodes     %s, %s", counted(summary->switches, "switch").text,
+               counted(summary->cas - summary->aggregators, "adapter").text);
+    if (summary->aggregators)
+        output_say(output, ", %s", counted(summary->aggregators, "aggregation node").text);
+    output_say(output, ", %s\n", counted(summary->routers, "router").text);
+    write_link_count(output, fabric);
+    ARRAY_EACH (const RateCount, count, summary->rates) {
+        output_say(output, "%15s %-8s", grouped_digits(count->links).text,
+                   rate_label(count->rate).text);
+        if (rate_is_known(count->rate))
+            output_say(output, " %g Gb/s of data, signalling at %g", rate_data_gbps(count->rate),
+                       rate_signal_gbps(count->rate));
+        output_say(output, "\n");
+    }
+    if (fabric->switches.count > 1)
+        output_say(output, "Shape     %s\n", shape_label(shape).text);
+    if (shape->is_fat_tree)
+        output_say(output, "          %s\n", tiers_label(fabric, shape).text);
+    output_say(output, "LIDs      %s of %s in use", grouped_digits(summary->lids_used).text,
+               grouped_digits(LID_MAX).text);
+    if (summary->lids_used)
+        output_say(output, " by %s, within %s", counted(summary->lid_ports, "port").text,
+                   lid_range_label(summary->lowest_lid, summary->highest_lid).text);
+    if (summary->unassigned)
+        output_say(output, "; %s without one", counted(summary->unassigned, "port").text);
+    output_say(output, "\n");
+    write_sms(output, fabric);
+}
+
+static json_t *to_json(const Fabric *fabric, const Summary *summary)
+{
+    json_t *rates = json_object();
+    ARRAY_EACH (const RateCount, count, summary->rates)
+        json_object_set_new(rates, rate_label(count->rate).text,
+                            json_integer((json_int_t)count->links));
+    const Sm *master = fabric_master(fabric);
+    return json_pack(
+        "{s:I, s:I, s:I, s:I, s:I, s:o, s:I, s:I, s:I, s:o, s:s?}", "switches",
+        (json_int_t)summary->switches, "cas", (json_int_t)summary->cas, "routers",
+        (json_int_t)summary->routers, "aggregation_nodes", (json_int_t)summary->aggregators,
+        "links", (json_int_t)fabric->links.count, "rates", rates, "lids_used",
+        (json_int_t)summary->lids_used, "ports_with_lid", (json_int_t)summary->lid_ports,
+        "ports_without_lid", (json_int_t)summary->unassigned, "sms",
+        fabric->parts & PART_SMS ? json_integer((json_int_t)fabric_sms(fabric)->count)
+                                 : json_null(),
+        "master", master ? port_node(fabric, fabric_port(fabric, master->port))->name : NULL);
+}
+
+typedef struct {
+    const char *item;
+    int64_t count;
+} Count;
+typedef ARRAY(Count) Counts;
+
+static void add_counts(Counts *counts, json_t *object)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value) if (json_is_integer(value))
+        ARRAY_PUSH(*counts, (Count){key, json_integer_value(value)});
+}
+
+/* A row for each number of the object. */
+static void write_rows(Output *output, json_t *object)
+{
+    static const Column columns[] = {{"item", NULL, FIELD(Count, item)},
+                                     {"count", NULL, FIELD(Count, count)}};
+    Counts counts = {0};
+    add_counts(&counts, object);
+    add_counts(&counts, json_object_get(object, "rates"));
+    output_inset_table(output, &(Table){"summary", TABLE_COLUMNS(columns), TABLE_ITEMS(counts)},
+                       "");
+    ARRAY_FREE(counts);
+}
+
+static json_t *count_if(bool is_known, uint32_t count)
+{
+    return is_known ? json_integer(count) : json_null();
+}
+
+void report_shape(Output *output, const Fabric *fabric, const Shape *shape)
+{
+    output_member(output, "shape",
+                  !(fabric->parts & PART_TOPOLOGY)
+                      ? NULL
+                      : json_pack("{s:s, s:o, s:o, s:I, s:o}", "kind",
+                                  shape->is_fat_tree ? "fat-tree" : "other", "tiers",
+                                  count_if(shape->is_fat_tree, shape->tiers.top), "pods",
+                                  count_if(shape->is_fat_tree, shape->pod_count), "rails",
+                                  (json_int_t)shape->rails.count, "oversubscription",
+                                  shape->oversubscription > 0 ? json_real(shape->oversubscription)
+                                                              : json_null()));
+}
+
+void report_summary(Output *output, const Fabric *fabric)
+{
+    Summary summary = summary_make(fabric);
+    Shape shape = shape_make(fabric);
+    json_t *object = to_json(fabric, &summary);
+    output_section(output);
+    if (output_form(output) == FORM_PROSE)
+        write_text(output, fabric, &summary, &shape);
+    else if (output_form(output) == FORM_ROWS)
+        write_rows(output, object);
+    output_member(output, "summary", object);
+    report_shape(output, fabric, &shape);
+    shape_free(&shape);
+    ARRAY_FREE(summary.rates);
+}

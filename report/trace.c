@@ -1,0 +1,219 @@
+#include "report/trace.h"
+
+#include "analysis/table/columns.h"
+#include "report/trace_partitions.h"
+#include "topo/model/labels.h"
+#include "topo/route/static_routes.h"
+
+typedef enum { THERE = 1, BACK = 2, BOTH_WAYS = THERE | BACK } Ways;
+/* The worst is the highest. */
+typedef enum { ARRIVES, MAY_ARRIVE, IS_LOST } Arrival;
+
+static const Trace *leg_of(const Rail *rail, Ways way)
+{
+    return way == BACK ? &rail->back : &rail->there;
+}
+
+static Arrival arrival_of(const Rail *rail, Ways ways)
+{
+    Arrival worst = ARRIVES;
+    for (Ways way = THERE; way <= BACK; way++)
+        if ((ways & way) && leg_of(rail, way)->fate != FATE_ARRIVES)
+            worst = MAX(worst, trace_is_broken(leg_of(rail, way)) ? IS_LOST : MAY_ARRIVE);
+    return worst;
+}
+
+static const Rail *worst_rail(const TracedRails *rails, Ways ways)
+{
+    const Rail *worst = rails->items;
+    ARRAY_EACH (const Rail, rail, *rails)
+        worst = arrival_of(rail, ways) > arrival_of(worst, ways) ? rail : worst;
+    return worst;
+}
+
+typedef struct {
+    Hop hop;
+    uint32_t number, rail;
+} HopRow;
+
+/* A hop is about the port that it leaves by, where that has a cable to tell of. */
+static bool open_hop(Row *row)
+{
+    const Hop *hop = &((const HopRow *)row->item)->hop;
+    const Node *node = fabric_node(row->fabric, hop->node);
+    const bool leaves = hop->out_port > 0 && hop->out_port <= node->port_count;
+    row->port = node_port(row->fabric, node, leaves ? (unsigned)hop->out_port : 0);
+    return true;
+}
+
+static const Column hop_columns[] = {
+    {"hop", "HOP", FIELD(HopRow, number)},
+    {"name", "NODE", get_name, NEAR},
+    {"guid", NULL, get_guid, NEAR},
+    {"in_port", "IN", FIELD(HopRow, hop.in_port)},
+    {"out_port", "OUT", FIELD(HopRow, hop.out_port)},
+    {"width", NULL, .get = get_width},
+    {"speed", NULL, .get = get_speed},
+    {NULL, "RATE", .get = get_rate},
+    {"rail", NULL, FIELD(HopRow, rail)},
+};
+
+/* One table for the hops of all these rails. */
+static void write_hops(Output *output, const Fabric *fabric, const Rail *rails, size_t count,
+                       Ways way)
+{
+    ARRAY(HopRow) hops = {0};
+    for (uint32_t rail = 0; rail < count; rail++)
+        for (uint32_t number = 0; number < leg_of(&rails[rail], way)->hops.count; number++)
+            ARRAY_PUSH(hops, (HopRow){leg_of(&rails[rail], way)->hops.items[number], number, rail});
+    const Table table = {way == BACK ? "return_hops" : "hops", TABLE_COLUMNS(hop_columns),
+                         .fabric = fabric, TABLE_ITEMS(hops), .open_row = open_hop};
+    output_inset_table(output, &table, "  ");
+    ARRAY_FREE(hops);
+}
+
+static const Port *end_of(const Row *row, size_t end)
+{
+    const EndPair *ends = &((const Rail *)row->item)->ends;
+    return fabric_port(row->fabric, end == FAR ? ends->to.port : ends->from.port);
+}
+
+static GETTER(get_rail)
+{
+    return cell_number(row->index);
+}
+
+static GETTER(get_end)
+{
+    return cell_place(row->fabric, end_of(row, argument));
+}
+
+static GETTER(get_end_port)
+{
+    return cell_number(end_of(row, argument)->number);
+}
+
+static GETTER(get_arrival)
+{
+    static const char *const words[] = {
+        [ARRIVES] = "arrives", [MAY_ARRIVE] = "unknown", [IS_LOST] = "lost"};
+    const Arrival arrival = arrival_of(row->item, (Ways)argument);
+    Cell cell = arrival == MAY_ARRIVE ? cell_text(NULL) : cell_bool(arrival == ARRIVES);
+    cell.shown = words[arrival];
+    return cell;
+}
+
+static GETTER(get_outcome)
+{
+    return cell_label(row, trace_outcome(row->fabric, leg_of(row->item, (Ways)argument)));
+}
+
+static GETTER(get_via)
+{
+    Label via = {""};
+    ARRAY_EACH (const Hop, hop, ((const Rail *)row->item)->there.hops)
+        if (fabric_node(row->fabric, hop->node)->type == NODE_SWITCH)
+            via = label("%s%s%s", via.text, *via.text ? ", " : "",
+                        fabric_node(row->fabric, hop->node)->label);
+    return cell_label(row, via);
+}
+
+static const Column rail_columns[] = {
+    {"rail", NULL, .get = get_rail},
+    {"name", "FROM", get_end, NEAR},
+    {"port", NULL, get_end_port, NEAR},
+    {"to_name", "TO", get_end, FAR},
+    {"to_port", NULL, get_end_port, FAR},
+    {"arrives", NULL, get_arrival, BOTH_WAYS},
+    {"arrives_there", "THERE", get_arrival, THERE},
+    {"arrives_back", "BACK", get_arrival, BACK},
+    {"outcome", NULL, get_outcome, THERE},
+    {"return_outcome", NULL, get_outcome, BACK},
+    {NULL, "VIA", .get = get_via},
+};
+
+static void write_rail_table(Output *output, const Fabric *fabric, const TracedRails *rails)
+{
+    const Table table = {"rails", TABLE_COLUMNS(rail_columns), .fabric = fabric,
+                         TABLE_ITEMS(*rails)};
+    output_inset_table(output, &table, "  ");
+}
+
+static void write_leg(Output *output, const Fabric *fabric, const Rail *rail, Ways way)
+{
+    const TraceEnd *from = way == BACK ? &rail->ends.to : &rail->ends.from,
+                   *to = way == BACK ? &rail->ends.from : &rail->ends.to;
+    output_section(output);
+    output_say(output, "%s to %s (LID %s) %s\n",
+               port_label(fabric, fabric_port(fabric, from->port)).text,
+               port_label(fabric, fabric_port(fabric, to->port)).text, lid_label(to->lid).text,
+               trace_outcome(fabric, leg_of(rail, way)).text);
+    write_hops(output, fabric, rail, 1, way);
+}
+
+static void write_partitions(Output *output, const Fabric *fabric, const TracedRails *rails)
+{
+    EndPairs pairs = {0};
+    ARRAY_EACH (const Rail, rail, *rails)
+        ARRAY_PUSH(pairs, rail->ends);
+    report_shared_partitions(output, fabric, &pairs);
+    ARRAY_FREE(pairs);
+}
+
+/* Of several rails, only the routes that fail are told hop by hop. */
+static void write_text(Output *output, const Fabric *fabric, const TracedRails *rails)
+{
+    if (rails->count > 1) {
+        size_t arriving = 0, unknown = 0;
+        ARRAY_EACH (const Rail, rail, *rails) {
+            arriving += arrival_of(rail, BOTH_WAYS) == ARRIVES;
+            unknown += arrival_of(rail, BOTH_WAYS) == MAY_ARRIVE;
+        }
+        output_section(output);
+        if (unknown)
+            output_say(output, "Could not follow %zu of %zu rails\n", unknown, rails->count);
+        if (unknown < rails->count)
+            output_say(output, "%zu of %zu rails arrive both ways\n", arriving, rails->count);
+        write_rail_table(output, fabric, rails);
+    }
+    ARRAY_EACH (const Rail, rail, *rails)
+        for (Ways way = THERE; way <= BACK; way++)
+            if (rails->count == 1 || output->verbose || trace_is_broken(leg_of(rail, way)) ||
+                (leg_of(rail, way)->fate != FATE_ARRIVES && rail == worst_rail(rails, way)))
+                write_leg(output, fabric, rail, way);
+    output_say(output, "\n%s\n", static_routes_note(fabric).text);
+    write_partitions(output, fabric, rails);
+}
+
+static json_t *arrival_json(const TracedRails *rails, Ways ways)
+{
+    const Arrival arrival = arrival_of(worst_rail(rails, ways), ways);
+    return arrival == MAY_ARRIVE ? json_null() : json_boolean(arrival == ARRIVES);
+}
+
+static json_t *outcome_json(const Fabric *fabric, const TracedRails *rails, Ways way)
+{
+    return json_string(trace_outcome(fabric, leg_of(worst_rail(rails, way), way)).text);
+}
+
+void report_rails(Output *output, const Fabric *fabric, const TracedRails *rails)
+{
+    if (output_form(output) == FORM_PROSE) {
+        write_text(output, fabric, rails);
+        return;
+    }
+    output_open_object(output, "trace");
+    output_member(output, "arrives", arrival_json(rails, BOTH_WAYS));
+    output_member(output, "arrives_there", arrival_json(rails, THERE));
+    output_member(output, "arrives_back", arrival_json(rails, BACK));
+    output_member(output, "outcome", outcome_json(fabric, rails, THERE));
+    output_member(output, "return_outcome", outcome_json(fabric, rails, BACK));
+    write_partitions(output, fabric, rails);
+    for (Ways way = THERE; way <= BACK; way++) {
+        output_section(output);
+        write_hops(output, fabric, rails->items, rails->count, way);
+    }
+    if (output_form(output) == FORM_TREE)
+        write_rail_table(output, fabric, rails);
+    output_close_object(output);
+}

@@ -1,0 +1,125 @@
+/* --diff: what changed. */
+#include "src/cli/action.h"
+
+#include "report/changes.h"
+#include "src/actions/selecting.h"
+#include "topo/model/labels.h"
+#include "topo/parts/registry.h"
+
+#include <string.h>
+
+#define HOLES_SHOWN 3
+
+typedef struct {
+    Comparison comparison;
+    Table table;
+    Selection selection;
+} Diffing;
+
+static SETTER(set_old)
+{
+    return set_text(options, value, &options->diff, error);
+}
+
+static void list_kinds(Choices *choices)
+{
+    for (ChangeKind kind = 0; kind < CHANGE_KIND_COUNT; kind++)
+        ARRAY_PUSH(*choices, change_kind_name(kind));
+    ARRAY_PUSH(*choices, KIND_SWAPPED);
+    ARRAY_PUSH(*choices, KIND_MOVED);
+}
+
+/* A misspelt kind would read as "no such change". */
+static bool validate(const void *state, const Options *options, Company company, Error *error)
+{
+    (void)state, (void)company;
+    const Comparison nothing = {0};
+    const Table table = changes_table(&nothing);
+    bool fits = query_fits(&options->query, &table, error);
+    size_t unused;
+    ARRAY_EACH (const Condition, condition, options->query.where)
+        if (!strcasecmp(condition->column, "kind") && condition->relation == IS_EQUAL)
+            fits = fits && choose("kind", condition->value, list_kinds, &unused, error);
+    return fits || FAIL(error, "--diff: %s", error->text);
+}
+
+static void want(const void *state, const Run *run, Wants *wants)
+{
+    (void)state;
+    /* Whoever saved P_Keys or the like wants them compared. Only --with may trouble the SA. */
+    const Parts optional = parts_of_use(READ_WITH_ALL) & ~(Parts)PART_LANES;
+    wants->whole |= run->inputs->old->parts & (wants->usual | optional) & ~(Parts)PART_TRAFFIC;
+}
+
+static ExitStatus compare(void *state, Run *run, Error *error)
+{
+    Diffing *diffing = state;
+    TableQuery query = run->options->query;
+    query.names.by_label = output_form(&run->output) == FORM_PROSE;
+    diffing->comparison = comparison_make(run->inputs->old, run->fabric);
+    diffing->table = changes_table(&diffing->comparison);
+    return table_select(&diffing->table, &query, &diffing->selection, error) ? EXIT_DONE
+                                                                             : EXIT_USAGE;
+}
+
+/* Those that the source has too are told with the source's. */
+static void say_old_holes(const Run *run, Parts compared)
+{
+    const Fabric *old = run->inputs->old;
+    Map own = {0};
+    size_t count = 0;
+    ARRAY_EACH (const Hole, hole, run->fabric->holes)
+        map_tally(&own, hash_text(hole_label(run->fabric, hole).text));
+    ARRAY_EACH (const Hole, hole, old->holes) {
+        const Label text = hole_label(old, hole);
+        if (hole_affects(hole, compared) && map_tally(&own, hash_text(text.text)) == 1 &&
+            (++count <= HOLES_SHOWN || run->options->verbose))
+            say(label("not read in the old fabric: %s", text.text).text);
+    }
+    if (count > HOLES_SHOWN && !run->options->verbose)
+        say(label("not read in the old fabric: and %s more; --verbose lists them",
+                  grouped_digits(count - HOLES_SHOWN).text)
+                .text);
+    map_free(&own);
+}
+
+static void run_diff(void *state, Run *run)
+{
+    const Diffing *diffing = state;
+    const Changes *changes = &diffing->comparison.changes;
+    const TableQuery *query = &run->options->query;
+    run->needed |= changes->compared;
+    run->found |= diffing->selection.table.row_count || diffing->selection.over_limit;
+    run->incomplete |= !changes->complete;
+    report_comparison(&run->output, &diffing->comparison, query, &diffing->selection);
+    say_about_selection(&diffing->selection);
+    say_if_nothing_matches(query, run->fabric, run->inputs->old);
+    say_old_holes(run, changes->compared);
+    if (changes->links_without_rate)
+        say(label("not compared: the rate of %s, for which one side gives none that fabscan knows",
+                  counted(changes->links_without_rate, "link").text)
+                .text);
+}
+
+static void free_diffing(void *state)
+{
+    Diffing *diffing = state;
+    table_free(&diffing->selection.table);
+    comparison_free(&diffing->comparison);
+}
+
+static const Option rows[] = {
+    {"diff", 0, "OLD", SECTION_ACTIONS, set_old, .help = "what changed from OLD to the source"},
+    {0},
+};
+
+const Action action_diff = {
+    .options = rows,
+    .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_IN_BROWSER | ACTION_QUERIES,
+    .state_size = sizeof(Diffing),
+    .validate = validate,
+    .want = want,
+    .prepare = compare,
+    .run = run_diff,
+    .free = free_diffing,
+};

@@ -1,0 +1,157 @@
+/* --export: writes a file for another tool. */
+#include "src/cli/action.h"
+
+#include "report/export/exporters.h"
+#include "src/cli/audit.h"
+#include "topo/parts/registry.h"
+
+typedef struct {
+    const Exporter *exporter;
+} Exporting;
+
+static void list_exporters(Choices *choices)
+{
+    for (const Exporter *exporter = exporters_all; exporter->name; exporter++)
+        ARRAY_PUSH(*choices, exporter->name);
+}
+
+static SETTER(set_exporter)
+{
+    Exporting *exporting = field;
+    size_t index;
+    if (exporting->exporter)
+        return FAIL(error, "it may be given only once");
+    if (!choose("format", value, list_exporters, &index, error))
+        return false;
+    exporting->exporter = &exporters_all[index];
+    return true;
+}
+
+static bool validate(const void *state, const Options *options, Company company, Error *error)
+{
+    const Exporter *exporter = ((const Exporting *)state)->exporter;
+    if (((exporter->takes_audits ? company.besides_audit : company.any) & ACTION_REPORTS) ||
+        options->format->form != FORM_PROSE)
+        return FAIL(error, "--export writes its own format to standard output, so it combines with "
+                           "no --json or --format, and with no action but --save");
+    if (options->guid2lid && !exporter->takes_guid2lid && !(options->named_areas & AREA_BIT(PLAN)))
+        return FAIL(error, "--guid2lid does not go with --export %s", exporter->name);
+    return !exporter->needs_plan || options->plan ||
+           FAIL(error, "--export %s needs --plan PLAN", exporter->name);
+}
+
+static bool check_old_guid2lid(void *state, const Run *run, Error *error)
+{
+    const Guid2lid *old = &run->inputs->guid2lid;
+    if (!((const Exporting *)state)->exporter->takes_guid2lid || !run->options->guid2lid ||
+        old->entries.count)
+        return true;
+    return FAIL(error,
+                "%s holds no records, so hosts that are switched off would lose their LIDs.\n"
+                "If the output is redirected to it, the shell has emptied it: restore it, and "
+                "write to another file. To start afresh, leave out --guid2lid.",
+                old->file);
+}
+
+static void want(const void *state, const Run *run, Wants *wants)
+{
+    const Exporter *exporter = ((const Exporting *)state)->exporter;
+    wants->whole |= exporter->needs | (exporter->also_reads & wants->usual);
+    wants->for_checks |= areas_needs(areas_not_left_out(run->options, exporter->checks));
+}
+
+static void add_input(ExportInputs *inputs, const char *role, const char *path)
+{
+    if (!path)
+        return;
+    ARRAY_PUSH(*inputs, (ExportInput){.role = role});
+    TEXT_COPY_PRINTABLE(ARRAY_LAST(*inputs).name.text, path);
+}
+
+static ExportInputs inputs_of(const Options *options)
+{
+    ExportInputs inputs = {0};
+    ARRAY_EACH (const char *const, path, options->load)
+        add_input(&inputs, "Source", *path);
+    add_input(&inputs, "Baseline", options->baseline);
+    ARRAY_EACH (const char *const, path, options->cabling_plans)
+        add_input(&inputs, "Cabling plan", *path);
+    add_input(&inputs, "LID plan", options->plan);
+    add_input(&inputs, "guid2lid", options->guid2lid);
+    add_input(&inputs, "Partitions", options->partitions);
+    return inputs;
+}
+
+/* One that shows all that a bare --check finds also judges the parts that --with added. */
+static Areas areas_shown(const Exporter *exporter)
+{
+    const bool shows_health = !(areas_of_use(AREA_USUALLY) & ~exporter->checks);
+    return exporter->checks | (shows_health ? areas_of_extra_parts(parts_known()) : 0);
+}
+
+static Audit audit_for(const Exporter *exporter, Run *run)
+{
+    const Options *options = run->options;
+    const Areas asked = exporter->takes_audits ? areas_asked_for(options) : 0;
+    AuditRequest request = audit_request(options, run->inputs, areas_shown(exporter) | asked);
+    request.areas |= request.plan && exporter->checks ? AREA_BIT(PLAN) : 0;
+    request.wants_growth = exporter->takes_audits && audit_wants_growth(options);
+    request.required = exporter->takes_audits ? options->named_areas : 0;
+    Audit audit = audit_run(run->fabric, &request);
+    if (exporter->takes_audits) {
+        run_require(run, areas_needs(options->named_areas));
+
+        run->incomplete |= !audit.complete;
+    }
+    return audit;
+}
+
+static void run_export(void *state, Run *run)
+{
+    const Exporter *exporter = ((const Exporting *)state)->exporter;
+    const Fabric *fabric = run->fabric;
+    const Parts needs = exporter->needs;
+    run_require(run, needs);
+    if (run->incomplete || (exporter->all_or_nothing && fabric_has_holes(fabric, needs))) {
+        say(label("--export %s is refused: the source is incomplete, and a part would do harm",
+                  exporter->name)
+                .text);
+        run->incomplete = true;
+        return;
+    }
+    Audit audit = audit_for(exporter, run);
+    ExportInputs inputs = inputs_of(run->options);
+    Error error;
+    Strings notes = {0};
+    const Export job = {fabric,
+                        &audit,
+                        stdout,
+                        run->options->guid2lid ? &run->inputs->guid2lid : NULL,
+                        &notes,
+                        &inputs,
+                        run->options->strict};
+    const ExportResult result = exporter->write(&job, &error);
+    say_all(&notes);
+    ARRAY_FREE(inputs);
+    if (result != EXPORT_WRITTEN)
+        say(label("--export %s is refused: %s", exporter->name, error.text).text);
+    run->needed |= areas_needs(audit.checked);
+    run->found |= result == EXPORT_IMPOSSIBLE;
+    run->incomplete |= result == EXPORT_UNKNOWN;
+    audit_free(&audit);
+}
+
+static const Option rows[] = {
+    {"export", 0, "FORMAT", SECTION_ACTIONS, set_exporter, .help = "{}", .choices = list_exporters},
+    {0},
+};
+
+const Action action_export = {
+    .options = rows,
+    .traits = ACTION_SCANS | ACTION_EXPORTS | ACTION_TAKES_BASELINE,
+    .state_size = sizeof(Exporting),
+    .validate = validate,
+    .read_inputs = check_old_guid2lid,
+    .want = want,
+    .run = run_export,
+};

@@ -1,0 +1,160 @@
+/* --list: prints tables. */
+#include "src/cli/action.h"
+
+#include "analysis/checks/audit.h"
+#include "analysis/table/internal.h"
+#include "report/list/lists.h"
+#include "src/actions/selecting.h"
+
+#include <string.h>
+
+typedef struct {
+    const List *list;
+    Table table;
+    Selection selection;
+} Listed;
+
+typedef struct {
+    ARRAY(Listed) lists;
+    Placement placement;
+} Listing;
+
+static void list_lists(Choices *choices)
+{
+    for (const List *const *list = lists_all; *list; list++)
+        ARRAY_PUSH(*choices, (*list)->name);
+}
+
+static SETTER(add_lists)
+{
+    Listing *listing = field;
+    for (const char *name; (name = strsep(&value, ","));) {
+        size_t index;
+        if (!choose("list", name, list_lists, &index, error))
+            return false;
+        bool is_new = true;
+        ARRAY_EACH (const Listed, listed, listing->lists)
+            is_new &= listed->list != lists_all[index];
+        if (is_new)
+            ARRAY_PUSH(listing->lists, (Listed){.list = lists_all[index]});
+    }
+    return true;
+}
+
+/* A misspelt column should not cost a scan. */
+static bool check_columns(void *state, const Run *run, Error *error)
+{
+    const Fabric *nothing = scan_nothing(0, NULL);
+    const Placement no_plan = {0};
+    bool fits = true;
+    ARRAY_EACH (const Listed, listed, ((const Listing *)state)->lists) {
+        Table table = listed->list->make(nothing, &no_plan);
+        fits = fits && (query_fits(&run->options->query, &table, error) ||
+                        FAIL(error, "--list %s: %s", listed->list->name, error->text));
+        table_free(&table);
+    }
+    fabric_free(nothing);
+    return fits;
+}
+
+static Parts needs_of(const Listing *listing)
+{
+    Parts needs = 0;
+    ARRAY_EACH (const Listed, listed, listing->lists)
+        needs |= listed->list->needs;
+    return needs;
+}
+
+static void want(const void *state, const Run *run, Wants *wants)
+{
+    const Selectors *match = &run->options->query.match;
+    wants->whole |= needs_of(state);
+
+    if (wants->is_alone && match->count)
+        wants->request.counted = match;
+}
+
+static bool select_rows(const Run *run, Listed *listed, Error *error)
+{
+    TableQuery query = run->options->query, usual = {0};
+    const bool for_people = output_form(&run->output) == FORM_PROSE;
+    query.names.by_label = for_people;
+    query.is_clutter = for_people && !run->options->verbose ? row_is_negligible : NULL;
+    /* The usual order also settles the ties of the user's. */
+    ARRAY_EACH (const Ordering, ordering, query.sort)
+        ARRAY_PUSH(usual.sort, (Ordering){mem_copy_text(ordering->column), ordering->descending});
+    if (for_people && listed->list->order)
+        query_add_sort(&usual, listed->list->order, error);
+    query.sort = usual.sort;
+    const bool selected = table_select(&listed->table, &query, &listed->selection, error);
+    query_free(&usual);
+    return selected || FAIL(error, "--list %s: %s", listed->list->name, error->text);
+}
+
+static ExitStatus prepare(void *state, Run *run, Error *error)
+{
+    Listing *listing = state;
+    listing->placement = placement_make(run->inputs->plan, run->fabric);
+    ARRAY_EACH (Listed, listed, listing->lists) {
+        listed->table = listed->list->make(run->fabric, &listing->placement);
+        if (!select_rows(run, listed, error))
+            return EXIT_USAGE;
+    }
+    return EXIT_DONE;
+}
+
+/* Devices need not support all that is asked. If none did, the list knows nothing. */
+static void say_if_nothing_was_told(const Run *run, Parts needs)
+{
+    for (Area area = 0; area < AREA_COUNT; area++) {
+        const AreaKind *kind = area_kind(area);
+        const Label why =
+            kind->why_empty && (kind->needs & needs & run->fabric->parts & ~(Parts)PART_TOPOLOGY)
+                ? kind->why_empty(run->fabric)
+                : (Label){""};
+        if (*why.text)
+            say(why.text);
+    }
+}
+
+static void print_lists(void *state, Run *run)
+{
+    const Listing *listing = state;
+    Parts required = 0;
+    say_if_nothing_matches(&run->options->query, run->fabric, NULL);
+    ARRAY_EACH (const Listed, listed, listing->lists) {
+        run_require(run, listed->list->needs & ~required);
+        required |= listed->list->needs;
+        output_table(&run->output, &listed->selection.table);
+        say_about_selection(&listed->selection);
+        say_if_nothing_was_told(run, listed->list->needs);
+        run->incomplete |= listed->list->is_unread && listed->list->is_unread(run->fabric);
+    }
+}
+
+static void free_listing(void *state)
+{
+    Listing *listing = state;
+    ARRAY_EACH (Listed, listed, listing->lists) {
+        table_free(&listed->selection.table);
+        table_free(&listed->table);
+    }
+    ARRAY_FREE(listing->lists);
+    placement_free(&listing->placement);
+}
+
+static const Option rows[] = {
+    {"list", 0, "WHAT", SECTION_ACTIONS, add_lists, .help = "{}", .choices = list_lists},
+    {0},
+};
+
+const Action action_list = {
+    .options = rows,
+    .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_QUERIES,
+    .state_size = sizeof(Listing),
+    .read_inputs = check_columns,
+    .want = want,
+    .prepare = prepare,
+    .run = print_lists,
+    .free = free_listing,
+};

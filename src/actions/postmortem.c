@@ -1,0 +1,140 @@
+/* --postmortem: tells the story of recordings and of OpenSM's logs. */
+#include "src/cli/action.h"
+
+#include "io/log/moment.h"
+#include "report/postmortem.h"
+
+typedef struct {
+    HistoryRequest request;
+    bool has_since, has_until, has_table;
+    Told table;
+    History history;
+} Postmortem;
+
+static SETTER(add_path)
+{
+    ARRAY_PUSH(((Postmortem *)field)->request.paths, value);
+    return true;
+}
+
+static SETTER(set_since)
+{
+    Postmortem *postmortem = field;
+    return postmortem->has_since =
+               moment_parse(value, false, &postmortem->request.window.since, error);
+}
+
+static SETTER(set_until)
+{
+    Postmortem *postmortem = field;
+    return postmortem->has_until =
+               moment_parse(value, true, &postmortem->request.window.until, error);
+}
+
+static bool add_clock_rule(Postmortem *postmortem, ClockRuleKind kind, char *text, Error *error)
+{
+    ClockRule rule;
+    if (!clock_rule_parse(kind, text, &rule, error))
+        return false;
+    ARRAY_PUSH(postmortem->request.clocks, rule);
+    return true;
+}
+
+static SETTER(add_year)
+{
+    return add_clock_rule(field, RULE_YEAR, value, error);
+}
+
+static SETTER(add_zone)
+{
+    return add_clock_rule(field, RULE_ZONE, value, error);
+}
+
+static SETTER(add_shift)
+{
+    return add_clock_rule(field, RULE_SHIFT, value, error);
+}
+
+static void list_tables(Choices *choices)
+{
+    for (Told table = 0; table < TOLD_ALL; table++)
+        ARRAY_PUSH(*choices, told_names[table]);
+}
+
+static SETTER(set_table)
+{
+    Postmortem *postmortem = field;
+    size_t index;
+    postmortem->has_table = choose("table", value, list_tables, &index, error);
+    postmortem->table = postmortem->has_table ? (Told)index : TOLD_ALL;
+    return postmortem->has_table;
+}
+
+static bool validate(const void *state, const Options *options, Company company, Error *error)
+{
+    (void)options, (void)company;
+    const Postmortem *postmortem = state;
+    const Window window = postmortem->request.window;
+    return !postmortem->has_since || !postmortem->has_until || window.since <= window.until ||
+           FAIL(error, "--since is after --until");
+}
+
+static ExitStatus read_history(void *state, Run *run, Error *error)
+{
+    Postmortem *postmortem = state;
+    HistoryRequest *request = &postmortem->request;
+    Strings notes = {0};
+    request->window.since = postmortem->has_since ? request->window.since : WINDOW_ALL.since;
+    request->window.until = postmortem->has_until ? request->window.until : WINDOW_ALL.until;
+    request->fabric = run->fabric->nodes.count ? run->fabric : NULL;
+    request->names = &run->inputs->names;
+    const bool readable = history_read(request, &postmortem->history, &notes, error);
+    say_all(&notes);
+    run->incomplete |= !postmortem->history.is_whole;
+    return readable ? EXIT_DONE : EXIT_USAGE;
+}
+
+static void tell(void *state, Run *run)
+{
+    const Postmortem *postmortem = state;
+    run->incomplete |=
+        !report_history(&run->output, &postmortem->history,
+                        postmortem->has_table ? postmortem->table : TOLD_ALL, run->inputs->plan);
+}
+
+static void free_postmortem(void *state)
+{
+    Postmortem *postmortem = state;
+    history_free(&postmortem->history);
+    ARRAY_FREE(postmortem->request.paths);
+    ARRAY_FREE(postmortem->request.clocks);
+}
+
+static const Option rows[] = {
+    {"postmortem", 0, "PATH", SECTION_ACTIONS, add_path,
+     .help = "tell the story of a recording or OpenSM log; repeatable"},
+    {"since", 0, "TIME", SECTION_RECORDING, set_since,
+     .help = "tell it from '2026-03-01 02:14' (UTC), or from 12h ago"},
+    {"until", 0, "TIME", SECTION_RECORDING, set_until, .help = "and up to this time"},
+    {"table", 0, "WHAT", SECTION_RECORDING, set_table, .help = "tell only, as for CSV, the {}",
+     .choices = list_tables},
+    {"log-year", 0, "LOG=YEAR", SECTION_RECORDING, add_year,
+     .help = "when a log begins (by its file's date); without LOG=, all"},
+    {"log-zone", 0, "LOG=ZONE", SECTION_RECORDING, add_zone,
+     .help = "such as Europe/Berlin or +01:00 (this host's); likewise"},
+    {"log-shift", 0, "LOG=SECONDS", SECTION_RECORDING, add_shift,
+     .help = "add this to a log's times; likewise"},
+    {0},
+};
+
+const Action action_postmortem = {
+    .options = rows,
+    .stray =
+        "--since, --until, --table, --log-year, --log-zone and --log-shift need --postmortem PATH",
+    .traits = ACTION_REPORTS,
+    .state_size = sizeof(Postmortem),
+    .validate = validate,
+    .prepare = read_history,
+    .run = tell,
+    .free = free_postmortem,
+};

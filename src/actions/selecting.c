@@ -1,0 +1,36 @@
+#include "src/actions/selecting.h"
+
+#include "analysis/table/filter.h"
+
+void say_about_selection(const Selection *selection)
+{
+    fflush(stdout);
+    if (selection->unknown_column)
+        say(label("no row has a known '%s'", selection->unknown_column).text);
+    if (selection->clutter)
+        say(label("left out %s of SHARP nodes and their links; --verbose lists them",
+                  counted(selection->clutter, "row").text)
+                .text);
+}
+
+static bool has_match(const TableQuery *query, const Fabric *fabric)
+{
+    ARRAY_EACH (const Node, node, fabric->nodes)
+        if (node_is_selected(&query->match, fabric, node))
+            return true;
+    return false;
+}
+
+void say_if_nothing_matches(const TableQuery *query, const Fabric *fabric, const Fabric *other)
+{
+    if (query->match.count && !has_match(query, fabric) && !(other && has_match(query, other)))
+        say("no node fits --match; a selector is a whole name or a pattern such as 'leaf*'");
+}
+
+ExitStatus status_of_not_found(const Fabric *fabric, Error *error)
+{
+    if (!fabric_has_holes(fabric, PART_TOPOLOGY) && (fabric->parts & PART_TOPOLOGY))
+        return EXIT_USAGE;
+    error_set(error, "%s, but the fabric could not be read in full", error->text);
+    return EXIT_UNKNOWN;
+}

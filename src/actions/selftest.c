@@ -1,0 +1,48 @@
+/* --selftest: proves that RDMA works on this host. */
+#include "src/cli/action.h"
+
+#include "mad/local/selftest.h"
+#include "report/reports.h"
+#include "topo/parts/local_part.h"
+
+static bool validate(const void *state, const Options *options, Company company, Error *error)
+{
+    (void)state, (void)company;
+    return !options->load.count ||
+           FAIL(error, "--selftest tests this host, and cannot be used with --load");
+}
+
+static void want(const void *state, const Run *run, Wants *wants)
+{
+    (void)state, (void)run;
+    wants->whole |= PART_LOCAL;
+}
+
+static void run_selftest(void *state, Run *run)
+{
+    (void)state;
+    SelftestSteps steps =
+        selftest_run(fabric_local(run->fabric), run->options->device, run->options->port);
+    if (!steps.count)
+        say("verbs has no device and port to test.\nLoad the adapter's driver and ib_uverbs, "
+            "install its provider (ibverbs-providers), and check -C and -P.");
+    if (steps.count || output_form(&run->output) == FORM_TREE)
+        report_selftest(&run->output, &steps);
+    run->incomplete |= !steps.count;
+    ARRAY_EACH (const SelftestStep, step, steps)
+        run->found |= step->status == STEP_FAILED;
+    ARRAY_FREE(steps);
+}
+
+static const Option rows[] = {
+    {"selftest", 0, NULL, SECTION_ACTIONS, NULL, .help = "prove that RDMA works on this host"},
+    {0},
+};
+
+const Action action_selftest = {
+    .options = rows,
+    .traits = ACTION_REPORTS,
+    .validate = validate,
+    .want = want,
+    .run = run_selftest,
+};

@@ -1,0 +1,93 @@
+/* --show: all about one node, host or port. */
+#include "src/cli/action.h"
+
+#include "report/show.h"
+#include "src/actions/selecting.h"
+#include "src/cli/audit.h"
+
+typedef struct {
+    const char *text;
+    Subject subject;
+} Showing;
+
+static void want(const void *state, const Run *run, Wants *wants)
+{
+    const Options *options = run->options;
+    const Parts counters = PART_ERRORS | PART_TRAFFIC | (options->sample ? PART_SAMPLES : 0U);
+    wants->whole |= PART_SWITCH_INFO | PART_SMS | (options->left_out & counters ? 0 : counters);
+    wants->request.shown = ((const Showing *)state)->text;
+    /* A plan or a baseline is about the whole fabric. */
+    wants->request.may_be_partial = wants->is_alone && !run->inputs->plan && !run->inputs->baseline;
+}
+
+/* Two owners of a LID or GUID are the answer to the question; two of a name are not. */
+static ExitStatus find_subject(void *state, Run *run, Error *error)
+{
+    Showing *showing = state;
+    if (!subject_find(run->fabric, showing->text, &showing->subject, error))
+        return status_of_not_found(run->fabric, error);
+    if (showing->subject.is_one || showing->subject.is_address)
+        return EXIT_DONE;
+    subject_is_ambiguous(run->fabric, &showing->subject, showing->text, error);
+    return EXIT_USAGE;
+}
+
+/* Of a part of the fabric, only what can be judged cable by cable. */
+static Areas areas_to_check(const Run *run)
+{
+    if (run->fabric->is_partial)
+        return AREA_BIT(LINKS) | AREA_BIT(COUNTERS);
+    return areas_of_use(AREA_USUALLY) | areas_of_use(AREA_WITH_ALL) | areas_of_use(AREA_WITH_NAME) |
+           (run->inputs->plan ? AREA_BIT(PLAN) : 0);
+}
+
+/* A hole elsewhere in the counters, say, takes nothing from this page. */
+static Parts parts_with_own_holes(const Fabric *fabric, const Subject *subject)
+{
+    Parts parts = 0;
+    ARRAY_EACH (const Hole, hole, fabric->holes) {
+        ARRAY_EACH (const PortId, id, subject->ports) {
+            const Port *port = fabric_port(fabric, *id), *peer = port_peer(fabric, port);
+            const bool is_own = hole->node == port->node &&
+                                (!hole->port || !port->number || hole->port == port->number);
+            const bool is_peers =
+                peer && hole->node == peer->node && (!hole->port || hole->port == peer->number);
+            parts |= is_own || is_peers ? hole->kind->affects : 0;
+        }
+    }
+    /* Its own P_Key tables are read although the fabric's are not. */
+    return parts & (fabric->parts | PART_PARTITIONS);
+}
+
+static void show(void *state, Run *run)
+{
+    const Subject *subject = &((const Showing *)state)->subject;
+    const AuditRequest request = audit_request(run->options, run->inputs, areas_to_check(run));
+    Audit audit = audit_run(run->fabric, &request);
+    Placement placement = placement_make(run->inputs->plan, run->fabric);
+    run->needed |= PART_TOPOLOGY | parts_with_own_holes(run->fabric, subject);
+    run->incomplete |= !report_subject(&run->output, run->fabric, subject, &audit, &placement);
+    placement_free(&placement);
+    audit_free(&audit);
+}
+
+static void free_showing(void *state)
+{
+    ARRAY_FREE(((Showing *)state)->subject.ports);
+}
+
+static const Option rows[] = {
+    {"show", 0, "WHAT", SECTION_ACTIONS, set_text, offsetof(Showing, text),
+     .help = "all about a node, a host, NAME:PORT, a LID or a GUID"},
+    {0},
+};
+
+const Action action_show = {
+    .options = rows,
+    .traits = ACTION_SCANS | ACTION_REPORTS,
+    .state_size = sizeof(Showing),
+    .want = want,
+    .prepare = find_subject,
+    .run = show,
+    .free = free_showing,
+};

@@ -1,0 +1,81 @@
+/* --trace: the route there and back. */
+#include "src/cli/action.h"
+
+#include "report/trace.h"
+#include "src/actions/selecting.h"
+
+typedef struct {
+    const char *from_text, *to_text;
+    EndPairs pairs;
+} Tracing;
+
+static bool validate(const void *state, const Options *options, Company company, Error *error)
+{
+    (void)options, (void)company;
+    const Tracing *tracing = state;
+    return (tracing->from_text && tracing->to_text) ||
+           FAIL(error, "--trace FROM and --to TO go together");
+}
+
+static void want(const void *state, const Run *run, Wants *wants)
+{
+    (void)run;
+    const Tracing *tracing = state;
+    wants->request.trace_from = tracing->from_text;
+    wants->request.trace_to = tracing->to_text;
+    wants->request.may_be_partial = wants->is_alone;
+}
+
+static ExitStatus find_ends(void *state, Run *run, Error *error)
+{
+    Tracing *tracing = state;
+    const EndLookup result =
+        trace_find_pairs(run->fabric, tracing->from_text, tracing->to_text, &tracing->pairs, error);
+    return result == END_FOUND       ? EXIT_DONE
+           : result == END_NOT_FOUND ? status_of_not_found(run->fabric, error)
+                                     : EXIT_USAGE;
+}
+
+static void run_trace(void *state, Run *run)
+{
+    TracedRails rails = {0};
+    ARRAY_EACH (const EndPair, ends, ((const Tracing *)state)->pairs) {
+        const Rail rail = {*ends, trace_route(run->fabric, ends->from.port, ends->to.lid),
+                           trace_route(run->fabric, ends->to.port, ends->from.lid)};
+        const bool is_unknown = rail.there.fate == FATE_UNKNOWN || rail.back.fate == FATE_UNKNOWN;
+        run->needed |= PART_TOPOLOGY | (is_unknown ? PART_ROUTES : 0U);
+        run->found |= trace_is_broken(&rail.there) || trace_is_broken(&rail.back);
+        run->incomplete |= is_unknown;
+        ARRAY_PUSH(rails, rail);
+    }
+    report_rails(&run->output, run->fabric, &rails);
+    ARRAY_EACH (Rail, rail, rails) {
+        trace_free(&rail->there);
+        trace_free(&rail->back);
+    }
+    ARRAY_FREE(rails);
+}
+
+static void free_tracing(void *state)
+{
+    ARRAY_FREE(((Tracing *)state)->pairs);
+}
+
+static const Option rows[] = {
+    {"trace", 0, "FROM", SECTION_ACTIONS, set_text, offsetof(Tracing, from_text),
+     .help = "the route there and back, by name, LID or GUID"},
+    {"to", 0, "TO", SECTION_ACTIONS, set_text, offsetof(Tracing, to_text),
+     .help = "the other end for --trace"},
+    {0},
+};
+
+const Action action_trace = {
+    .options = rows,
+    .traits = ACTION_SCANS | ACTION_REPORTS,
+    .state_size = sizeof(Tracing),
+    .validate = validate,
+    .want = want,
+    .prepare = find_ends,
+    .run = run_trace,
+    .free = free_tracing,
+};

@@ -1,0 +1,144 @@
+#include "src/command.h"
+
+#include "base/parse.h"
+#include "src/cli/options.h"
+
+#include <string.h>
+
+const Task *next_asked(const Command *command, const Task *task)
+{
+    for (; task < command->tasks + ACTION_COUNT; task++)
+        if (task->is_asked)
+            return task;
+    return NULL;
+}
+
+OptionRows option_rows(void)
+{
+    OptionRows rows = {0};
+    for (size_t action = 0; action <= ACTION_COUNT; action++)
+        for (const Option *option = action < ACTION_COUNT ? actions_all[action]->options
+                                                          : shared_options;
+             option->name; option++)
+            ARRAY_PUSH(rows, (OptionRow){option, action});
+    return rows;
+}
+
+/* Abbreviations are not accepted: each would become a promise that a new option could break. */
+static OptionRow find_option(char *word, char **value, Error *error)
+{
+    const bool is_long = starts_with(word, "--");
+    const size_t length = is_long ? strcspn(word, "=") : 2;
+    const Label name = label("%.*s", (int)length, word);
+    OptionRows rows = option_rows();
+    Choices names = {0};
+    OptionRow found = {0};
+    ARRAY_EACH (const OptionRow, row, rows) {
+        ARRAY_PUSH(names, row->option->name);
+        if (is_long ? !strcmp(name.text + 2, row->option->name) : row->option->letter == word[1])
+            found = *row;
+    }
+    *value = word[length] ? word + length + is_long : NULL;
+    if (!found.option) {
+        const char *meant = is_long ? text_closest(name.text + 2, names.items, names.count) : NULL;
+        error_set(error, "unknown option '%s'%s", name.text,
+                  meant ? label(" (did you mean '--%s'?)", meant).text : "");
+    }
+    ARRAY_FREE(names);
+    ARRAY_FREE(rows);
+    return found;
+}
+
+static bool apply(Command *command, OptionRow row, char *value, Error *error)
+{
+    char *base = (char *)&command->options;
+    if (row.action < ACTION_COUNT) {
+        Task *task = &command->tasks[row.action];
+        task->is_mentioned = true;
+        task->is_asked |= row.option->section == SECTION_ACTIONS;
+        base = task->state;
+    }
+    return !row.option->set ||
+           row.option->set(&command->options, value, base + row.option->field, error);
+}
+
+static bool parse_word(int argc, char **argv, int *index, Command *command, Error *error)
+{
+    char *word = argv[*index], *value;
+    if (word[0] != '-' || !word[1])
+        return FAIL(error, "unexpected argument '%s'; %s", word,
+                    !strcmp(argv[*index - 1], "--check") ? "write the areas as --check=links,routes"
+                                                         : "to read a file, use --load");
+    const OptionRow row = find_option(word, &value, error);
+    const Option *option = row.option;
+    if (!option)
+        return false;
+    const bool needs_value = option->argument && *option->argument != '[';
+    if (needs_value && !value && *index + 1 < argc && !starts_with(argv[*index + 1], "--"))
+        value = argv[++*index];
+    if (needs_value && (!value || !*value))
+        return FAIL(error, "--%s needs %s", option->name, option->argument);
+    if (value && !option->argument)
+        return FAIL(error, "--%s takes no value", option->name);
+    return apply(command, row, value, error) || FAIL(error, "--%s: %s", option->name, error->text);
+}
+
+static Company company_of(const Command *command, const Task *one)
+{
+    Company company = {.all = ~0U};
+    ASKED_TASKS_EACH (task, command) {
+        const Traits traits = task->action->traits;
+        if (task == one)
+            continue;
+        company.any |= traits;
+        company.all &= traits;
+        company.besides_audit |= traits & ACTION_AUDITS ? 0 : traits;
+    }
+    return company;
+}
+
+static bool validate(const Command *command, Error *error)
+{
+    const Options *options = &command->options;
+    if (!query_is_empty(&options->query) && !(company_of(command, NULL).any & ACTION_QUERIES))
+        return FAIL(error, "--match, --where, --sort, --columns and --limit need --list or --diff");
+    for (const Task *task = command->tasks; task < command->tasks + ACTION_COUNT; task++) {
+        const Action *action = task->action;
+        if (task->is_mentioned && !task->is_asked)
+            return FAIL(error, "%s", action->stray);
+        if (task->is_asked && action->validate &&
+            !action->validate(task->state, options, company_of(command, task), error))
+            return false;
+    }
+    if (options->baseline && next_asked(command, command->tasks) &&
+        !(company_of(command, NULL).any & ACTION_TAKES_BASELINE))
+        return FAIL(
+            error,
+            "--baseline needs --check, --export or the browser; --diff OLD lists every change");
+    return !options->guid2lid || (options->named_areas & AREA_BIT(PLAN)) ||
+           (company_of(command, NULL).any & ACTION_EXPORTS) ||
+           FAIL(error, "--guid2lid needs --check-lid-plan PLAN or --export guid2lid");
+}
+
+bool command_parse(int argc, char **argv, Command *command, Error *error)
+{
+    const Options *options = &command->options;
+    command->options = options_default();
+    for (size_t action = 0; action < ACTION_COUNT; action++)
+        command->tasks[action] =
+            (Task){actions_all[action], .state = mem_zeroed(1, actions_all[action]->state_size)};
+    for (int index = 1; index < argc; index++)
+        if (!parse_word(argc, argv, &index, command, error))
+            return false;
+    return options->help || options->version || options->complete || validate(command, error);
+}
+
+void command_free(Command *command)
+{
+    for (Task *task = command->tasks; task < command->tasks + ACTION_COUNT; task++) {
+        if (task->action->free)
+            task->action->free(task->state);
+        free(task->state);
+    }
+    options_free(&command->options);
+}

@@ -1,0 +1,37 @@
+/* The command line, parsed. */
+#pragma once
+
+#include "src/actions/actions.h"
+
+typedef struct {
+    const Action *action;
+    void *state;
+    bool is_mentioned; /* one of its options was given */
+    bool is_asked;
+} Task;
+
+typedef struct {
+    Options options;
+    Task tasks[ACTION_COUNT];
+} Command;
+
+#define ASKED_TASKS_EACH(task, command)                                                            \
+    for (const Task *task = next_asked(command, (command)->tasks); task;                           \
+         task = next_asked(command, task + 1))
+
+/* The first from `task` on that is asked for, or NULL. */
+const Task *next_asked(const Command *command, const Task *task);
+
+/* The caller frees the command in either case. An M_Key is wiped from `argv`, where ps would show
+ * it. */
+bool command_parse(int argc, char **argv, Command *command, Error *error);
+void command_free(Command *command);
+
+/* Every row of the command line: each action's, then the shared ones. */
+typedef struct {
+    const Option *option;
+    size_t action; /* ACTION_COUNT for a shared one */
+} OptionRow;
+typedef ARRAY(OptionRow) OptionRows;
+
+OptionRows option_rows(void);

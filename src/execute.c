@@ -1,0 +1,128 @@
+#include "src/execute.h"
+
+#include "report/document/audit_tables.h"
+#include "src/cli/live.h"
+#include "src/cli/signals.h"
+#include "topo/parts/registry.h"
+
+/* The one fabric that all actions share. */
+static const Fabric *open_source(const Command *command, const Run *run, Error *error)
+{
+    const Options *options = run->options;
+    if (options->load.count)
+        return inputs_load(run->inputs, options->load.items, options->load.count, error);
+    const ScanRequest full = live_full_request(options, run->inputs);
+    Wants wants = {.usual = full.parts,
+                   .is_alone = !next_asked(command, next_asked(command, command->tasks) + 1),
+                   .request = full};
+    ASKED_TASKS_EACH (task, command)
+        if (task->action->want)
+            task->action->want(task->state, run, &wants);
+    wants.request.parts = wants.whole | wants.for_checks | options->with;
+    wants.request.owned_blocks_only = !(wants.whole & PART_ROUTES);
+    signals_catch();
+    const Fabric *fabric = run->traits & ACTION_SCANS
+                               ? live_scan(options, run->inputs, wants.request, error)
+                               : scan_nothing(wants.request.parts, options->device);
+    signals_release();
+    return fabric;
+}
+
+static ExitStatus prepare(const Command *command, Run *run, Error *error)
+{
+    ExitStatus status = EXIT_DONE;
+    ASKED_TASKS_EACH (task, command)
+        if (status == EXIT_DONE && task->action->prepare)
+            status = task->action->prepare(task->state, run, error);
+    return status;
+}
+
+static json_t *parts_json(Parts parts)
+{
+    json_t *names = json_array();
+    for (; parts; parts &= parts - 1)
+        json_array_append_new(names, json_string(part_name(parts & -parts)));
+    return names;
+}
+
+static void finish_report(Run *run)
+{
+    const Fabric *fabric = run->fabric;
+    const Table unread = holes_table(fabric, &run->needed);
+    run->incomplete |= fabric_has_holes(fabric, run->needed);
+    output_member(&run->output, "complete", json_boolean(!run->incomplete));
+    if (output_form(&run->output) == FORM_TREE && run->incomplete) {
+        output_table(&run->output, &unread);
+        output_member(&run->output, "missing", parts_json(run->missing));
+    }
+    output_close_object(&run->output);
+
+    run_say_holes(run, fabric, run->needed, "fabscan: incomplete: ");
+}
+
+/* A script that asked for JSON gets an object even when there was nothing to look at. */
+static void report_failure(Run *run, ExitStatus status, const Error *error)
+{
+    say(error->text);
+    if (status != EXIT_UNKNOWN)
+        return;
+    output_open_object(&run->output, NULL);
+    output_member(&run->output, "schema", json_integer(JSON_SCHEMA));
+    output_member(&run->output, "complete", json_false());
+    output_member(&run->output, "error", json_string(error->text));
+    output_close_object(&run->output);
+}
+
+static ExitStatus report(const Command *command, Run *run)
+{
+    output_open_object(&run->output, NULL);
+    output_member(&run->output, "schema", json_integer(JSON_SCHEMA));
+    ASKED_TASKS_EACH (task, command)
+        task->action->run(task->state, run);
+    finish_report(run);
+    return run->found ? EXIT_FOUND : run->incomplete ? EXIT_UNKNOWN : EXIT_DONE;
+}
+
+static int run_together(const Command *command, Run *run)
+{
+    Error error;
+    ExitStatus status = run->options->load.count ? EXIT_USAGE : EXIT_UNKNOWN;
+    run->fabric = open_source(command, run, &error);
+    if (run->fabric && !signals_caught())
+        status = prepare(command, run, &error);
+    if (signals_caught())
+        say("interrupted");
+    else if (status != EXIT_DONE)
+        report_failure(run, status, &error);
+    else
+        status = report(command, run);
+    fabric_free(run->fabric);
+    return signals_caught() ? EXIT_SIGNAL_BASE + signals_caught() : (int)status;
+}
+
+int execute(const Command *command)
+{
+    const Options *options = &command->options;
+    Inputs inputs = {0};
+    Run run = {
+        options, &inputs,
+        .output = {.stream = stdout, .format = options->format, .verbose = options->verbose}};
+    Error error;
+    const Task *sole = NULL;
+    bool is_ready = inputs_read(options, &inputs, &error);
+    ASKED_TASKS_EACH (task, command) {
+        const Action *action = task->action;
+        run.traits |= action->traits;
+        sole = action->take_over ? task : sole;
+        is_ready =
+            is_ready && (!action->read_inputs || action->read_inputs(task->state, &run, &error));
+    }
+    int status = EXIT_USAGE;
+    if (!is_ready)
+        say(error.text);
+    else
+        status = sole ? sole->action->take_over(sole->state, options, &inputs)
+                      : run_together(command, &run);
+    inputs_free(&inputs);
+    return status;
+}

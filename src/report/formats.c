@@ -1,3 +1,0 @@
-#include "src/report/formats.h"
-
-const Format *const formats_all[] = {&format_text, &format_json, &format_csv, NULL};

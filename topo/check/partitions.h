@@ -1,8 +1,0 @@
-/* What the audit against partitions.conf shares with the partitions area. */
-#pragma once
-
-#include "topo/check/area.h"
-
-/* Says which end ports keep their P_Key tables to themselves; those that failed to answer are
- * holes. It leaves the audit undecided if `is_needed`, or if no table at all was read. */
-void say_unsupported_pkeys(const Fabric *fabric, bool is_needed, Audit *audit);

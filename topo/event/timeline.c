@@ -1,0 +1,153 @@
+#include "topo/event/timeline.h"
+
+#include <string.h>
+
+void times_shift(Millis *const *times, size_t count, Millis step)
+{
+    for (size_t i = 0; i < count; i++)
+        *times[i] += *times[i] ? step : 0;
+}
+
+Event event_make(const char *kind, Millis since, Millis time, uint64_t guid, const char *name,
+                 const char *detail)
+{
+    Event event = {.time = time,
+                   .since = MIN(since, time),
+                   .guid = guid,
+                   .name = text_printable(name),
+                   .detail = text_printable(detail),
+                   .count = 1};
+    TEXT_COPY_PRINTABLE(event.kind, kind);
+    return event;
+}
+
+void event_free(const Event *event)
+{
+    free(event->name);
+    free(event->detail);
+}
+
+bool event_is(const Event *event, const char *kind)
+{
+    return !strcmp(event->kind, kind);
+}
+
+void event_add_hosts_along(Event *event, uint32_t count)
+{
+    char *detail =
+        mem_copy_text(label("%s, with %s", event->detail, counted(count, "host").text).text);
+    free(event->detail);
+    event->detail = detail;
+    event->hosts_along = count;
+}
+
+bool event_is_housekeeping(const Event *event)
+{
+    return event_is(event, EVENT_INCIDENT_OPENED) || event_is(event, EVENT_INCIDENT_CLOSED);
+}
+
+bool event_is_essential(const Event *event)
+{
+    static const char *const kinds[] = {
+        EVENT_INCIDENT_OPENED, EVENT_INCIDENT_CLOSED,  EVENT_MASTER_LOST, EVENT_MASTER_ELECTED,
+        EVENT_ROUTES_BROKEN,   EVENT_ROUTES_CONVERGED, EVENT_GAP,         EVENT_STOPPED};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (event_is(event, kinds[i]))
+            return true;
+    return false;
+}
+
+void timeline_free(Timeline *timeline)
+{
+    ARRAY_EACH (Event, event, *timeline)
+        event_free(event);
+    ARRAY_FREE(*timeline);
+}
+
+static int compare_positions(const void *left, const void *right, void *context)
+{
+    const Event *events = context;
+    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    if (events[a].era != events[b].era)
+        return ORDER(events[a].era, events[b].era);
+    return events[a].time != events[b].time ? ORDER(events[a].time, events[b].time) : ORDER(a, b);
+}
+
+void timeline_sort(Timeline *timeline)
+{
+    uint32_t *order = NEW(uint32_t, timeline->count);
+    Event *sorted = NEW(Event, timeline->count);
+    for (uint32_t i = 0; i < timeline->count; i++)
+        order[i] = i;
+    sort_items(order, timeline->count, sizeof *order, compare_positions, timeline->items);
+    for (size_t i = 0; i < timeline->count; i++)
+        sorted[i] = timeline->items[order[i]];
+    free(order);
+    free(timeline->items);
+    timeline->items = sorted;
+    timeline->capacity = timeline->count;
+}
+
+static void absorb(Incident *incident, const Event *event)
+{
+    if (event_is(event, EVENT_MASTER_LOST)) {
+        incident->lost = incident->lost ? incident->lost : event;
+        incident->elected = incident->subnet_up = NULL;
+    } else if (event_is(event, EVENT_MASTER_ELECTED)) {
+        incident->elected = event;
+    } else if (event_is(event, EVENT_ROUTES_BROKEN)) {
+        incident->broken = incident->broken ? incident->broken : event;
+        incident->worst =
+            incident->worst && incident->worst->count >= event->count ? incident->worst : event;
+        incident->converged = NULL;
+    } else if (event_is(event, EVENT_ROUTES_CONVERGED)) {
+        /* The recorder has verified the routes; OpenSM only says that it has set them. */
+        if (event->recording || !incident->converged || !incident->converged->recording)
+            incident->converged = event;
+        if (event->logged)
+            incident->subnet_up = event;
+    } else if (!event->recording && !strcmp(event->cause, SLOW_GAVE_UP)) {
+        incident->gave_up = incident->gave_up ? incident->gave_up : event;
+    } else if (event_is(event, EVENT_INCIDENT_OPENED)) {
+        incident->closed = NULL;
+        incident->is_recorded |= event->recording != 0;
+        incident->before = incident->before || !*event->snapshot ? incident->before : event;
+    } else if (event_is(event, EVENT_GAP)) {
+        incident->gap = event;
+    } else if (event_is(event, EVENT_INCIDENT_CLOSED)) {
+        incident->closed = event;
+    }
+    if (*event->snapshot && !event_is(event, EVENT_INCIDENT_OPENED) && !event_is(event, EVENT_GAP))
+        incident->after = event;
+}
+
+Incidents timeline_incidents(const Timeline *timeline)
+{
+    const uint64_t logs = 1;
+    size_t last[RECORDINGS_MAX + 1] = {0};
+    for (size_t index = 0; index < timeline->count; index++)
+        last[timeline->items[index].recording] = index;
+    Incidents incidents = {0};
+    uint64_t open = 0; /* a bit for each source that is in an incident */
+    for (size_t index = 0; index < timeline->count; index++) {
+        const Event *event = &timeline->items[index];
+        const uint64_t source = 1ULL << event->recording;
+        if (event_is(event, EVENT_INCIDENT_OPENED)) {
+            if (!open)
+                ARRAY_PUSH(incidents, (Incident){.first = index, .opened = event});
+            open |= source;
+        }
+        if (!open)
+            continue;
+        Incident *incident = &ARRAY_LAST(incidents);
+        absorb(incident, event);
+        incident->end = index + 1;
+        /* The log of a master that stopped tells of no successor, and would stay in it for ever. */
+        if (event_is(event, EVENT_INCIDENT_CLOSED) ||
+            (event->recording && index == last[event->recording] && incident->elected))
+            open &= ~(source | logs);
+        if (event->recording && index == last[event->recording])
+            open &= ~source;
+    }
+    return incidents;
+}

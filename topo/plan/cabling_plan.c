@@ -1,0 +1,279 @@
+#include "topo/plan/cabling_plan.h"
+
+#include "base/parse.h"
+#include "topo/model/chassis.h"
+#include "topo/model/labels.h"
+#include "topo/model/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define GUID_SUFFIX_BYTES (sizeof " (0x0002c90300a1b2c0)" - 1)
+#define USUAL_LANES 4
+
+uint64_t planned_name_key(const char *name)
+{
+    Label plain;
+    size_t length = 0;
+    for (name = skip_blanks(name); *name && length + 1 < sizeof plain.text; name++)
+        if (!is_blank(*name) || (name[1] && !is_blank(name[1])))
+            plain.text[length++] = (char)(is_blank(*name) ? ' ' : tolower((unsigned char)*name));
+    plain.text[length] = '\0';
+    return hash_text(plain.text);
+}
+
+Label planned_node_label(const PlannedEnd *end)
+{
+    const Label name = name_shortened(end->name);
+    return end->guid && name_is_default(name.text)
+               ? label("%s (%s)", name.text, guid_label(end->guid).text)
+               : name;
+}
+
+Label planned_end_label(const PlannedEnd *end)
+{
+    const Label name = planned_node_label(end);
+    const bool is_adapter_port = end->port == 1 && strchr(name.text, ' ');
+    return !end->port || is_adapter_port ? name : label("%s:%u", name.text, end->port);
+}
+
+Label planned_source_label(const CablingPlan *plan, const PlannedCable *cable)
+{
+    return cable->line ? label("%s:%u", plan->files.items[cable->file], cable->line)
+                       : label("%s", plan->files.items[cable->file]);
+}
+
+const char *planned_note(const PlannedCable *cable, size_t column)
+{
+    return column < cable->notes.count ? cable->notes.items[column] : NULL;
+}
+
+void planned_cable_free(PlannedCable *cable)
+{
+    free(cable->ends[0].name);
+    free(cable->ends[1].name);
+    strings_free(&cable->notes);
+}
+
+void cabling_plan_free(CablingPlan *plan)
+{
+    ARRAY_EACH (PlannedCable, cable, plan->cables)
+        planned_cable_free(cable);
+    ARRAY_FREE(plan->cables);
+    strings_free(&plan->files);
+    strings_free(&plan->columns);
+    map_free(&plan->cable_at);
+}
+
+static uint64_t end_key(const PlannedEnd *end)
+{
+    return planned_name_key(name_shortened(end->name).text) + MAX(end->port, 1);
+}
+
+static bool is_same_end(const PlannedEnd *a, const PlannedEnd *b)
+{
+    return end_key(a) == end_key(b) && (!a->guid || !b->guid || a->guid == b->guid);
+}
+
+static bool is_same_cable(const PlannedCable *a, const PlannedCable *b)
+{
+    return (is_same_end(&a->ends[0], &b->ends[0]) && is_same_end(&a->ends[1], &b->ends[1])) ||
+           (is_same_end(&a->ends[0], &b->ends[1]) && is_same_end(&a->ends[1], &b->ends[0]));
+}
+
+/* Many nodes have one factory name, so such an end is not one port. */
+static bool names_one_port(const PlannedEnd *end)
+{
+    return end->guid || !name_is_default(name_shortened(end->name).text);
+}
+
+static bool is_inside_a_box(const PlannedCable *cable)
+{
+    const Label a = name_shortened(cable->ends[0].name), b = name_shortened(cable->ends[1].name);
+    return strstr(a.text, "Aggregation Node") || strstr(b.text, "Aggregation Node") ||
+           names_share_chassis(a.text, b.text);
+}
+
+static bool asks_for_more(PlannedRate a, PlannedRate b)
+{
+    const double first = a.rate.speed ? rate_data_gbps(a.rate) : a.gbps,
+                 second = b.rate.speed ? rate_data_gbps(b.rate) : b.gbps;
+    return first > second || (first >= second && a.rate.lanes > b.rate.lanes);
+}
+
+/* The second listing may know what the first does not. */
+static void absorb(PlannedCable *known, PlannedCable *again)
+{
+    if (asks_for_more(again->rate, known->rate))
+        known->rate = again->rate;
+    for (size_t column = 0; column < again->notes.count; column++) {
+        if (column == known->notes.count)
+            ARRAY_PUSH(known->notes, NULL);
+        if (!known->notes.items[column]) {
+            known->notes.items[column] = again->notes.items[column];
+            again->notes.items[column] = NULL;
+        }
+    }
+}
+
+static bool add(CablingPlan *plan, PlannedCable *cable, bool *is_kept, Error *error)
+{
+    const PlannedEnd *ends = cable->ends;
+    plan->rated_rows += planned_rate_is_given(cable->rate);
+    if (is_inside_a_box(cable))
+        return true;
+    if (names_one_port(&ends[0]) && is_same_end(&ends[0], &ends[1]))
+        return FAIL(error, "both ends of this cable are %s", planned_end_label(&ends[0]).text);
+    for (const PlannedEnd *end = ends; end < ends + 2; end++) {
+        const uint32_t index = names_one_port(end)
+                                   ? map_get(&plan->cable_at, end_key(end) + hash_mix(end->guid))
+                                   : NONE;
+        if (index == NONE)
+            continue;
+        PlannedCable *known = &plan->cables.items[index];
+        if (!is_same_cable(known, cable))
+            return FAIL(error, "%s is planned twice: to %s here, and to %s at %s",
+                        planned_end_label(end).text, planned_end_label(&ends[end == ends]).text,
+                        planned_end_label(&known->ends[is_same_end(&known->ends[0], end)]).text,
+                        planned_source_label(plan, known).text);
+        absorb(known, cable);
+        return true;
+    }
+    if (plan->cables.count == LIMIT_PLAN_CABLES)
+        return FAIL(error, "more than the limit of %d cables", LIMIT_PLAN_CABLES);
+    for (const PlannedEnd *end = ends; end < ends + 2; end++)
+        map_put(&plan->cable_at, end_key(end) + hash_mix(end->guid), (uint32_t)plan->cables.count);
+    ARRAY_PUSH(plan->cables, *cable);
+    return *is_kept = true;
+}
+
+bool cabling_plan_add(CablingPlan *plan, PlannedCable cable, Error *error)
+{
+    bool is_kept = false;
+    const bool is_sound = add(plan, &cable, &is_kept, error);
+    if (!is_kept)
+        planned_cable_free(&cable);
+    return is_sound;
+}
+
+static bool take_word(const char **cursor, const char *word)
+{
+    const char *at = *cursor + strspn(*cursor, " \t_");
+    if (strncasecmp(at, word, strlen(word)) != 0)
+        return false;
+    *cursor = at + strlen(word);
+    return true;
+}
+
+/* "3", "Port 3", "P3" or "swp3"; a spreadsheet may have made it "3.0". */
+static bool parse_port_number(const char *text, uint64_t *number)
+{
+    (void)(take_word(&text, "port") || take_word(&text, "swp") || take_word(&text, "p") ||
+           take_word(&text, "#"));
+    if (!take_decimal(&text, UINT32_MAX, number))
+        return false;
+    return !*text ||
+           ((*text == '.' || *text == ',') && text[1] && !text[1 + strspn(text + 1, "0")]);
+}
+
+/* A director's "Blade 16_Port 2/20" is port 20 of its chip L16/U2. */
+static bool parse_blade(const char *text, Label *module, uint64_t *number)
+{
+    uint64_t blade, chip;
+    if (!take_word(&text, "blade") || !take_decimal(&text, UINT8_MAX, &blade) ||
+        !take_word(&text, "port") || !take_decimal(&text, UINT8_MAX, &chip) || !take(&text, "/") ||
+        !take_decimal(&text, UINT32_MAX, number))
+        return false;
+    *module = label("/L%02u/U%u", (unsigned)blade, (unsigned)chip);
+    return !*text;
+}
+
+/* "sw1 (0x0002c90300a1b2c0)", which is how fabscan tells namesakes apart. */
+static void split_off_guid(PlannedEnd *end)
+{
+    const size_t length = strlen(end->name);
+    char *suffix = length > GUID_SUFFIX_BYTES ? end->name + length - GUID_SUFFIX_BYTES : NULL;
+    const char *digits = suffix && starts_with(suffix, " (0x") ? suffix + 2 : NULL;
+    uint64_t guid;
+    if (digits && take_hex(&digits, UINT64_MAX, &guid) && !strcmp(digits, ")")) {
+        end->guid = guid;
+        *suffix = '\0';
+    }
+}
+
+bool planned_end_parse(const char *name, const char *port, PlannedEnd *end, Error *error)
+{
+    Label whole = label("%s", name), module;
+    uint64_t number = 0;
+    if (strlen(name) > LIMIT_NAME_BYTES || strlen(port) > LIMIT_NAME_BYTES)
+        return FAIL(error, "a name or a port is longer than the limit of %d bytes",
+                    LIMIT_NAME_BYTES);
+    if (parse_blade(port, &module, &number)) {
+        whole = label("%s%s", name, module.text);
+    } else if (*port && !parse_port_number(port, &number)) {
+        const bool has_host =
+            !strncasecmp(port, name, strlen(name)) && is_blank(port[strlen(name)]);
+        if (!has_host && (!isalpha((unsigned char)*port) || strpbrk(port, " /")))
+            return FAIL(
+                error,
+                "'%s' is not a port of %s: write a number such as 3, or an adapter such as mlx5_0",
+                port, name);
+        whole = has_host ? label("%s", port) : label("%s %s", name, port);
+        port = "";
+    }
+    if (*port && (!number || number > PORT_NUMBER_MAX))
+        return FAIL(error, "'%s' is not a port of %s: ports are numbered from 1 to %d", port, name,
+                    PORT_NUMBER_MAX);
+    *end = (PlannedEnd){text_printable(whole.text), .port = (uint8_t)number};
+    split_off_guid(end);
+    return true;
+}
+
+bool planned_rate_parse(const char *text, PlannedRate *rate)
+{
+    Label upper = label("%s", text);
+    for (char *letter = upper.text; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    const char *at = upper.text;
+    uint64_t number = 0, gbps;
+    *rate = (PlannedRate){0};
+    if (!*at)
+        return true;
+    if (take_decimal(&at, UINT16_MAX, &number) && !take(&at, "X")) {
+        rate->gbps = (uint16_t)number;
+        return number && (!*at || (take(&at, "G") && !at[strspn(at, "BITPSEC/")]));
+    }
+    if (number && !lanes_are_valid(number))
+        return false;
+    const Label name =
+        label("%.*s", starts_with(skip_blanks(at), "FDR10") ? 5 : 3, skip_blanks(at));
+    const char *cursor = name.text;
+    rate->rate = (Rate){.lanes = (uint8_t)(number ? number : USUAL_LANES),
+                        .speed = (uint8_t)speed_take_name(&cursor)};
+    at = skip_blanks(at) + strlen(name.text);
+    if (!rate->rate.speed)
+        return number && !*name.text;
+    if (take_decimal(&at, UINT16_MAX, &gbps))
+        *rate = (PlannedRate){.gbps = (uint16_t)gbps}; /* HDR100 */
+    return !*at && planned_rate_is_given(*rate);
+}
+
+bool planned_rate_is_given(PlannedRate planned)
+{
+    return planned.gbps || planned.rate.lanes;
+}
+
+/* Up to FDR, cables are sold by their signalling rate, and the later ones signal faster than their
+ * name. */
+bool planned_rate_is_met(PlannedRate planned, Rate rate)
+{
+    if (planned.gbps)
+        return rate_signal_gbps(rate) >= planned.gbps;
+    return planned.rate.speed ? rate_data_gbps(rate) >= rate_data_gbps(planned.rate)
+                              : rate.lanes >= planned.rate.lanes;
+}
+
+Label planned_rate_label(PlannedRate planned)
+{
+    return planned.gbps ? label("%u Gb/s", planned.gbps) : rate_label(planned.rate);
+}

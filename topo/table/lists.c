@@ -1,5 +1,0 @@
-#include "topo/table/lists.h"
-
-#define LIST_ROW(name) &list_##name,
-
-const List *const lists_all[] = {ALL_LISTS(LIST_ROW) NULL};
