@@ -51,8 +51,16 @@ def change(live, manager, *commands):
 
 @pytest.fixture(scope="module")
 def outage(tmp_path_factory):
+    """OpenSM loses a handover that arrives during its first discovery, and elects again."""
+    for _ in range(8):
+        staged = stage_outage(tmp_path_factory.mktemp("outage"))
+        if staged.logs[2].read_text().count("Entering DISCOVERING") == 1:
+            return staged
+    pytest.fail("OpenSM never completed the handover")
+
+
+def stage_outage(directory):
     """Trouble under mgmt1, which is then killed; mgmt2 takes over, and later hands back."""
-    directory = tmp_path_factory.mktemp("outage")
     net = NET.read_text()
     with Live(net, directory / "fabric") as live:
         master = live.start_master(live.ids["mgmt1"], guid2lid=CACHE)
