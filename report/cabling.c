@@ -9,7 +9,7 @@ void report_cabling(Output *output, const Audit *audit)
     const bool is_prose = output_form(output) == FORM_PROSE;
     if (is_prose)
         output_section(output);
-    output_say(output, "Cables: %s.\n", cabling_label(cabling).text);
+    output_print(output, "Cables: %s.\n", cabling_label(cabling).text);
     output_member(
         output, "cabling",
         json_pack("{s:I, s:I, s:I, s:I, s:I, s:I}", "planned", (json_int_t)cabling->planned,

@@ -71,9 +71,9 @@ static void write_heading(Output *output, const Changes *changes, size_t count)
         : all       ? counted(all, "change")
                     : label(changes->compared ? "No changes" : "The two hold nothing in common");
     output_section(output);
-    output_say(output, "%s%s (compared %s)\n", amount.text,
-               changes->complete || !changes->compared ? "" : " in what both sides could read",
-               compared_label(changes->compared).text);
+    output_print(output, "%s%s (compared %s)\n", amount.text,
+                 changes->complete || !changes->compared ? "" : " in what both sides could read",
+                 compared_label(changes->compared).text);
 }
 
 /* All lines of a kind come together, where its first is. */
@@ -86,10 +86,10 @@ static void write_lines(Output *output, const ChangeLines *lines, size_t most)
             continue;
         for (const ChangeLine *line = first; line < lines->items + lines->count; line++)
             if (!strcmp(line->kind, first->kind) && count++ < most)
-                output_say(output, "%-15s %s\n", line->kind, line->text);
+                output_print(output, "%-15s %s\n", line->kind, line->text);
         if (count > most)
-            output_say(output, "%-15s and %s more; --verbose lists them\n", first->kind,
-                       grouped_digits(count - most).text);
+            output_print(output, "%-15s and %s more; --verbose lists them\n", first->kind,
+                         grouped_digits(count - most).text);
     }
     map_free(&written);
 }

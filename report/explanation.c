@@ -15,9 +15,9 @@ void report_explanation(Output *output, const Rule *rule)
         return;
     }
     output_section(output);
-    output_say(output, "%s (%s, area %s)\n\n", rule->name, severity_name(rule->severity),
-               area_kind(rule_area(rule))->name);
+    output_print(output, "%s (%s, area %s)\n\n", rule->name, severity_name(rule->severity),
+                 area_kind(rule_area(rule))->name);
     output_paragraph(output, rule->meaning);
-    output_say(output, "\n");
+    output_print(output, "\n");
     output_paragraph(output, label("What to do: %s", rule->remedy).text);
 }

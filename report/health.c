@@ -25,19 +25,19 @@ static size_t end_of_group(const Findings *findings, size_t first, size_t limit)
 static void write_group(Output *output, const Finding *group, size_t count, size_t most)
 {
     const size_t shown = count - 1 <= most ? count : most; /* "and 1 more" would save nothing */
-    output_say(output, "%s: %s%s\n", severity_name(group->severity), group->rule->name,
-               count > 1 ? label(" (%zu)", count).text : "");
+    output_print(output, "%s: %s%s\n", severity_name(group->severity), group->rule->name,
+                 count > 1 ? label(" (%zu)", count).text : "");
     for (size_t i = 0; i < shown; i++)
-        output_say(output, "  %s\n", group[i].message);
+        output_print(output, "  %s\n", group[i].message);
     if (shown < count)
-        output_say(output, "  and %s more; --verbose lists them\n",
-                   grouped_digits(count - shown).text);
+        output_print(output, "  and %s more; --verbose lists them\n",
+                     grouped_digits(count - shown).text);
     for (size_t i = 0; i < shown && group->severity != SEVERITY_INFO; i++) {
         size_t first_use = 0;
         while (group[first_use].remedy != group[i].remedy)
             first_use++;
         if (first_use == i)
-            output_say(output, "  -> %s\n", group[i].remedy);
+            output_print(output, "  -> %s\n", group[i].remedy);
     }
 }
 
@@ -79,10 +79,10 @@ void report_holes(Output *output, const Fabric *fabric, HoleFilter filter, const
     size_t count = 0;
     ARRAY_EACH (const Hole, hole, fabric->holes)
         if (passes(hole, filter) && (++count <= HOLES_SHOWN || output->verbose))
-            output_say(output, "%s%s\n", prefix, hole_label(fabric, hole).text);
+            output_print(output, "%s%s\n", prefix, hole_label(fabric, hole).text);
     if (count > HOLES_SHOWN && !output->verbose)
-        output_say(output, "%sand %s more; --verbose lists them\n", prefix,
-                   grouped_digits(count - HOLES_SHOWN).text);
+        output_print(output, "%sand %s more; --verbose lists them\n", prefix,
+                     grouped_digits(count - HOLES_SHOWN).text);
 }
 
 /* Whether the findings above have named every silent node. */
@@ -99,28 +99,30 @@ static bool findings_tell_of_silence(const Audit *audit)
 
 static void write_route_figures(Output *output, const Fabric *fabric, const RouteReport *routes)
 {
-    output_say(output, "Routes: %s of %s arrive",
-               grouped_digits(routes->pairs - routes->pairs_broken - routes->pairs_unknown).text,
-               counted(routes->pairs, "host pair").text);
+    output_print(output, "Routes: %s of %s arrive",
+                 grouped_digits(routes->pairs - routes->pairs_broken - routes->pairs_unknown).text,
+                 counted(routes->pairs, "host pair").text);
     if (routes->pairs_unknown)
-        output_say(output, ", %s unknown", grouped_digits(routes->pairs_unknown).text);
+        output_print(output, ", %s unknown", grouped_digits(routes->pairs_unknown).text);
     const char *separator = "; by hops ";
     for (size_t cables = 0; cables < HOPS_COUNTED; cables++) {
         if (routes->pairs_by_cables[cables]) {
-            output_say(output, "%s%zu: %s", separator, cables,
-                       grouped_digits(routes->pairs_by_cables[cables]).text);
+            output_print(output, "%s%zu: %s", separator, cables,
+                         grouped_digits(routes->pairs_by_cables[cables]).text);
             separator = ", ";
         }
     }
-    output_say(output, ".\n");
+    output_print(output, ".\n");
     if (routes->pairs)
-        output_say(output, "  %s\n", static_routes_note(fabric).text);
+        output_print(output, "  %s\n", static_routes_note(fabric).text);
     if (routes->hosts_without_lid)
-        output_say(output, "  Not counted, for lack of a LID of their own: %s. See --check=lids.\n",
-                   counted(routes->hosts_without_lid, "host port").text);
+        output_print(output,
+                     "  Not counted, for lack of a LID of their own: %s. See --check=lids.\n",
+                     counted(routes->hosts_without_lid, "host port").text);
     if (routes->gaps)
-        output_say(output, "  %s between switches left unrouted, as ftree and updn do by design.\n",
-                   counted(routes->gaps, "LID").text);
+        output_print(output,
+                     "  %s between switches left unrouted, as ftree and updn do by design.\n",
+                     counted(routes->gaps, "LID").text);
 }
 
 static void write_details(Output *output, const Fabric *fabric, const Audit *audit)
@@ -142,9 +144,9 @@ static void write_details(Output *output, const Fabric *fabric, const Audit *aud
     if (has_routes)
         write_route_figures(output, fabric, &audit->routes);
     ARRAY_EACH (char *const, line, omissions)
-        output_say(output, "%s\n", *line);
+        output_print(output, "%s\n", *line);
     ARRAY_EACH (char *const, line, audit->remarks)
-        output_say(output, "%s\n", *line);
+        output_print(output, "%s\n", *line);
     strings_free(&omissions);
 }
 
@@ -153,13 +155,13 @@ static void write_text(Output *output, const Fabric *fabric, const Audit *audit,
 {
     if (audit->checked || audit->skipped) {
         output_section(output);
-        output_say(output, "%s: %s%s (%s; %s, %s)\n", verdict_name(verdict),
-                   tally_label(&audit->findings).text,
-                   verdict == VERDICT_FAIL && !audit->complete ? ", and incomplete" : "",
+        output_print(output, "%s: %s%s (%s; %s, %s)\n", verdict_name(verdict),
+                     tally_label(&audit->findings).text,
+                     verdict == VERDICT_FAIL && !audit->complete ? ", and incomplete" : "",
 
-                   audit->checked ? areas_label(audit->checked).text : "nothing checked",
-                   counted(fabric->nodes.count, "node").text,
-                   counted(fabric->links.count, "link").text);
+                     audit->checked ? areas_label(audit->checked).text : "nothing checked",
+                     counted(fabric->nodes.count, "node").text,
+                     counted(fabric->links.count, "link").text);
     }
     if (audit->checked & AREA_BIT(PLAN)) {
         const Table classes = classes_table(&audit->placement);
@@ -167,8 +169,8 @@ static void write_text(Output *output, const Fabric *fabric, const Audit *audit,
     }
     write_findings(output, &audit->findings, unwaived);
     for (size_t i = unwaived; output->verbose && i < audit->findings.count; i++)
-        output_say(output, "waived: %s: %s\n", audit->findings.items[i].rule->name,
-                   audit->findings.items[i].message);
+        output_print(output, "waived: %s: %s\n", audit->findings.items[i].rule->name,
+                     audit->findings.items[i].message);
     write_details(output, fabric, audit);
 }
 

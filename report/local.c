@@ -212,7 +212,7 @@ void report_local(Output *output, const Fabric *fabric)
     Strings lines = local_description(fabric);
     output_section(output);
     ARRAY_EACH (char *const, line, lines)
-        output_say(output, "%s\n", *line);
+        output_print(output, "%s\n", *line);
     strings_free(&lines);
 }
 
@@ -238,6 +238,6 @@ void report_selftest(Output *output, const SelftestSteps *steps)
     output_table(output, &table);
     ARRAY_EACH (const SelftestStep, step, *steps)
         if (step->remedy)
-            output_say(output, "\n%s:%u failed at %s.\n  -> %s\n", step->device, step->port,
-                       step->name, step->remedy);
+            output_print(output, "\n%s:%u failed at %s.\n  -> %s\n", step->device, step->port,
+                         step->name, step->remedy);
 }

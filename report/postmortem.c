@@ -7,9 +7,9 @@
 #define RANKS_SHOWN 10
 #define OTHERS_SHOWN 200
 
-const char *const told_names[TOLD_ALL] = {
-    [TOLD_TIMELINE] = "timeline", [TOLD_INCIDENTS] = "incidents", [TOLD_MASTERS] = "masters",
-    [TOLD_FLAPPING] = "flapping", [TOLD_SOURCES] = "sources",
+const char *const history_table_names[TABLE_ALL] = {
+    [TABLE_TIMELINE] = "timeline", [TABLE_INCIDENTS] = "incidents", [TABLE_MASTERS] = "masters",
+    [TABLE_FLAPPING] = "flapping", [TABLE_SOURCES] = "sources",
 };
 
 typedef ARRAY(const Event *) EventList;
@@ -22,7 +22,7 @@ static uint64_t changes_in(const Event *event)
 
 static bool is_listed(const Output *output, const Event *event)
 {
-    return !event_is_housekeeping(event) && (output->verbose || !event->is_along);
+    return !event_is_housekeeping(event) && (output->verbose || !event->follows_switch);
 }
 
 /* A long run of one kind is cut short. */
@@ -36,13 +36,13 @@ static void write_events(Output *output, const EventList *events, size_t first, 
             if (end - first >= SHOWN_PER_KIND && !output->verbose)
                 left_out += changes_in(event);
             else
-                output_say(output, "  %s %-10s %-18s %s\n",
-                           (with_date ? time_label : clock_label)(event->time).text,
-                           uncertainty_label(event).text, event->kind, event->detail);
+                output_print(output, "  %s %-10s %-18s %s\n",
+                             (with_date ? time_label : clock_label)(event->time).text,
+                             uncertainty_label(event).text, event->kind, event->detail);
         }
         if (left_out)
-            output_say(output, "  %*s and %s more\n", with_date ? 54 : 42, "",
-                       grouped_digits(left_out).text);
+            output_print(output, "  %*s and %s more\n", with_date ? 54 : 42, "",
+                         grouped_digits(left_out).text);
     }
 }
 
@@ -55,7 +55,7 @@ static void write_incident(Output *output, const History *history, size_t index,
         if (is_listed(output, &history->timeline.items[i]))
             ARRAY_PUSH(events, &history->timeline.items[i]);
     incident_write(output, incident, index + 1, evidence, has_plan);
-    output_say(output, "\n");
+    output_print(output, "\n");
     write_events(output, &events, 0, false);
     ARRAY_FREE(events);
 }
@@ -65,7 +65,7 @@ static void write_incident_rows(Output *output, const json_t *summaries)
     Text joined = {0};
     ObjectRows rows = {summaries, .joined = &joined};
     json_t *model = incident_json(&(Incident){0}, &(Evidence){0}, false);
-    const Table table = objects_table(told_names[TOLD_INCIDENTS], model, &rows);
+    const Table table = objects_table(history_table_names[TABLE_INCIDENTS], model, &rows);
     output_table(output, &table);
     json_decref(model);
     ARRAY_FREE(rows.columns);
@@ -88,7 +88,7 @@ static bool write_incidents(Output *output, const History *history, const LidPla
     }
     if (output_form(output) == FORM_ROWS)
         write_incident_rows(output, summaries);
-    output_member(output, told_names[TOLD_INCIDENTS], summaries);
+    output_member(output, history_table_names[TABLE_INCIDENTS], summaries);
     return whole;
 }
 
@@ -109,31 +109,31 @@ static void write_heading(Output *output, const History *history)
     const Window span = span_of(history), window = history->window;
     output_section(output);
     if (span.since == INT64_MAX)
-        output_say(output, "The recording is empty.\n");
+        output_print(output, "The recording is empty.\n");
     else if (!window_meets(window, MIN(span.since, span.until), MAX(span.since, span.until)))
-        output_say(output, "Nothing is known of that time: the events are from %s to %s.\n",
-                   time_label(span.since).text, time_label(span.until).text);
+        output_print(output, "Nothing is known of that time: the events are from %s to %s.\n",
+                     time_label(span.since).text, time_label(span.until).text);
     else
-        output_say(output,
-                   "%s in the events from %s to %s.\nTimes are UTC, and say when something was "
-                   "seen; \"-1.0 s\" means it may have been that much earlier.\n",
-                   counted(history->incidents.count, "incident").text,
-                   time_label(MAX(span.since, window.since)).text,
-                   time_label(MIN(span.until, window.until)).text);
+        output_print(output,
+                     "%s in the events from %s to %s.\nTimes are UTC, and say when something was "
+                     "seen; \"-1.0 s\" means it may have been that much earlier.\n",
+                     counted(history->incidents.count, "incident").text,
+                     time_label(MAX(span.since, window.since)).text,
+                     time_label(MIN(span.until, window.until)).text);
 }
 
 static void write_logs(Output *output, const History *history)
 {
     output_section(output);
-    output_say(output, "Logs, whose clocks are taken to agree; --log-year, --log-zone and "
-                       "--log-shift correct them:\n");
+    output_print(output, "Logs, whose clocks are taken to agree; --log-year, --log-zone and "
+                         "--log-shift correct them:\n");
     for (size_t i = 0; i < history->logs.files.count; i++) {
         const LogFile *file = &history->logs.files.items[i];
         const char *writer = history->digest.writers.items[i];
-        output_say(output, "  %s%s%s: %s, %s unknown%s%s\n", file->name, writer ? ", by " : "",
-                   writer ? writer : "", counted(file->lines, "line").text,
-                   grouped_digits(file->unknown).text, file->clock ? "; " : "",
-                   file->clock ? file->clock : "");
+        output_print(output, "  %s%s%s: %s, %s unknown%s%s\n", file->name, writer ? ", by " : "",
+                     writer ? writer : "", counted(file->lines, "line").text,
+                     grouped_digits(file->unknown).text, file->clock ? "; " : "",
+                     file->clock ? file->clock : "");
     }
 }
 
@@ -144,7 +144,7 @@ static void write_top(Output *output, Table table)
     if (count)
         output_table(output, &table);
     if (count > table.row_count)
-        output_say(output, "and %zu more; --verbose lists them\n", count - table.row_count);
+        output_print(output, "and %zu more; --verbose lists them\n", count - table.row_count);
 }
 
 static int compare_commonest_first(const void *left, const void *right, void *context)
@@ -161,13 +161,13 @@ static void write_errors(Output *output, EventList *errors)
         return;
     ARRAY_SORT(*errors, compare_commonest_first, NULL);
     output_section(output);
-    output_say(output, "Errors outside incidents, commonest first:\n");
+    output_print(output, "Errors outside incidents, commonest first:\n");
     for (size_t i = 0; i < shown; i++)
-        output_say(output, "  %s %s\n", time_label(errors->items[i]->time).text,
-                   errors->items[i]->detail);
+        output_print(output, "  %s %s\n", time_label(errors->items[i]->time).text,
+                     errors->items[i]->detail);
     if (errors->count > shown)
-        output_say(output, "  and %s more; --verbose lists them\n",
-                   grouped_digits(errors->count - shown).text);
+        output_print(output, "  and %s more; --verbose lists them\n",
+                     grouped_digits(errors->count - shown).text);
 }
 
 static void write_other_events(Output *output, const History *history)
@@ -186,42 +186,43 @@ static void write_other_events(Output *output, const History *history)
     const size_t skipped = output->verbose ? 0 : others.count - MIN(others.count, OTHERS_SHOWN);
     if (others.count) {
         output_section(output);
-        output_say(output, "Outside incidents%s:\n",
-                   skipped ? label(", after %s that --verbose lists",
-                                   counted(skipped, "earlier event").text)
-                                 .text
-                           : "");
+        output_print(output, "Outside incidents%s:\n",
+                     skipped ? label(", after %s that --verbose lists",
+                                     counted(skipped, "earlier event").text)
+                                   .text
+                             : "");
         write_events(output, &others, skipped, true);
     }
     ARRAY_FREE(others);
     ARRAY_FREE(errors);
 }
 
-bool report_history(Output *output, const History *history, Told told, const LidPlan *plan)
+bool report_history(Output *output, const History *history, HistoryTable wanted,
+                    const LidPlan *plan)
 {
-    Flappers flappers = timeline_flappers(&history->timeline, history->window);
-    const Table tables[TOLD_ALL] = {[TOLD_TIMELINE] = timeline_table(history),
-                                    [TOLD_MASTERS] = masters_table(history),
-                                    [TOLD_FLAPPING] = flapping_table(&flappers),
-                                    [TOLD_SOURCES] = sources_table(history)};
-    const bool is_story = told == TOLD_ALL && output_form(output) == FORM_PROSE;
-    if (told == TOLD_ALL && output_form(output) == FORM_ROWS)
-        told = TOLD_TIMELINE;
-    if (is_story || (told == TOLD_INCIDENTS && output_form(output) == FORM_PROSE))
+    FlappingLinks flapping = timeline_flapping_links(&history->timeline, history->window);
+    const Table tables[TABLE_ALL] = {[TABLE_TIMELINE] = timeline_table(history),
+                                     [TABLE_MASTERS] = masters_table(history),
+                                     [TABLE_FLAPPING] = flapping_table(&flapping),
+                                     [TABLE_SOURCES] = sources_table(history)};
+    const bool is_narrative = wanted == TABLE_ALL && output_form(output) == FORM_PROSE;
+    if (wanted == TABLE_ALL && output_form(output) == FORM_ROWS)
+        wanted = TABLE_TIMELINE;
+    if (is_narrative || (wanted == TABLE_INCIDENTS && output_form(output) == FORM_PROSE))
         write_heading(output, history);
-    if (is_story && history->logs.files.count)
+    if (is_narrative && history->logs.files.count)
         write_logs(output, history);
-    if (is_story)
-        write_top(output, tables[TOLD_MASTERS]);
-    const bool whole =
-        (told != TOLD_ALL && told != TOLD_INCIDENTS) || write_incidents(output, history, plan);
-    if (is_story) {
-        write_top(output, tables[TOLD_FLAPPING]);
+    if (is_narrative)
+        write_top(output, tables[TABLE_MASTERS]);
+    const bool whole = (wanted != TABLE_ALL && wanted != TABLE_INCIDENTS) ||
+                       write_incidents(output, history, plan);
+    if (is_narrative) {
+        write_top(output, tables[TABLE_FLAPPING]);
         write_other_events(output, history);
     }
-    for (Told table = 0; !is_story && table < TOLD_ALL; table++)
-        if (table != TOLD_INCIDENTS && (told == TOLD_ALL || told == table))
+    for (HistoryTable table = 0; !is_narrative && table < TABLE_ALL; table++)
+        if (table != TABLE_INCIDENTS && (wanted == TABLE_ALL || wanted == table))
             output_table(output, &tables[table]);
-    ARRAY_FREE(flappers);
+    ARRAY_FREE(flapping);
     return whole;
 }

@@ -118,76 +118,77 @@ static void write_loss(Output *output, const Event *lost)
 {
     const bool is_long_ago = lost->time - lost->since >= DAY_MS / 2;
     if (lost->since == lost->time && !lost->recording)
-        output_say(output, "  Master     %s ceased to be master at %s.\n", name_of(lost),
-                   clock_label(lost->time).text);
+        output_print(output, "  Master     %s ceased to be master at %s.\n", name_of(lost),
+                     clock_label(lost->time).text);
     else
-        output_say(output, "  Master     %s was last seen at %s and first missed at %s.\n",
-                   name_of(lost), (is_long_ago ? time_label : clock_label)(lost->since).text,
-                   clock_label(lost->time).text);
-    output_say(output, "             %s\n",
-               lost->recording ? loss_explanation(lost->cause) : reason_of(lost).text);
+        output_print(output, "  Master     %s was last seen at %s and first missed at %s.\n",
+                     name_of(lost), (is_long_ago ? time_label : clock_label)(lost->since).text,
+                     clock_label(lost->time).text);
+    output_print(output, "             %s\n",
+                 lost->recording ? loss_explanation(lost->cause) : reason_of(lost).text);
 }
 
-static void write_master_story(Output *output, const Incident *incident)
+static void write_master_summary(Output *output, const Incident *incident)
 {
     const Event *lost = incident->lost, *elected = timed_election(incident);
     if (lost)
         write_loss(output, lost);
     if (incident->gave_up)
-        output_say(output, "  Standby    %s.\n",
-                   incident->gave_up->detail + strlen("the standby on "));
+        output_print(output, "  Standby    %s.\n",
+                     incident->gave_up->detail + strlen("the standby on "));
     if (elected && elected->since == elected->time)
-        output_say(output, "  Takeover   %s became master at %s.\n", name_of(elected),
-                   clock_label(elected->time).text);
+        output_print(output, "  Takeover   %s became master at %s.\n", name_of(elected),
+                     clock_label(elected->time).text);
     else if (elected)
-        output_say(output, "  Takeover   %s became master between %s and %s.\n", name_of(elected),
-                   clock_label(elected->since).text, clock_label(elected->time).text);
+        output_print(output, "  Takeover   %s became master between %s and %s.\n", name_of(elected),
+                     clock_label(elected->since).text, clock_label(elected->time).text);
     if (lost && elected)
-        output_say(output, "  No master  for %s.\n", span_label(lost, elected).text);
+        output_print(output, "  No master  for %s.\n", span_label(lost, elected).text);
     else if (lost && !incident->elected)
-        output_say(output, "  No master  %s.\n",
-                   incident->is_recorded ? "until the recording ends"
-                                         : "is seen again; give the standby's log too");
+        output_print(output, "  No master  %s.\n",
+                     incident->is_recorded ? "until the recording ends"
+                                           : "is seen again; give the standby's log too");
     if (has_subnet_up(incident))
-        output_say(output, "  SUBNET UP  at %s, %s after the takeover.\n",
-                   clock_label(incident->subnet_up->logged).text,
-                   duration_label(time_to_subnet_up(incident)).text);
+        output_print(output, "  SUBNET UP  at %s, %s after the takeover.\n",
+                     clock_label(incident->subnet_up->logged).text,
+                     duration_label(time_to_subnet_up(incident)).text);
     else if (elected && !incident->is_recorded)
-        output_say(output, "  SUBNET UP  is not in these logs.\n");
+        output_print(output, "  SUBNET UP  is not in these logs.\n");
 }
 
-static void write_route_story(Output *output, const Incident *incident)
+static void write_route_summary(Output *output, const Incident *incident)
 {
     const Event *broken = incident->broken, *converged = incident->converged;
     if (!incident->is_recorded)
         return;
     if (broken) {
-        output_say(output, "  Routes     were broken %s, for up to %s:\n             %s.\n",
-                   converged ? label("for %s", span_label(broken, converged).text).text
-                             : "and did not recover",
-                   counted(incident->worst->count, "host pair").text, incident->worst->detail);
+        output_print(output, "  Routes     were broken %s, for up to %s:\n             %s.\n",
+                     converged ? label("for %s", span_label(broken, converged).text).text
+                               : "and did not recover",
+                     counted(incident->worst->count, "host pair").text, incident->worst->detail);
     } else if (incident->closed) {
-        output_say(output, "  Routes     were not broken in any scan.\n");
+        output_print(output, "  Routes     were not broken in any scan.\n");
     }
     if (converged && converged->recording)
-        output_say(output, "  Converged  between %s and %s.\n", clock_label(converged->since).text,
-                   clock_label(converged->time).text);
+        output_print(output, "  Converged  between %s and %s.\n",
+                     clock_label(converged->since).text, clock_label(converged->time).text);
     if (!incident->closed)
-        output_say(output, "  Not over   when the recording ends.\n");
+        output_print(output, "  Not over   when the recording ends.\n");
     if (incident->gap)
-        output_say(output, "  Gap        nothing was recorded from %s to %s.\n",
-                   time_label(incident->gap->since).text, time_label(incident->gap->time).text);
+        output_print(output, "  Gap        nothing was recorded from %s to %s.\n",
+                     time_label(incident->gap->since).text, time_label(incident->gap->time).text);
 }
 
 static void write_some(Output *output, const char *title, const Strings *lines, const char *noun)
 {
-    output_say(output, "  %-10s %s%s\n", title,
-               lines->count ? counted(lines->count, noun).text : "none", lines->count ? ":" : ".");
+    output_print(output, "  %-10s %s%s\n", title,
+                 lines->count ? counted(lines->count, noun).text : "none",
+                 lines->count ? ":" : ".");
     for (size_t i = 0; i < lines->count && (i < LINES_SHOWN || output->verbose); i++)
-        output_say(output, "             %s\n", lines->items[i]);
+        output_print(output, "             %s\n", lines->items[i]);
     if (lines->count > LINES_SHOWN && !output->verbose)
-        output_say(output, "             and %zu more; --verbose lists them\n",
-                   lines->count - LINES_SHOWN);
+        output_print(output, "             and %zu more; --verbose lists them\n",
+                     lines->count - LINES_SHOWN);
 }
 
 static void write_evidence(Output *output, const Evidence *evidence, bool has_plan)
@@ -198,11 +199,11 @@ static void write_evidence(Output *output, const Evidence *evidence, bool has_pl
         if (has_plan)
             write_some(output, "Left range", &evidence->strays, "port");
     } else {
-        output_say(output, "  Changes    cannot be summed up: %s.\n", evidence->trouble.text);
+        output_print(output, "  Changes    cannot be summed up: %s.\n", evidence->trouble.text);
     }
-    output_say(output, "  Before     %s\n  After      %s\n",
-               evidence->before ? evidence->before : "no snapshot",
-               evidence->after ? evidence->after : "no snapshot");
+    output_print(output, "  Before     %s\n  After      %s\n",
+                 evidence->before ? evidence->before : "no snapshot",
+                 evidence->after ? evidence->after : "no snapshot");
 }
 
 void incident_write(Output *output, const Incident *incident, size_t number,
@@ -210,13 +211,13 @@ void incident_write(Output *output, const Incident *incident, size_t number,
 {
     const bool names_cause = !incident->lost && evidence->hardware.count == 1;
     output_section(output);
-    output_say(output, "Incident %zu, %s: %s%s%s\n", number,
-               time_label(incident->opened->time).text, headline(incident).text,
-               names_cause ? "; " : "", names_cause ? evidence->hardware.items[0] : "");
-    write_master_story(output, incident);
+    output_print(output, "Incident %zu, %s: %s%s%s\n", number,
+                 time_label(incident->opened->time).text, headline(incident).text,
+                 names_cause ? "; " : "", names_cause ? evidence->hardware.items[0] : "");
+    write_master_summary(output, incident);
     if (evidence->hardware.count)
         write_some(output, "Hardware", &evidence->hardware, "change");
-    write_route_story(output, incident);
+    write_route_summary(output, incident);
     if (incident->is_recorded)
         write_evidence(output, evidence, has_plan);
 }

@@ -29,11 +29,11 @@ Table timeline_table(const History *history)
 
 enum { FROM, UNTIL };
 
-static GETTER(get_reign_end)
+static GETTER(get_term_end)
 {
-    const Reign *reign = row->item;
-    const Label time = time_label(argument == FROM ? reign->from : reign->until);
-    const bool is_exact = argument == FROM ? reign->began : reign->ended;
+    const MasterTerm *term = row->item;
+    const Label time = time_label(argument == FROM ? term->from : term->until);
+    const bool is_exact = argument == FROM ? term->began : term->ended;
     return cell_shown_as(row, cell_label(row, time),
                          label("%s%s", time.text,
                                is_exact           ? ""
@@ -44,25 +44,25 @@ static GETTER(get_reign_end)
 Table masters_table(const History *history)
 {
     static const Column columns[] = {
-        {"name", "MASTER", FIELD(Reign, name)}, {"guid", NULL, GUID_FIELD(Reign, guid)},
-        {"from", "FROM", get_reign_end, FROM},  {"until", "UNTIL", get_reign_end, UNTIL},
-        {"began", NULL, FIELD(Reign, began)},   {"ended", NULL, FIELD(Reign, ended)},
-        {"source", NULL, FIELD(Reign, source)},
+        {"name", "MASTER", FIELD(MasterTerm, name)}, {"guid", NULL, GUID_FIELD(MasterTerm, guid)},
+        {"from", "FROM", get_term_end, FROM},        {"until", "UNTIL", get_term_end, UNTIL},
+        {"began", NULL, FIELD(MasterTerm, began)},   {"ended", NULL, FIELD(MasterTerm, ended)},
+        {"source", NULL, FIELD(MasterTerm, source)},
     };
-    return (Table){"masters", TABLE_COLUMNS(columns), TABLE_ITEMS(history->digest.reigns)};
+    return (Table){"masters", TABLE_COLUMNS(columns), TABLE_ITEMS(history->digest.terms)};
 }
 
-Table flapping_table(const Flappers *flappers)
+Table flapping_table(const FlappingLinks *flapping)
 {
     static const Column columns[] = {
-        {"downs", "DOWNS", FIELD(Flapper, downs)},
-        {"name", "FLAPPING LINK", FIELD(Flapper, name)},
-        {"guid", NULL, GUID_FIELD(Flapper, guid)},
-        {"peer_guid", NULL, GUID_FIELD(Flapper, peer_guid)},
-        {"first", "FROM", TIME_FIELD(Flapper, first)},
-        {"last", NULL, TIME_FIELD(Flapper, last)},
+        {"downs", "DOWNS", FIELD(FlappingLink, downs)},
+        {"name", "FLAPPING LINK", FIELD(FlappingLink, name)},
+        {"guid", NULL, GUID_FIELD(FlappingLink, guid)},
+        {"peer_guid", NULL, GUID_FIELD(FlappingLink, peer_guid)},
+        {"first", "FROM", TIME_FIELD(FlappingLink, first)},
+        {"last", NULL, TIME_FIELD(FlappingLink, last)},
     };
-    return (Table){"flapping", TABLE_COLUMNS(columns), TABLE_ITEMS(*flappers)};
+    return (Table){"flapping", TABLE_COLUMNS(columns), TABLE_ITEMS(*flapping)};
 }
 
 typedef enum { PATH, KIND, WRITER, FIRST, LAST, LINES, UNKNOWN, ROUTINE, CLOCK } SourceColumn;

@@ -1,8 +1,8 @@
 /* A post-mortem's tables. Each borrows what it is given. */
 #pragma once
 
+#include "analysis/history/flapping.h"
 #include "analysis/history/history.h"
-#include "analysis/history/ranking.h"
 #include "analysis/table/table.h"
 
 #include <jansson.h>
@@ -10,7 +10,7 @@
 /* The events in the window. */
 Table timeline_table(const History *history);
 Table masters_table(const History *history);
-Table flapping_table(const Flappers *flappers);
+Table flapping_table(const FlappingLinks *flapping);
 /* The recordings, and then the logs. */
 Table sources_table(const History *history);
 

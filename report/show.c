@@ -1,6 +1,6 @@
 #include "report/show.h"
 
-#include "analysis/audit/dossier.h"
+#include "analysis/audit/node_details.h"
 #include "analysis/table/counter_columns.h"
 #include "analysis/table/internal.h"
 #include "report/document/audit_tables.h"
@@ -20,45 +20,45 @@ static Label lids_of(const Port *port)
     return label("%s (%u)", port_lids_label(port).text, port->lid);
 }
 
-static void write_identity(Output *output, const Dossier *dossier, const Placement *placement)
+static void write_identity(Output *output, const NodeDetails *shown, const Placement *placement)
 {
-    const Fabric *fabric = dossier->fabric;
-    const Node *node = fabric_node(fabric, dossier->nodes.items[0]);
+    const Fabric *fabric = shown->fabric;
+    const Node *node = fabric_node(fabric, shown->nodes.items[0]);
     char *raw = text_printable(node->description);
-    if (node->type == NODE_SWITCH && dossier->ports.count == 1)
-        output_say(output, "Port %u of ", fabric_port(fabric, dossier->ports.items[0])->number);
-    output_say(output, "%s: %s%s\n", node->label, node_kind_noun(node),
-               node->port_count_known
-                   ? label(" with %s", counted(node->port_count, "port").text).text
-                   : "");
+    if (node->type == NODE_SWITCH && shown->ports.count == 1)
+        output_print(output, "Port %u of ", fabric_port(fabric, shown->ports.items[0])->number);
+    output_print(output, "%s: %s%s\n", node->label, node_kind_noun(node),
+                 node->port_count_known
+                     ? label(" with %s", counted(node->port_count, "port").text).text
+                     : "");
     if (strcmp(node->label, node->whole_label) != 0)
-        output_say(output, "  Whole name %s\n", node->name);
+        output_print(output, "  Whole name %s\n", node->name);
     if (node->alias && node->has_description)
-        output_say(output, "  Calls itself %s\n", raw);
-    output_say(output, "  GUID %s%s%s\n", node->guid ? guid_label(node->guid).text : "unknown",
-               node->system_guid && node->system_guid != node->guid
-                   ? label(", system %s", guid_label(node->system_guid).text).text
-                   : "",
-               node->device_id ? label(", device 0x%04x", node->device_id).text : "");
-    ARRAY_EACH (const PortId, id, dossier->endpoints) {
+        output_print(output, "  Calls itself %s\n", raw);
+    output_print(output, "  GUID %s%s%s\n", node->guid ? guid_label(node->guid).text : "unknown",
+                 node->system_guid && node->system_guid != node->guid
+                     ? label(", system %s", guid_label(node->system_guid).text).text
+                     : "",
+                 node->device_id ? label(", device 0x%04x", node->device_id).text : "");
+    ARRAY_EACH (const PortId, id, shown->endpoints) {
         const Port *port = fabric_port(fabric, *id);
         const LidClass *lid_class = placement_class(placement, *id);
-        output_say(output, "  %sLID %s%s%s\n",
-                   port->number && node->port_count > 1 ? label("Port %u: ", port->number).text
-                                                        : "",
-                   lids_of(port).text, lid_class ? label(", class %s", lid_class->name).text : "",
-                   port->guid && port->guid != node->guid
-                       ? label(", port GUID %s", guid_label(port->guid).text).text
-                       : "");
+        output_print(output, "  %sLID %s%s%s\n",
+                     port->number && node->port_count > 1 ? label("Port %u: ", port->number).text
+                                                          : "",
+                     lids_of(port).text, lid_class ? label(", class %s", lid_class->name).text : "",
+                     port->guid && port->guid != node->guid
+                         ? label(", port GUID %s", guid_label(port->guid).text).text
+                         : "");
     }
     free(raw);
 }
 
 /* The rows of a list that stand for these ids. */
-static Table list_of(const List *list, const Dossier *dossier, const Placement *placement,
+static Table list_of(const List *list, const NodeDetails *shown, const Placement *placement,
                      const Indices *ids)
 {
-    Table table = list->make(dossier->fabric, placement);
+    Table table = list->make(shown->fabric, placement);
     table.ids.count = 0;
     ARRAY_EACH (const uint32_t, id, *ids)
         ARRAY_PUSH(table.ids, *id);
@@ -85,16 +85,16 @@ static const Column port_columns[] = {
     {NULL, "Gb/s IN", .get = get_rcv_gbps},
 };
 
-static void write_ports(Output *output, const Dossier *dossier)
+static void write_ports(Output *output, const NodeDetails *shown)
 {
-    const Fabric *fabric = dossier->fabric;
+    const Fabric *fabric = shown->fabric;
     Column columns[COUNT_OF(port_columns)];
     memcpy(columns, port_columns, sizeof columns);
-    columns[0].get = dossier->nodes.count > 1 ? get_place : get_port;
+    columns[0].get = shown->nodes.count > 1 ? get_place : get_port;
     Table table = {TABLE_COLUMNS(columns), .fabric = fabric, .is_terse = true};
-    ARRAY_EACH (const PortId, id, dossier->ports) {
+    ARRAY_EACH (const PortId, id, shown->ports) {
 
-        if (output->verbose || dossier->ports.count == 1 ||
+        if (output->verbose || shown->ports.count == 1 ||
             !port_is_negligible(fabric, fabric_port(fabric, *id)))
             ARRAY_PUSH(table.ids, *id);
     }
@@ -112,14 +112,14 @@ static bool are_alike(const Fabric *fabric, const Detail *a, const Detail *b)
 }
 
 /* ":1-16,21" for the ports that share the first one's text, which are then marked as told. */
-static Label ports_alike(const Dossier *dossier, size_t first, bool *told)
+static Label ports_alike(const NodeDetails *shown, size_t first, bool *told)
 {
-    const Detail *details = dossier->details.items;
+    const Detail *details = shown->lines.items;
     bool has[PORT_NUMBER_MAX + 2] = {false};
     Label list = {""};
-    for (size_t index = first; index < dossier->details.count; index++)
-        if (are_alike(dossier->fabric, &details[first], &details[index]))
-            told[index] = has[fabric_port(dossier->fabric, details[index].port)->number] = true;
+    for (size_t index = first; index < shown->lines.count; index++)
+        if (are_alike(shown->fabric, &details[first], &details[index]))
+            told[index] = has[fabric_port(shown->fabric, details[index].port)->number] = true;
     for (unsigned from = 1, to; from <= PORT_NUMBER_MAX; from = to + 1) {
         for (to = from; has[from] && has[to + 1];)
             to++;
@@ -130,77 +130,77 @@ static Label ports_alike(const Dossier *dossier, size_t first, bool *told)
     return list;
 }
 
-static void write_details(Output *output, const Dossier *dossier)
+static void write_details(Output *output, const NodeDetails *shown)
 {
-    const Fabric *fabric = dossier->fabric;
-    bool *told = NEW(bool, dossier->details.count);
+    const Fabric *fabric = shown->fabric;
+    bool *told = NEW(bool, shown->lines.count);
     Label last = {""};
-    if (dossier->details.count)
+    if (shown->lines.count)
         output_section(output);
-    for (size_t index = 0; index < dossier->details.count; index++) {
+    for (size_t index = 0; index < shown->lines.count; index++) {
         if (told[index])
             continue;
-        const Detail *detail = &dossier->details.items[index];
+        const Detail *detail = &shown->lines.items[index];
         const Node *node = port_node(fabric, fabric_port(fabric, detail->port));
-        const Label ports = ports_alike(dossier, index, told);
+        const Label ports = ports_alike(shown, index, told);
         const Label place = label("%s%s", node->label, node->port_count > 1 ? ports.text : "");
         if (strcmp(place.text, last.text) != 0)
-            output_say(output, "%s\n", (last = place).text);
-        output_say(output, "  %s\n", detail->text);
+            output_print(output, "%s\n", (last = place).text);
+        output_print(output, "  %s\n", detail->text);
     }
     free(told);
 }
 
-static void write_findings(Output *output, const Dossier *dossier, const Audit *audit)
+static void write_findings(Output *output, const NodeDetails *shown, const Audit *audit)
 {
-    const Findings *findings = &dossier->findings;
-    const size_t shown = output->verbose ? findings->count : MIN(findings->count, FINDINGS_SHOWN);
+    const Findings *findings = &shown->findings;
+    const size_t listed = output->verbose ? findings->count : MIN(findings->count, FINDINGS_SHOWN);
     output_section(output);
-    for (const Finding *finding = findings->items; finding && finding < findings->items + shown;
+    for (const Finding *finding = findings->items; finding && finding < findings->items + listed;
          finding++) {
-        output_say(output, "%s: %s: %s\n",
-                   finding->waived ? "waived" : severity_name(finding->severity),
-                   finding->rule->name, finding->message);
+        output_print(output, "%s: %s: %s\n",
+                     finding->waived ? "waived" : severity_name(finding->severity),
+                     finding->rule->name, finding->message);
         const bool is_last =
-            finding + 1 == findings->items + shown || finding[1].remedy != finding->remedy;
+            finding + 1 == findings->items + listed || finding[1].remedy != finding->remedy;
         if (is_last && !finding->waived && finding->severity != SEVERITY_INFO)
-            output_say(output, "  -> %s\n", finding->remedy);
+            output_print(output, "  -> %s\n", finding->remedy);
     }
-    if (shown < findings->count)
-        output_say(output, "and %s more; --verbose lists them\n",
-                   grouped_digits(findings->count - shown).text);
-    ARRAY_EACH (char *const, sentence, dossier->undecided)
-        output_say(output, "Could not tell: %s\n", *sentence);
-    output_say(output, "%s %s.\n", findings->count ? "Checked:" : "No findings here. Checked:",
-               audit->checked ? areas_label(audit->checked).text : "nothing");
+    if (listed < findings->count)
+        output_print(output, "and %s more; --verbose lists them\n",
+                     grouped_digits(findings->count - listed).text);
+    ARRAY_EACH (char *const, sentence, shown->undecided)
+        output_print(output, "Could not tell: %s\n", *sentence);
+    output_print(output, "%s %s.\n", findings->count ? "Checked:" : "No findings here. Checked:",
+                 audit->checked ? areas_label(audit->checked).text : "nothing");
 }
 
-static void write_text(Output *output, const Dossier *dossier, const Subject *subject,
+static void write_text(Output *output, const NodeDetails *shown, const Subject *subject,
                        const Audit *audit, const Placement *placement)
 {
-    const Fabric *fabric = dossier->fabric;
+    const Fabric *fabric = shown->fabric;
     output_section(output);
-    if (dossier->nodes.count == 1) {
-        write_identity(output, dossier, placement);
+    if (shown->nodes.count == 1) {
+        write_identity(output, shown, placement);
     } else {
         const Table table = {TABLE_COLUMNS(endpoint_columns),
-                             .row_count = dossier->endpoints.count,
+                             .row_count = shown->endpoints.count,
                              .fabric = fabric,
                              .placement = placement,
-                             .ids = dossier->endpoints,
+                             .ids = shown->endpoints,
                              .is_terse = true};
         if (subject->is_one)
-            output_say(output, "%s: host with %s\n",
-                       node_first_word(fabric_node(fabric, dossier->nodes.items[0])).text,
-                       counted(dossier->nodes.count, "adapter").text);
+            output_print(output, "%s: host with %s\n",
+                         node_first_word(fabric_node(fabric, shown->nodes.items[0])).text,
+                         counted(shown->nodes.count, "adapter").text);
         else
-            output_say(output, "%zu nodes have this %s\n", dossier->nodes.count,
-                       subject->lid ? "LID" : "GUID");
+            output_print(output, "%zu nodes have this %s\n", shown->nodes.count,
+                         subject->lid ? "LID" : "GUID");
         output_inset_table(output, &table, "  ");
     }
-    write_ports(output, dossier);
-    write_details(output, dossier);
-    write_findings(output, dossier, audit);
+    write_ports(output, shown);
+    write_details(output, shown);
+    write_findings(output, shown, audit);
 }
 
 static bool open_detail(Row *row)
@@ -216,48 +216,48 @@ static const Column detail_columns[] = {
     {"text", NULL, FIELD(Detail, text)},
 };
 
-static void write_list(Output *output, const List *list, const Dossier *dossier,
+static void write_list(Output *output, const List *list, const NodeDetails *shown,
                        const Placement *placement, const Indices *ids)
 {
-    Table table = list_of(list, dossier, placement, ids);
+    Table table = list_of(list, shown, placement, ids);
     output_table(output, &table);
     table_free(&table);
 }
 
-static void write_tables(Output *output, const Dossier *dossier, const Audit *audit,
+static void write_tables(Output *output, const NodeDetails *shown, const Audit *audit,
                          const Placement *placement)
 {
-    const Fabric *fabric = dossier->fabric;
+    const Fabric *fabric = shown->fabric;
     const Table findings =
-        findings_table("findings", fabric, &dossier->findings, 0, dossier->findings.count);
+        findings_table("findings", fabric, &shown->findings, 0, shown->findings.count);
     const Table details = {"details", TABLE_COLUMNS(detail_columns), .fabric = fabric,
-                           TABLE_ITEMS(dossier->details), .open_row = open_detail};
+                           TABLE_ITEMS(shown->lines), .open_row = open_detail};
     output_open_object(output, "show");
-    write_list(output, &list_ports, dossier, placement, &dossier->ports);
+    write_list(output, &list_ports, shown, placement, &shown->ports);
     output_table(output, &findings);
     if (output_form(output) == FORM_TREE) {
-        write_list(output, &list_nodes, dossier, placement, &dossier->nodes);
-        write_list(output, &list_lids, dossier, placement, &dossier->endpoints);
+        write_list(output, &list_nodes, shown, placement, &shown->nodes);
+        write_list(output, &list_lids, shown, placement, &shown->endpoints);
         if (fabric->parts & PART_ERRORS)
-            write_list(output, &list_counters, dossier, placement, &dossier->ports);
+            write_list(output, &list_counters, shown, placement, &shown->ports);
         if (fabric->parts & PART_SAMPLES)
-            write_list(output, &list_traffic, dossier, placement, &dossier->ports);
+            write_list(output, &list_traffic, shown, placement, &shown->ports);
         output_table(output, &details);
     }
     output_member(output, "checked", areas_json(audit->checked));
-    output_member(output, "undecided", sentences_json(&dossier->undecided));
+    output_member(output, "undecided", sentences_json(&shown->undecided));
     output_close_object(output);
 }
 
 bool report_subject(Output *output, const Fabric *fabric, const Subject *subject,
                     const Audit *audit, const Placement *placement)
 {
-    Dossier dossier = dossier_make(fabric, subject, audit);
-    const bool is_decided = !dossier.undecided.count;
+    NodeDetails shown = node_details_make(fabric, subject, audit);
+    const bool is_decided = !shown.undecided.count;
     if (output_form(output) == FORM_PROSE)
-        write_text(output, &dossier, subject, audit, placement);
+        write_text(output, &shown, subject, audit, placement);
     else
-        write_tables(output, &dossier, audit, placement);
-    dossier_free(&dossier);
+        write_tables(output, &shown, audit, placement);
+    node_details_free(&shown);
     return is_decided;
 }

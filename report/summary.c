@@ -9,15 +9,15 @@
 static void write_sms(Output *output, const Fabric *fabric)
 {
     if (!fabric_sms(fabric)->count)
-        output_say(output, "SMs       %s\n",
-                   fabric->parts & PART_SMS ? "none found" : "not in this source");
+        output_print(output, "SMs       %s\n",
+                     fabric->parts & PART_SMS ? "none found" : "not in this source");
     ARRAY_EACH (const Sm, sm, *fabric_sms(fabric)) {
         const Port *port = fabric_port(fabric, sm->port);
-        output_say(output, "%-9s %s, LID %s: %s\n", sm == fabric_sms(fabric)->items ? "SMs" : "",
-                   port_label(fabric, port).text, lid_label(port->lid).text,
-                   sm->state == SM_UNKNOWN
-                       ? "no answer"
-                       : label("%s, priority %u", sm_state_name(sm->state), sm->priority).text);
+        output_print(output, "%-9s %s, LID %s: %s\n", sm == fabric_sms(fabric)->items ? "SMs" : "",
+                     port_label(fabric, port).text, lid_label(port->lid).text,
+                     sm->state == SM_UNKNOWN
+                         ? "no answer"
+                         : label("%s, priority %u", sm_state_name(sm->state), sm->priority).text);
     }
 }
 
@@ -26,41 +26,41 @@ static void write_link_count(Output *output, const Fabric *fabric)
     size_t internal = 0;
     ARRAY_EACH (const PortId, id, fabric->links)
         internal += port_is_internal(fabric, fabric_port(fabric, *id));
-    output_say(output, "Links     %s", grouped_digits(fabric->links.count - internal).text);
+    output_print(output, "Links     %s", grouped_digits(fabric->links.count - internal).text);
     if (internal)
-        output_say(output, ", and %s inside switches", grouped_digits(internal).text);
-    output_say(output, "\n");
+        output_print(output, ", and %s inside switches", grouped_digits(internal).text);
+    output_print(output, "\n");
 }
 
 static void write_text(Output *output, const Fabric *fabric, const Summary *summary,
                        const Shape *shape)
 {
-    output_say(output, "Nodes     %s, %s", counted(summary->switches, "switch").text,
-               counted(summary->cas - summary->aggregators, "adapter").text);
-    if (summary->aggregators)
-        output_say(output, ", %s", counted(summary->aggregators, "aggregation node").text);
-    output_say(output, ", %s\n", counted(summary->routers, "router").text);
+    output_print(output, "Nodes     %s, %s", counted(summary->switches, "switch").text,
+                 counted(summary->cas - summary->aggregation_nodes, "adapter").text);
+    if (summary->aggregation_nodes)
+        output_print(output, ", %s", counted(summary->aggregation_nodes, "aggregation node").text);
+    output_print(output, ", %s\n", counted(summary->routers, "router").text);
     write_link_count(output, fabric);
     ARRAY_EACH (const RateCount, count, summary->rates) {
-        output_say(output, "%15s %-8s", grouped_digits(count->links).text,
-                   rate_label(count->rate).text);
+        output_print(output, "%15s %-8s", grouped_digits(count->links).text,
+                     rate_label(count->rate).text);
         if (rate_is_known(count->rate))
-            output_say(output, " %g Gb/s of data, signalling at %g", rate_data_gbps(count->rate),
-                       rate_signal_gbps(count->rate));
-        output_say(output, "\n");
+            output_print(output, " %g Gb/s of data, signalling at %g", rate_data_gbps(count->rate),
+                         rate_signal_gbps(count->rate));
+        output_print(output, "\n");
     }
     if (fabric->switches.count > 1)
-        output_say(output, "Shape     %s\n", shape_label(shape).text);
+        output_print(output, "Shape     %s\n", shape_label(shape).text);
     if (shape->is_fat_tree)
-        output_say(output, "          %s\n", tiers_label(fabric, shape).text);
-    output_say(output, "LIDs      %s of %s in use", grouped_digits(summary->lids_used).text,
-               grouped_digits(LID_MAX).text);
+        output_print(output, "          %s\n", tiers_label(fabric, shape).text);
+    output_print(output, "LIDs      %s of %s in use", grouped_digits(summary->lids_used).text,
+                 grouped_digits(LID_MAX).text);
     if (summary->lids_used)
-        output_say(output, " by %s, within %s", counted(summary->lid_ports, "port").text,
-                   lid_range_label(summary->lowest_lid, summary->highest_lid).text);
+        output_print(output, " by %s, within %s", counted(summary->lid_ports, "port").text,
+                     lid_range_label(summary->lowest_lid, summary->highest_lid).text);
     if (summary->unassigned)
-        output_say(output, "; %s without one", counted(summary->unassigned, "port").text);
-    output_say(output, "\n");
+        output_print(output, "; %s without one", counted(summary->unassigned, "port").text);
+    output_print(output, "\n");
     write_sms(output, fabric);
 }
 
@@ -74,7 +74,7 @@ static json_t *to_json(const Fabric *fabric, const Summary *summary)
     return json_pack(
         "{s:I, s:I, s:I, s:I, s:I, s:o, s:I, s:I, s:I, s:o, s:s?}", "switches",
         (json_int_t)summary->switches, "cas", (json_int_t)summary->cas, "routers",
-        (json_int_t)summary->routers, "aggregation_nodes", (json_int_t)summary->aggregators,
+        (json_int_t)summary->routers, "aggregation_nodes", (json_int_t)summary->aggregation_nodes,
         "links", (json_int_t)fabric->links.count, "rates", rates, "lids_used",
         (json_int_t)summary->lids_used, "ports_with_lid", (json_int_t)summary->lid_ports,
         "ports_without_lid", (json_int_t)summary->unassigned, "sms",

@@ -144,10 +144,10 @@ static void write_leg(Output *output, const Fabric *fabric, const Rail *rail, Wa
     const TraceEnd *from = way == BACK ? &rail->ends.to : &rail->ends.from,
                    *to = way == BACK ? &rail->ends.from : &rail->ends.to;
     output_section(output);
-    output_say(output, "%s to %s (LID %s) %s\n",
-               port_label(fabric, fabric_port(fabric, from->port)).text,
-               port_label(fabric, fabric_port(fabric, to->port)).text, lid_label(to->lid).text,
-               trace_outcome(fabric, leg_of(rail, way)).text);
+    output_print(output, "%s to %s (LID %s) %s\n",
+                 port_label(fabric, fabric_port(fabric, from->port)).text,
+                 port_label(fabric, fabric_port(fabric, to->port)).text, lid_label(to->lid).text,
+                 trace_outcome(fabric, leg_of(rail, way)).text);
     write_hops(output, fabric, rail, 1, way);
 }
 
@@ -171,9 +171,9 @@ static void write_text(Output *output, const Fabric *fabric, const TracedRails *
         }
         output_section(output);
         if (unknown)
-            output_say(output, "Could not follow %zu of %zu rails\n", unknown, rails->count);
+            output_print(output, "Could not follow %zu of %zu rails\n", unknown, rails->count);
         if (unknown < rails->count)
-            output_say(output, "%zu of %zu rails arrive both ways\n", arriving, rails->count);
+            output_print(output, "%zu of %zu rails arrive both ways\n", arriving, rails->count);
         write_rail_table(output, fabric, rails);
     }
     ARRAY_EACH (const Rail, rail, *rails)
@@ -181,7 +181,7 @@ static void write_text(Output *output, const Fabric *fabric, const TracedRails *
             if (rails->count == 1 || output->verbose || trace_is_broken(leg_of(rail, way)) ||
                 (leg_of(rail, way)->fate != FATE_ARRIVES && rail == worst_rail(rails, way)))
                 write_leg(output, fabric, rail, way);
-    output_say(output, "\n%s\n", static_routes_note(fabric).text);
+    output_print(output, "\n%s\n", static_routes_note(fabric).text);
     write_partitions(output, fabric, rails);
 }
 

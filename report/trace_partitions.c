@@ -42,11 +42,11 @@ static bool find_common(const Fabric *fabric, const EndPairs *pairs, Indices *co
 static void write_tables(Output *output, const Fabric *fabric, const TraceEnd *end)
 {
     const Port *port = fabric_port(fabric, end->port), *peer = port_peer(fabric, port);
-    output_say(output, "  %s has %s\n", port_label(fabric, port).text,
-               pkeys_label(port_pkeys(fabric, port)).text);
+    output_print(output, "  %s has %s\n", port_label(fabric, port).text,
+                 pkeys_label(port_pkeys(fabric, port)).text);
     if (peer && port_on_switch(fabric, peer) && port_enforces(peer))
-        output_say(output, "  %s enforces %s\n", port_label(fabric, peer).text,
-                   pkeys_label(port_pkeys(fabric, peer)).text);
+        output_print(output, "  %s enforces %s\n", port_label(fabric, peer).text,
+                     pkeys_label(port_pkeys(fabric, peer)).text);
 }
 
 static void write_pair(Output *output, const Fabric *fabric, const EndPair *ends, bool by_name)
@@ -56,20 +56,20 @@ static void write_pair(Output *output, const Fabric *fabric, const EndPair *ends
               port_label(fabric, fabric_port(fabric, ends->to.port)).text);
     Indices pkeys;
     if (!find_shared(fabric, ends, &pkeys)) {
-        output_say(output,
-                   "Whether %s share a partition is not known: a P_Key table was not read.\n",
-                   by_name ? both.text : "the two");
+        output_print(output,
+                     "Whether %s share a partition is not known: a P_Key table was not read.\n",
+                     by_name ? both.text : "the two");
     } else if (pkeys.count) {
-        output_say(output, "%s can talk in partition%s", by_name ? both.text : "They",
-                   pkeys.count > 1 ? "s" : "");
+        output_print(output, "%s can talk in partition%s", by_name ? both.text : "They",
+                     pkeys.count > 1 ? "s" : "");
         for (size_t i = 0; i < pkeys.count; i++)
-            output_say(output, "%s %s", i ? "," : "", pkey_label((uint16_t)pkeys.items[i]).text);
-        output_say(output, ".\n");
+            output_print(output, "%s %s", i ? "," : "", pkey_label((uint16_t)pkeys.items[i]).text);
+        output_print(output, ".\n");
     } else {
-        output_say(output,
-                   "\nWARNING: %s CANNOT TALK, whatever the routes: no partition admits "
-                   "both, with one as a full member.\n",
-                   by_name ? both.text : "they");
+        output_print(output,
+                     "\nWARNING: %s CANNOT TALK, whatever the routes: no partition admits "
+                     "both, with one as a full member.\n",
+                     by_name ? both.text : "they");
         write_tables(output, fabric, &ends->from);
         write_tables(output, fabric, &ends->to);
     }

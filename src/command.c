@@ -83,40 +83,40 @@ static bool parse_word(int argc, char **argv, int *index, Command *command, Erro
     return apply(command, row, value, error) || FAIL(error, "--%s: %s", option->name, error->text);
 }
 
-static Company company_of(const Command *command, const Task *one)
+static OtherActions other_actions(const Command *command, const Task *one)
 {
-    Company company = {.all = ~0U};
+    OtherActions others = {.all = ~0U};
     ASKED_TASKS_EACH (task, command) {
         const Traits traits = task->action->traits;
         if (task == one)
             continue;
-        company.any |= traits;
-        company.all &= traits;
-        company.besides_audit |= traits & ACTION_AUDITS ? 0 : traits;
+        others.any |= traits;
+        others.all &= traits;
+        others.besides_audit |= traits & ACTION_AUDITS ? 0 : traits;
     }
-    return company;
+    return others;
 }
 
 static bool validate(const Command *command, Error *error)
 {
     const Options *options = &command->options;
-    if (!query_is_empty(&options->query) && !(company_of(command, NULL).any & ACTION_QUERIES))
+    if (!query_is_empty(&options->query) && !(other_actions(command, NULL).any & ACTION_QUERIES))
         return FAIL(error, "--match, --where, --sort, --columns and --limit need --list or --diff");
     for (const Task *task = command->tasks; task < command->tasks + ACTION_COUNT; task++) {
         const Action *action = task->action;
         if (task->is_mentioned && !task->is_asked)
             return FAIL(error, "%s", action->stray);
         if (task->is_asked && action->validate &&
-            !action->validate(task->state, options, company_of(command, task), error))
+            !action->validate(task->state, options, other_actions(command, task), error))
             return false;
     }
     if (options->baseline && next_asked(command, command->tasks) &&
-        !(company_of(command, NULL).any & ACTION_TAKES_BASELINE))
+        !(other_actions(command, NULL).any & ACTION_TAKES_BASELINE))
         return FAIL(
             error,
             "--baseline needs --check, --export or the browser; --diff OLD lists every change");
     return !options->guid2lid || (options->named_areas & AREA_BIT(PLAN)) ||
-           (company_of(command, NULL).any & ACTION_EXPORTS) ||
+           (other_actions(command, NULL).any & ACTION_EXPORTS) ||
            FAIL(error, "--guid2lid needs --check-lid-plan PLAN or --export guid2lid");
 }
 

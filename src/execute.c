@@ -12,18 +12,18 @@ static const Fabric *open_source(const Command *command, const Run *run, Error *
     if (options->load.count)
         return inputs_load(run->inputs, options->load.items, options->load.count, error);
     const ScanRequest full = live_full_request(options, run->inputs);
-    Wants wants = {.usual = full.parts,
-                   .is_alone = !next_asked(command, next_asked(command, command->tasks) + 1),
-                   .request = full};
+    ScanNeeds needs = {.usual = full.parts,
+                       .is_alone = !next_asked(command, next_asked(command, command->tasks) + 1),
+                       .request = full};
     ASKED_TASKS_EACH (task, command)
-        if (task->action->want)
-            task->action->want(task->state, run, &wants);
-    wants.request.parts = wants.whole | wants.for_checks | options->with;
-    wants.request.owned_blocks_only = !(wants.whole & PART_ROUTES);
+        if (task->action->add_needs)
+            task->action->add_needs(task->state, run, &needs);
+    needs.request.parts = needs.whole | needs.for_checks | options->with;
+    needs.request.owned_blocks_only = !(needs.whole & PART_ROUTES);
     signals_catch();
     const Fabric *fabric = run->traits & ACTION_SCANS
-                               ? live_scan(options, run->inputs, wants.request, error)
-                               : scan_nothing(wants.request.parts, options->device);
+                               ? live_scan(options, run->inputs, needs.request, error)
+                               : scan_nothing(needs.request.parts, options->device);
     signals_release();
     return fabric;
 }
@@ -63,7 +63,7 @@ static void finish_report(Run *run)
 /* A script that asked for JSON gets an object even when there was nothing to look at. */
 static void report_failure(Run *run, ExitStatus status, const Error *error)
 {
-    say(error->text);
+    print_error(error->text);
     if (status != EXIT_UNKNOWN)
         return;
     output_open_object(&run->output, NULL);
@@ -91,7 +91,7 @@ static int run_together(const Command *command, Run *run)
     if (run->fabric && !signals_caught())
         status = prepare(command, run, &error);
     if (signals_caught())
-        say("interrupted");
+        print_error("interrupted");
     else if (status != EXIT_DONE)
         report_failure(run, status, &error);
     else
@@ -119,7 +119,7 @@ int execute(const Command *command)
     }
     int status = EXIT_USAGE;
     if (!is_ready)
-        say(error.text);
+        print_error(error.text);
     else
         status = sole ? sole->action->take_over(sole->state, options, &inputs)
                       : run_together(command, &run);

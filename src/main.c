@@ -23,7 +23,7 @@ static int run(Command *command)
                                 command->options.format->form == FORM_PROSE &&
                                 browser_is_possible();
         if (!can_browse && command->options.baseline) {
-            say("--baseline needs --check, --export or the browser");
+            print_error("--baseline needs --check, --export or the browser");
             return EXIT_USAGE;
         }
         command->tasks[can_browse ? DO_BROWSE : DO_SUMMARY].is_asked = true;
@@ -56,7 +56,7 @@ int main(int argc, char **argv)
     int status = EXIT_DONE;
     if (!command_parse(argc, argv, &command, &error)) {
         error_set(&error, "%s\nSee 'fabscan --help'.", error.text);
-        say(error.text);
+        print_error(error.text);
         status = EXIT_USAGE;
     } else if (command.options.help) {
         print_help(stdout);

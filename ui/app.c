@@ -10,11 +10,11 @@ void app_start(App *app, const BrowserOptions *options)
 {
     *app = (App){{options, .old = options->old}, .stacks = NEW(Stack, view_count)};
     for (size_t view = 0; view < view_count; view++)
-        ARRAY_PUSH(app->stacks[view], page_make(views_all[view].page, &app->sight));
+        ARRAY_PUSH(app->stacks[view], page_make(views_all[view].page, &app->ui));
     app->view = options->recording || options->old ? view_with_page(&page_changes) : 0;
     app->wants_baseline = options->source.recount && !options->audit.baseline;
     app->refreshes = options->refresh_interval && options->source.fetch;
-    TEXT_COPY_PRINTABLE(app->sight.old_name.text, options->old ? options->old_name : "");
+    TEXT_COPY_PRINTABLE(app->ui.old_name.text, options->old ? options->old_name : "");
 }
 
 void app_free(App *app)
@@ -25,13 +25,13 @@ void app_free(App *app)
         ARRAY_FREE(*stack);
     }
     free(app->stacks);
-    timeline_free(&app->sight.events);
-    scene_free(app->sight.scene);
-    fabric_free(app->sight.old);
-    fabric_free(app->sight.baseline);
+    timeline_free(&app->ui.events);
+    analysed_free(app->ui.analysed);
+    fabric_free(app->ui.old);
+    fabric_free(app->ui.baseline);
 }
 
-void tell(App *app, Style style, const char *format, ...)
+void show_message(App *app, Style style, const char *format, ...)
 {
     Text text = {0};
     va_list arguments;
@@ -54,7 +54,7 @@ Page *page_push(App *app, const PageKind *kind)
 {
     if (app->stacks[app->view].count == STACK_MAX)
         page_pop(app);
-    ARRAY_PUSH(app->stacks[app->view], page_make(kind, &app->sight));
+    ARRAY_PUSH(app->stacks[app->view], page_make(kind, &app->ui));
     return ARRAY_LAST(app->stacks[app->view]);
 }
 
@@ -74,7 +74,7 @@ void pages_expire(App *app)
 
 Page *open_port(App *app, const Port *port)
 {
-    const Fabric *fabric = app->sight.scene->fabric;
+    const Fabric *fabric = app->ui.analysed->fabric;
     Page *page = page_push(app, &page_node);
     page->subject = bookmark_of(fabric, port);
     page->selected_key = port_key(fabric, port);

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "ui/page/page.h"
-#include "ui/scene/worker.h"
+#include "ui/state/worker.h"
 
 typedef struct App App;
 typedef void Answer(App *app, const char *text);
 typedef ARRAY(Page *) Stack;
 
 struct App {
-    Sight sight;
+    UiState ui;
 
     size_t view;
     Stack *stacks; /* by view */
@@ -33,7 +33,7 @@ struct App {
 
 void app_start(App *app, const BrowserOptions *options);
 void app_free(App *app);
-void tell(App *app, Style style, const char *format, ...) PRINTF_LIKE(3);
+void show_message(App *app, Style style, const char *format, ...) PRINTF_LIKE(3);
 
 Page *current_page(App *app); /* with its rows up to date */
 Page *page_push(App *app, const PageKind *kind);

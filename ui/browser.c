@@ -45,11 +45,11 @@ static void read_keys(App *app)
 
 static void run(App *app, int input_fd)
 {
-    while (!app->quits && !atomic_load(app->sight.options->stop)) {
+    while (!app->quits && !atomic_load(app->ui.options->stop)) {
         start_next_job(app);
         draw_frame(app);
         /* Keys typed while a file loads are kept for when it is there. */
-        const bool holds_keys = !app->sight.scene && app->job.ready;
+        const bool holds_keys = !app->ui.analysed && app->job.ready;
         struct pollfd waits[] = {{input_fd, holds_keys ? 0 : POLLIN, 0},
                                  {app->job.done_fd, POLLIN, 0}};
         if (poll(waits, COUNT_OF(waits), wait_ms(app)) < 0 && errno != EINTR)
@@ -57,7 +57,7 @@ static void run(App *app, int input_fd)
         if (waits[1].revents)
             collect_job(app);
         app->quits |= (waits[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
-        if (app->sight.scene || !holds_keys)
+        if (app->ui.analysed || !holds_keys)
             read_keys(app);
     }
 }
@@ -67,7 +67,7 @@ static BrowseResult browse_on(const Terminal *terminal, App *app, Error *error)
     if (!jobs_start(app, error))
         return BROWSE_NO_FABRIC;
     run(app, terminal_input_fd(terminal));
-    const bool never_began = !app->sight.scene && app->job.request.kind == JOB_NONE;
+    const bool never_began = !app->ui.analysed && app->job.request.kind == JOB_NONE;
     *error = app->job.request.kind == JOB_NONE ? app->job.error : (Error){""};
     const bool saved = finish_jobs(app, error);
     return never_began ? BROWSE_NO_FABRIC : saved ? BROWSED : BROWSE_NOT_SAVED;

@@ -1,7 +1,7 @@
 /* The ncurses browser. It gets fabrics from a Source, and so knows nothing of adapters. */
 #pragma once
 
-#include "ui/scene/source.h"
+#include "ui/state/source.h"
 
 typedef enum { BROWSED, BROWSE_NO_TERMINAL, BROWSE_NO_FABRIC, BROWSE_NOT_SAVED } BrowseResult;
 

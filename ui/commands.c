@@ -31,7 +31,7 @@ COMMAND(cycle_views)
     size_t view = app->view;
     do
         view = (view + (argument < 0 ? view_count - 1 : 1)) % view_count;
-    while (!view_has_tab(view, &app->sight));
+    while (!view_has_tab(view, &app->ui));
     go_to_view(app, (int)view);
 }
 
@@ -60,12 +60,12 @@ static void open_path(App *app, const PageKind *kind, Bookmark from, const Port 
 {
     Page *page = page_push(app, kind);
     page->subject = from;
-    page->other = bookmark_of(app->sight.scene->fabric, to);
+    page->other = bookmark_of(app->ui.analysed->fabric, to);
 }
 
 static void open_recorded(App *app, const char *name)
 {
-    char *path = path_join(app->sight.options->recording, name);
+    char *path = path_join(app->ui.options->recording, name);
     request_job(app, JOB_OPEN, path);
     free(path);
 }
@@ -85,7 +85,7 @@ COMMAND(go_in)
     case STEP_OPEN_PAGE: open_path(app, step.page, page->subject, step.port); break;
     case STEP_OPEN_FILE: open_recorded(app, step.text); break;
     case STEP_UNFOLD: page->kind->sideways(current_page(app), 1); break;
-    case STEP_SAY: tell(app, PLAIN, "%s", step.text); break;
+    case STEP_SAY: show_message(app, PLAIN, "%s", step.text); break;
     }
 }
 
@@ -130,14 +130,14 @@ COMMAND(go_sideways)
 /* 0 for the first match, or 1 or -1 to step. */
 static void search_go(App *app, int step)
 {
-    const Scene *scene = app->sight.scene;
-    const Fabric *fabric = scene->fabric;
+    const AnalysedFabric *analysed = app->ui.analysed;
+    const Fabric *fabric = analysed->fabric;
     Indices found =
-        *app->search ? endpoints_matching(fabric, &scene->by_name, app->search) : (Indices){0};
+        *app->search ? endpoints_matching(fabric, &analysed->by_name, app->search) : (Indices){0};
     if (!found.count) {
-        tell(app, WARNING,
-             *app->search ? "No name, GUID or LID matches '%s'." : "Search with / first.%s",
-             app->search);
+        show_message(app, WARNING,
+                     *app->search ? "No name, GUID or LID matches '%s'." : "Search with / first.%s",
+                     app->search);
         return;
     }
     app->match = step ? (app->match + (step > 0 ? 1 : found.count - 1)) % found.count : 0;
@@ -145,9 +145,9 @@ static void search_go(App *app, int step)
     if (current_page(app)->is_search_result)
         page_pop(app);
     open_port(app, port->peer != NONE ? port_peer(fabric, port) : port)->is_search_result = true;
-    tell(app, BOLD, "Match %zu of %zu: %s, LID %s", app->match + 1, found.count,
-         place_label(fabric, port).text,
-         port_lid_count(port) ? port_lids_label(port).text : "none");
+    show_message(app, BOLD, "Match %zu of %zu: %s, LID %s", app->match + 1, found.count,
+                 place_label(fabric, port).text,
+                 port_lid_count(port) ? port_lids_label(port).text : "none");
     ARRAY_FREE(found);
 }
 
@@ -180,15 +180,16 @@ static void resort(App *app, Page *page)
     if (!page->cursor)
         page->selected_key = 0; /* who is at the top wants the new top */
     if (page->sort_column)
-        tell(app, PLAIN, "Sorted by %s, %s.", page->columns.items[page->sort_column - 1].title,
-             page->descending ? "descending" : "ascending");
+        show_message(app, PLAIN, "Sorted by %s, %s.",
+                     page->columns.items[page->sort_column - 1].title,
+                     page->descending ? "descending" : "ascending");
 }
 
 /* Empty columns are passed over. Amounts start with the largest, and the rest with the first. */
 static bool choose_next_column(App *app, Page *page)
 {
     if (page->kind->has_fixed_order) {
-        tell(app, PLAIN, "This list has a fixed order.");
+        show_message(app, PLAIN, "This list has a fixed order.");
         return false;
     }
     page_measure(page);
@@ -227,7 +228,7 @@ COMMAND(toggle_internal)
 /* On a switch's port with a host on it, the host is what the user is pointing at. */
 static const Port *selected_endpoint(App *app)
 {
-    const Fabric *fabric = app->sight.scene->fabric;
+    const Fabric *fabric = app->ui.analysed->fabric;
     const Port *port = page_selected_port(current_page(app));
     const Port *peer = port ? port_peer(fabric, port) : NULL;
     if (peer && port_on_switch(fabric, port) && !port_on_switch(fabric, peer))
@@ -237,15 +238,15 @@ static const Port *selected_endpoint(App *app)
 
 COMMAND(mark_end)
 {
-    const Fabric *fabric = app->sight.scene->fabric;
+    const Fabric *fabric = app->ui.analysed->fabric;
     const Port *port = selected_endpoint(app);
     if (!port) {
-        tell(app, WARNING, "Select a node to mark.");
+        show_message(app, WARNING, "Select a node to mark.");
     } else if (!app->has_mark) {
         app->has_mark = true;
         app->mark = bookmark_of(fabric, port);
-        tell(app, BOLD, "Marked %s. Mark a second node to see the path.",
-             port_label(fabric, port).text);
+        show_message(app, BOLD, "Marked %s. Mark a second node to see the path.",
+                     port_label(fabric, port).text);
     } else {
         app->has_mark = false;
         app->view = view_with_page(&page_routes);
@@ -257,13 +258,13 @@ COMMAND(mark_end)
 
 COMMAND(show_table)
 {
-    const Fabric *fabric = app->sight.scene->fabric;
+    const Fabric *fabric = app->ui.analysed->fabric;
     const Port *port = page_selected_port(current_page(app));
     const Node *node = !port                          ? NULL
                        : port_on_switch(fabric, port) ? port_node(fabric, port)
                                                       : port_neighbour_switch(fabric, port);
     if (!node) {
-        tell(app, WARNING, "Select a switch, or a host on one.");
+        show_message(app, WARNING, "Select a switch, or a host on one.");
         return;
     }
     app->view = view_with_page(&page_routes);
@@ -275,9 +276,9 @@ COMMAND(show_table)
 
 static bool can_fetch(App *app)
 {
-    if (!app->sight.options->source.fetch)
-        tell(app, WARNING, "Standard input cannot be read again.");
-    return app->sight.options->source.fetch;
+    if (!app->ui.options->source.fetch)
+        show_message(app, WARNING, "Standard input cannot be read again.");
+    return app->ui.options->source.fetch;
 }
 
 COMMAND(rescan)
@@ -288,9 +289,9 @@ COMMAND(rescan)
 
 COMMAND(renew_baseline)
 {
-    const BrowserOptions *options = app->sight.options;
+    const BrowserOptions *options = app->ui.options;
     if (!options->source.recount || options->audit.baseline) {
-        tell(app, WARNING, "Only a live fabric without --baseline takes a new baseline.");
+        show_message(app, WARNING, "Only a live fabric without --baseline takes a new baseline.");
         return;
     }
     app->wants_baseline = true;
@@ -307,7 +308,7 @@ COMMAND(toggle_refresh)
 static void request_file_job(App *app, JobKind kind, const char *path)
 {
     if (is_stream(path))
-        tell(app, BAD, "That is a pipe or a device; name a file.");
+        show_message(app, BAD, "That is a pipe or a device; name a file.");
     else
         request_job(app, kind, path);
 }
@@ -319,7 +320,7 @@ static void save_as(App *app, const char *path)
 
 COMMAND(ask_save)
 {
-    const Millis taken = app->sight.scene->fabric->scan.finished;
+    const Millis taken = app->ui.analysed->fabric->scan.finished;
     ask(app, "Save a snapshot as: ", NULL, save_as);
     app->prompt.is_suggestion = true;
     TEXT_COPY(app->prompt.text,

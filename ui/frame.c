@@ -16,10 +16,10 @@
 
 static Label age_label(const App *app)
 {
-    const Millis taken = app->sight.scanned_at;
+    const Millis taken = app->ui.scanned_at;
     if (!taken)
         return label("age unknown");
-    if (app->sight.shows_the_past)
+    if (app->ui.shows_the_past)
         return label("as at %.8s", time_label(taken).text + strlen("2026-03-01T"));
     const long seconds = (long)(MAX(clock_wall() - taken, 0) / 1000);
     if (seconds < 7200)
@@ -39,13 +39,15 @@ static Label master_label(const Fabric *fabric)
 
 static Label facts_label(const App *app, bool brief)
 {
-    const Scene *scene = app->sight.scene;
-    const Label switches = brief ? label("%zu sw", scene->fabric->switches.count)
-                                 : counted(scene->fabric->switches.count, "switch");
-    const Label adapters = brief ? label("%s CA", grouped_digits(scene->digest.adapters).text)
-                                 : counted(scene->digest.adapters, "adapter");
+    const AnalysedFabric *analysed = app->ui.analysed;
+    const Label switches = brief ? label("%zu sw", analysed->fabric->switches.count)
+                                 : counted(analysed->fabric->switches.count, "switch");
+    const Label adapters = brief
+                               ? label("%s CA", grouped_digits(analysed->statistics.adapters).text)
+                               : counted(analysed->statistics.adapters, "adapter");
     return label("  %s  %s  %s  %s  %s", age_label(app).text, switches.text, adapters.text,
-                 counted(scene->digest.links, "link").text, master_label(scene->fabric).text);
+                 counted(analysed->statistics.links, "link").text,
+                 master_label(analysed->fabric).text);
 }
 
 static void draw_header(const App *app, Box line)
@@ -54,10 +56,10 @@ static void draw_header(const App *app, Box line)
     pen_repeat(&whole, INVERSE, " ", line.width);
     Pen pen = box_line(&line);
     pen_text(&pen, INVERSE | BOLD, "fabscan ");
-    Label facts = app->sight.scene ? facts_label(app, false) : (Label){""};
-    if (app->sight.scene && pen_room(&pen) - (int)text_width(facts.text) < SOURCE_WIDTH_MIN)
+    Label facts = app->ui.analysed ? facts_label(app, false) : (Label){""};
+    if (app->ui.analysed && pen_room(&pen) - (int)text_width(facts.text) < SOURCE_WIDTH_MIN)
         facts = facts_label(app, true);
-    pen_field(&pen, INVERSE, app->sight.options->source.name.text,
+    pen_field(&pen, INVERSE, app->ui.options->source.name.text,
               MAX(pen_room(&pen) - (int)text_width(facts.text),
                   MIN(SOURCE_WIDTH_MIN, pen_room(&pen) / 4)),
               false);
@@ -70,7 +72,7 @@ static Label tab_label(const App *app, size_t view, int letters)
     const char *name = views_all[view].name;
     if (view == app->view)
         return label("[%c %s]", view_key(view), name);
-    if (!view_has_tab(view, &app->sight))
+    if (!view_has_tab(view, &app->ui))
         return (Label){""};
     return label(" %c%s%.*s ", view_key(view), letters ? " " : "", letters, name);
 }
@@ -85,7 +87,7 @@ static int tabs_width(const App *app, int letters)
 
 static void draw_tabs(const App *app, Box line)
 {
-    const Audit *audit = app->sight.scene ? &app->sight.scene->audit : NULL;
+    const Audit *audit = app->ui.analysed ? &app->ui.analysed->audit : NULL;
     const Verdict verdict = audit ? verdict_of(audit, audit->complete, false) : VERDICT_OK;
     const char *word = audit ? verdict_name(verdict) : "";
     Pen pen = box_line(&line);
@@ -104,7 +106,7 @@ static void draw_progress(const App *app, Pen *pen)
     static const char *const doing[] = {
         [JOB_NONE] = "",        [JOB_FETCH] = "reading",     [JOB_RECOUNT] = "reading counters",
         [JOB_OPEN] = "opening", [JOB_COMPARE] = "comparing", [JOB_SAVE] = "saving"};
-    const Source *source = &app->sight.options->source;
+    const Source *source = &app->ui.options->source;
     double fraction = -1;
     const Label text = app->job.request.kind == JOB_FETCH && source->progress
                            ? source->progress(source->context, &fraction)
@@ -159,7 +161,7 @@ void draw_frame(App *app)
     draw_status(app, page, box_take_bottom(&box, 1));
     Pen rule = box_line(&box);
     pen_repeat(&rule, FAINT, glyph(GLYPH_ACROSS), box.width);
-    if (app->sight.scene || page->kind->is_overlay)
+    if (app->ui.analysed || page->kind->is_overlay)
         draw_page(page, box);
     else
         box_paragraph(&box, FAINT, "Reading the fabric...");

@@ -14,13 +14,13 @@
 
 static void start_job(App *app, Request request, const Fabric *ready)
 {
-    const Sight *sight = &app->sight;
+    const UiState *ui = &app->ui;
     const bool makes_baseline = app->wants_baseline && request.kind == JOB_FETCH;
     app->job = (Job){request,
-                     sight->options,
-                     sight->scene,
-                     sight->old,
-                     makes_baseline ? NULL : sight->baseline,
+                     ui->options,
+                     ui->analysed,
+                     ui->old,
+                     makes_baseline ? NULL : ui->baseline,
                      ready,
                      .done_fd = app->job.done_fd};
     if (!job_start(&app->job))
@@ -29,7 +29,7 @@ static void start_job(App *app, Request request, const Fabric *ready)
 
 bool jobs_start(App *app, Error *error)
 {
-    const BrowserOptions *options = app->sight.options;
+    const BrowserOptions *options = app->ui.options;
     app->job.done_fd = eventfd(0, EFD_CLOEXEC);
     if (app->job.done_fd < 0) {
         error_set(error, "cannot start the browser's worker: %s", strerror(errno));
@@ -49,7 +49,7 @@ void request_job(App *app, JobKind kind, const char *path)
         app->waiting = request;
     } else {
         free(request.path);
-        tell(app, WARNING, "Still busy; try again in a moment.");
+        show_message(app, WARNING, "Still busy; try again in a moment.");
     }
 }
 
@@ -75,10 +75,10 @@ static size_t count_changes(const Timeline *events)
 /* Rescans add to the list, so that a change does not vanish with the next refresh. */
 static void take_events(App *app, Timeline *events, bool adds)
 {
-    drop_oldest(&app->sight.events, adds ? EVENTS_KEPT : 0);
+    drop_oldest(&app->ui.events, adds ? EVENTS_KEPT : 0);
     ARRAY_EACH (const Event, event, *events)
-        if (!adds || !app->sight.events.count || !event_is(event, EVENT_INCOMPLETE))
-            ARRAY_PUSH(app->sight.events, *event);
+        if (!adds || !app->ui.events.count || !event_is(event, EVENT_INCOMPLETE))
+            ARRAY_PUSH(app->ui.events, *event);
         else
             event_free(event);
     ARRAY_FREE(*events);
@@ -87,37 +87,38 @@ static void take_events(App *app, Timeline *events, bool adds)
 /* The old one goes only now, since the last scene's findings point into it. */
 static void take_baseline(App *app)
 {
-    fabric_free(app->sight.baseline);
-    app->sight.baseline = app->sight.scene->fabric;
-    app->sight.scene->is_lent = true;
+    fabric_free(app->ui.baseline);
+    app->ui.baseline = app->ui.analysed->fabric;
+    app->ui.analysed->is_lent = true;
     app->wants_baseline = false;
 }
 
-static void take_scene(App *app, Job *job)
+static void take_analysed(App *app, Job *job)
 {
     const char key = view_key(view_with_page(&page_changes));
     const size_t changes = count_changes(&job->events);
-    const bool is_rescan = app->sight.scene && !app->sight.old && !app->sight.options->recording;
-    scene_free(app->sight.scene);
-    app->sight.scene = job->scene;
+    const bool is_rescan = app->ui.analysed && !app->ui.old && !app->ui.options->recording;
+    analysed_free(app->ui.analysed);
+    app->ui.analysed = job->analysed;
     if (job->request.kind != JOB_RECOUNT)
-        app->sight.scanned_at = job->scene->fabric->scan.finished;
+        app->ui.scanned_at = job->analysed->fabric->scan.finished;
     if (job->request.kind == JOB_FETCH && app->wants_baseline && !job->baseline)
         take_baseline(app);
-    app->sight.shows_the_past = job->request.kind == JOB_OPEN;
-    app->sight.rescans += is_rescan;
+    app->ui.shows_the_past = job->request.kind == JOB_OPEN;
+    app->ui.rescans += is_rescan;
     take_events(app, &job->events, is_rescan);
-    if (app->sight.shows_the_past) {
+    if (app->ui.shows_the_past) {
         app->view = 0;
-        tell(app, BOLD, "The fabric at %s. %c returns to the timeline.",
-             time_label(app->sight.scene->fabric->scan.finished).text, key);
+        show_message(app, BOLD, "The fabric at %s. %c returns to the timeline.",
+                     time_label(app->ui.analysed->fabric->scan.finished).text, key);
     } else if (is_rescan && (changes || !app->refreshes)) {
-        tell(app, changes ? BOLD : PLAIN, "Rescanned%s: %s%s.",
-             app->refreshes
-                 ? label(" at %.8s UTC", time_label(clock_wall()).text + strlen("2026-03-01T")).text
-                 : "",
-             counted(changes, "change").text,
-             changes ? label("; view %c lists them", key).text : "");
+        show_message(
+            app, changes ? BOLD : PLAIN, "Rescanned%s: %s%s.",
+            app->refreshes
+                ? label(" at %.8s UTC", time_label(clock_wall()).text + strlen("2026-03-01T")).text
+                : "",
+            counted(changes, "change").text,
+            changes ? label("; view %c lists them", key).text : "");
     } else if (app->message_style == BAD) {
         *app->message.text = '\0';
     }
@@ -125,9 +126,9 @@ static void take_scene(App *app, Job *job)
 
 static void take_old(App *app, Job *job)
 {
-    fabric_free(app->sight.old);
-    app->sight.old = job->loaded;
-    TEXT_COPY_PRINTABLE(app->sight.old_name.text, job->request.path);
+    fabric_free(app->ui.old);
+    app->ui.old = job->loaded;
+    TEXT_COPY_PRINTABLE(app->ui.old_name.text, job->request.path);
     take_events(app, &job->events, false);
     app->view = view_with_page(&page_changes);
 }
@@ -135,7 +136,7 @@ static void take_old(App *app, Job *job)
 /* The pause starts when a scan ends, so that a slow fabric is never scanned without rest. */
 static void schedule_refresh(App *app, const Job *job)
 {
-    const Millis interval = app->sight.options->refresh_interval;
+    const Millis interval = app->ui.options->refresh_interval;
     const uint64_t now = clock_steady_us();
     const JobKind kind = job->request.kind;
     if (kind != JOB_FETCH && kind != JOB_RECOUNT)
@@ -151,9 +152,9 @@ static void schedule_refresh(App *app, const Job *job)
 
 static JobKind refresh_kind(const App *app)
 {
-    const Sight *sight = &app->sight;
-    const bool can_recount = sight->options->source.recount && sight->scene &&
-                             fabric_has_counters(sight->scene->fabric) && !app->wants_baseline;
+    const UiState *ui = &app->ui;
+    const bool can_recount = ui->options->source.recount && ui->analysed &&
+                             fabric_has_counters(ui->analysed->fabric) && !app->wants_baseline;
     return can_recount && clock_steady_us() < app->scan_due_at ? JOB_RECOUNT : JOB_FETCH;
 }
 
@@ -164,15 +165,16 @@ void collect_job(App *app)
     job_wait(job);
     pages_expire(app);
     if (job->failed)
-        tell(app, BAD, "%s%s",
-             kind == JOB_FETCH || kind == JOB_RECOUNT ? "Rescan failed, showing the last: " : "",
-             job->error.text);
+        show_message(app, BAD, "%s%s",
+                     kind == JOB_FETCH || kind == JOB_RECOUNT ? "Rescan failed, showing the last: "
+                                                              : "",
+                     job->error.text);
     else if (kind == JOB_SAVE)
-        tell(app, GOOD, "Saved %s.", job->request.path);
+        show_message(app, GOOD, "Saved %s.", job->request.path);
     else
-        (kind == JOB_COMPARE ? take_old : take_scene)(app, job);
+        (kind == JOB_COMPARE ? take_old : take_analysed)(app, job);
 
-    app->quits |= !app->sight.scene;
+    app->quits |= !app->ui.analysed;
     schedule_refresh(app, job);
     free(job->request.path);
     job->request = (Request){0};
@@ -184,7 +186,7 @@ void start_next_job(App *app)
         return;
     if (app->waiting.kind != JOB_NONE)
         start_job(app, app->waiting, NULL);
-    else if (app->refreshes && !app->sight.shows_the_past && clock_steady_us() >= app->refresh_at)
+    else if (app->refreshes && !app->ui.shows_the_past && clock_steady_us() >= app->refresh_at)
         start_job(app, (Request){refresh_kind(app), NULL}, NULL);
     app->waiting = (Request){0};
 }
@@ -200,7 +202,7 @@ static bool collect_last_job(App *app, Error *error)
 
 bool finish_jobs(App *app, Error *error)
 {
-    const Source *source = &app->sight.options->source;
+    const Source *source = &app->ui.options->source;
     if (source->cancel)
         source->cancel(source->context);
     bool saved = app->job.request.kind == JOB_NONE || collect_last_job(app, error);

@@ -129,7 +129,7 @@ void handle_key(App *app, int key, bool is_function_key)
          binding++)
         for (size_t i = 0; i < COUNT_OF(binding->keys); i++)
             if (binding->keys[i] == (is_function_key ? FUNCTION(key) : key) &&
-                (app->sight.scene || !binding->needs_fabric))
+                (app->ui.analysed || !binding->needs_fabric))
                 binding->command(app, binding->argument);
 }
 

@@ -114,8 +114,8 @@ static void report(const Departures *departures, const Departure *departure, con
     Finding *finding =
         finding_add(findings, rule, departure->kind == SWITCH_MISSING ? NULL : departure->now, "%s",
                     departure_label(departures, departure).text);
-    finding->gravity = departure->cables + departure->adapters +
-                       (departure->switches + departure->chips) * (double)PORT_NUMBER_MAX;
+    finding->sort_weight = departure->cables + departure->adapters +
+                           (departure->switches + departure->chips) * (double)PORT_NUMBER_MAX;
     finding->lid = is_absent ? 0 : finding->lid;
     finding->former_fabric = is_absent ? departures->pairing.old : NULL;
     finding->former = is_absent ? departure->was : NULL;

@@ -92,7 +92,7 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
                                        "%s", fault->message);
         finding->planned_name = fault->planned_name;
         finding->line = fault->planned[0] ? fault->planned[0]->line : 0;
-        finding->gravity = fault->cables;
+        finding->sort_weight = fault->cables;
         finding->fault = fault;
         if (fault->may_be_misnamed)
             finding->remedy =

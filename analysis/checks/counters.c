@@ -126,7 +126,7 @@ static void check_errors(const Fabric *fabric, const Port *port, const Reading *
 {
     const char *remedy = NULL;
     Text readings = {0};
-    double gravity = 0;
+    double sort_weight = 0;
     bool has_grown = false;
     for (Counter counter = 0; counter < ERROR_COUNTER_COUNT; counter++) {
         if (!is_above(reading, thresholds, counter))
@@ -135,10 +135,10 @@ static void check_errors(const Fabric *fabric, const Port *port, const Reading *
         text_add(&readings, "%s", reading_label(reading, counter).text);
         has_grown |= reading->grown >> counter & 1;
         /* A saturated counter may stand for any number. */
-        gravity += (counter_is_saturated(&reading->values, counter)
-                        ? (double)UINT32_MAX
-                        : (double)reading->values.value[counter]) /
-                   (double)MAX(thresholds->limit[counter], 1);
+        sort_weight += (counter_is_saturated(&reading->values, counter)
+                            ? (double)UINT32_MAX
+                            : (double)reading->values.value[counter]) /
+                       (double)MAX(thresholds->limit[counter], 1);
         /* A bad signal brings about most other errors, so its remedy comes first. */
         if (!remedy || remedy_for(counter) == rule_port_errors.remedy)
             remedy = remedy_for(counter);
@@ -148,7 +148,7 @@ static void check_errors(const Fabric *fabric, const Port *port, const Reading *
                                        cable_label(fabric, port).text, text_of(&readings),
                                        has_grown ? reading->span : "");
         finding->remedy = remedy;
-        finding->gravity = gravity;
+        finding->sort_weight = sort_weight;
     }
     text_free(&readings);
 }
@@ -164,7 +164,7 @@ static void check_waiting(const Fabric *fabric, const Port *port, const Reading 
         finding_add(findings, &rule_port_congestion, port, "%s: %s%s",
                     cable_label(fabric, port).text, reading_label(reading, COUNTER_XMIT_WAIT).text,
                     reading->grown >> COUNTER_XMIT_WAIT & 1 ? reading->span : "")
-            ->gravity = (double)value[COUNTER_XMIT_WAIT];
+            ->sort_weight = (double)value[COUNTER_XMIT_WAIT];
 }
 
 /* Whether an error counter was read, and yet what it did between the samples is not known. */

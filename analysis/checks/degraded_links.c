@@ -28,17 +28,17 @@ static const char shared_remedy[] =
 
 /* Links of one kind with one best rate are comparable, in each of these circles. */
 typedef enum {
-    CIRCLE_FABRIC,
-    CIRCLE_NEAR_SWITCH,
-    CIRCLE_FAR_SWITCH,
-    CIRCLE_FAMILY,
-    CIRCLE_COUNT
-} Circle;
+    PEERS_FABRIC,
+    PEERS_NEAR_SWITCH,
+    PEERS_FAR_SWITCH,
+    PEERS_FAMILY,
+    PEERS_COUNT
+} PeerGroup;
 
 typedef struct {
     const Port *port;
     Rate rate, best;
-    uint64_t circles[CIRCLE_COUNT]; /* 0 where none applies */
+    uint64_t peer_groups[PEERS_COUNT]; /* 0 where none applies */
 } Link;
 
 typedef struct {
@@ -71,27 +71,27 @@ static Link describe(const Fabric *fabric, const Port *port)
         .lanes = MAX(link.rate.lanes, highest_bit(port->widths_enabled & peer->widths_enabled)),
         .speed = MAX(link.rate.speed, highest_bit(port->speeds_enabled & peer->speeds_enabled)),
     };
-    const uint64_t all = link.circles[CIRCLE_FABRIC] = rate_key(hash_mix(kind + 1), link.best);
-    link.circles[CIRCLE_NEAR_SWITCH] = hash_mix(all + 1 + port->node);
+    const uint64_t all = link.peer_groups[PEERS_FABRIC] = rate_key(hash_mix(kind + 1), link.best);
+    link.peer_groups[PEERS_NEAR_SWITCH] = hash_mix(all + 1 + port->node);
     if (kind == CABLE_SWITCH && peer->node != port->node)
-        link.circles[CIRCLE_FAR_SWITCH] = hash_mix(all + 1 + peer->node);
+        link.peer_groups[PEERS_FAR_SWITCH] = hash_mix(all + 1 + peer->node);
     if (kind == CABLE_HOST)
-        link.circles[CIRCLE_FAMILY] = all ^ hash_text(node_family(port_node(fabric, peer)).text);
+        link.peer_groups[PEERS_FAMILY] = all ^ hash_text(node_family(port_node(fabric, peer)).text);
     return link;
 }
 
 /* How bad the link's rate is, given how many share it. 1x is no generation of anything. */
 static Severity judge(const Tallies *tallies, const Link *link)
 {
-    for (Circle circle = 0; circle < CIRCLE_COUNT && link->rate.lanes > 1; circle++) {
-        const uint64_t key = link->circles[circle];
+    for (PeerGroup peer_group = 0; peer_group < PEERS_COUNT && link->rate.lanes > 1; peer_group++) {
+        const uint64_t key = link->peer_groups[peer_group];
         if (!key)
             continue;
         const uint32_t size = map_get(&tallies->sizes, key),
                        same = map_get(&tallies->rates, rate_key(key, link->rate));
         if (same > 1 && same * 2 > size)
-            return circle == CIRCLE_FABRIC ? SEVERITY_INFO : SEVERITY_WARNING;
-        if (circle == CIRCLE_FABRIC && same > CHANCE_LINKS && same * 100 > size * CHANCE_PERCENT)
+            return peer_group == PEERS_FABRIC ? SEVERITY_INFO : SEVERITY_WARNING;
+        if (peer_group == PEERS_FABRIC && same > CHANCE_LINKS && same * 100 > size * CHANCE_PERCENT)
             return SEVERITY_WARNING;
     }
     return SEVERITY_ERROR;
@@ -145,10 +145,10 @@ void check_degraded_links(const Fabric *fabric, bool *reported, bool *explained,
         if (!rate_is_known(link.rate) || leads_to_built_in(fabric, link.port))
             continue;
         const bool is_slow = rate_conflicts(link.rate, link.best);
-        for (Circle circle = 0; circle < CIRCLE_COUNT; circle++) {
-            map_tally(&tallies.sizes, link.circles[circle]);
+        for (PeerGroup peer_group = 0; peer_group < PEERS_COUNT; peer_group++) {
+            map_tally(&tallies.sizes, link.peer_groups[peer_group]);
             if (is_slow)
-                map_tally(&tallies.rates, rate_key(link.circles[circle], link.rate));
+                map_tally(&tallies.rates, rate_key(link.peer_groups[peer_group], link.rate));
         }
         if (is_slow && !reported[*id])
             ARRAY_PUSH(slow, link);
@@ -162,7 +162,7 @@ void check_degraded_links(const Fabric *fabric, bool *reported, bool *explained,
             finding_add(findings, &rule_link_degraded, link->port, "%s runs at %s, though %s",
                         cable_label(fabric, link->port).text, rate_label(link->rate).text,
                         best_label(link).text)
-                ->gravity = rate_data_gbps(link->best) / rate_data_gbps(link->rate);
+                ->sort_weight = rate_data_gbps(link->best) / rate_data_gbps(link->rate);
         else
             join_group(&groups, &groups_by_rates, link, severity);
     }

@@ -76,8 +76,8 @@ static int compare_findings(const void *left, const void *right, void *context)
                                               : strcmp(a->rule->name, b->rule->name);
     if (a->host_pairs != b->host_pairs)
         return ORDER(b->host_pairs, a->host_pairs);
-    if (ORDER(b->gravity, a->gravity))
-        return ORDER(b->gravity, a->gravity);
+    if (ORDER(b->sort_weight, a->sort_weight))
+        return ORDER(b->sort_weight, a->sort_weight);
     const int by_message = text_natural_order(a->message, b->message);
     return by_message ? by_message : ORDER(a->node, b->node);
 }

@@ -36,9 +36,9 @@ typedef struct {
     const Port *former;
     const struct CablingFault *fault; /* of the cabling audit; may be NULL */
     const char *planned_name;         /* a subject that only a plan knows */
-    uint32_t cause;  /* until findings_fold: the finding that explains it, counted from 1 */
-    uint32_t follow; /* how many were folded into this one */
-    double gravity;  /* among those of its rule, the greatest comes first */
+    uint32_t cause;     /* until findings_fold: the finding that explains it, counted from 1 */
+    uint32_t follow;    /* how many were folded into this one */
+    double sort_weight; /* among those of its rule, the greatest comes first */
 } Finding;
 
 typedef ARRAY(Finding) Findings;

@@ -60,42 +60,43 @@ static void check_kind(const Fabric *fabric, const Board *boards, size_t count, 
                         version_label(usual).text, grouped_digits(most).text,
                         counted(count, "node").text, board->firmware->psid);
         finding->port = -1;
-        finding->gravity = age < 0;
+        finding->sort_weight = age < 0;
     }
 }
 
 /* "12 of 40 nodes (10 of another make, 2 gave no answer)", or empty if all told their version. */
-static Label untold_label(const Fabric *fabric, bool *is_all)
+static Label unknown_versions_label(const Fabric *fabric, bool *is_all)
 {
-    static const char *const reasons[UNTOLD_COUNT] = {
-        [UNTOLD_NOT_ASKED] = "of a make that is not asked",
-        [UNTOLD_UNSUPPORTED] = "without support for the query",
-        [UNTOLD_SILENT] = "without an answer",
+    static const char *const reasons[NO_VERSION_COUNT] = {
+        [NO_VERSION_NOT_ASKED] = "of a make that is not asked",
+        [NO_VERSION_UNSUPPORTED] = "without support for the query",
+        [NO_VERSION_SILENT] = "without an answer",
     };
-    size_t by_reason[UNTOLD_COUNT] = {0}, untold = 0, all = 0;
+    size_t by_reason[NO_VERSION_COUNT] = {0}, no_version = 0, all = 0;
     ARRAY_EACH (const Node, node, fabric->nodes) {
         const Firmware *firmware = node_firmware(fabric, node);
-        const bool is_untold = node_has_own_firmware(node) && !version_is_known(firmware->version);
+        const bool lacks_version =
+            node_has_own_firmware(node) && !version_is_known(firmware->version);
         all += node_has_own_firmware(node);
-        untold += is_untold;
-        by_reason[firmware->untold] += is_untold;
+        no_version += lacks_version;
+        by_reason[firmware->no_version] += lacks_version;
     }
     Label list = {""};
-    for (Untold reason = 0; reason < UNTOLD_COUNT; reason++)
+    for (NoVersionReason reason = 0; reason < NO_VERSION_COUNT; reason++)
         if (by_reason[reason])
             list = label("%s%s%s %s", list.text, *list.text ? ", " : "",
                          grouped_digits(by_reason[reason]).text, reasons[reason]);
-    *is_all = untold == all;
-    return untold ? label("The firmware of %s of %s is unknown: %s.", grouped_digits(untold).text,
-                          counted(all, "node").text, list.text)
-                  : list;
+    *is_all = no_version == all;
+    return no_version ? label("The firmware of %s of %s is unknown: %s.",
+                              grouped_digits(no_version).text, counted(all, "node").text, list.text)
+                      : list;
 }
 
 static Label why_empty(const Fabric *fabric)
 {
     bool is_all;
-    const Label untold = untold_label(fabric, &is_all);
-    return is_all ? untold : (Label){""};
+    const Label no_version = unknown_versions_label(fabric, &is_all);
+    return is_all ? no_version : (Label){""};
 }
 
 static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
@@ -119,9 +120,9 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
     ARRAY_FREE(boards);
 
     bool is_all;
-    const Label untold = untold_label(fabric, &is_all);
-    if (*untold.text)
-        ARRAY_PUSH(audit->remarks, mem_copy_text(untold.text));
+    const Label no_version = unknown_versions_label(fabric, &is_all);
+    if (*no_version.text)
+        ARRAY_PUSH(audit->remarks, mem_copy_text(no_version.text));
     if (without_psid)
         ARRAY_PUSH(audit->remarks,
                    mem_copy_text(label("The firmware of %s without a PSID was not compared.",

@@ -97,8 +97,8 @@ static Label key_label(const PartitionPlan *plan, uint16_t pkey)
     return partition ? planned_label(partition) : pkey_label(pkey);
 }
 
-static void compare_share(const Auditor *auditor, const Allotment *share, const PkeyTable *table,
-                          Deviations *found)
+static void compare_share(const Auditor *auditor, const PlannedMembership *share,
+                          const PkeyTable *table, Deviations *found)
 {
     const Membership held = pkeys_membership(table, share->partition->pkey),
                      given = share->grant.membership;
@@ -149,12 +149,12 @@ static Deviations compare_port(Auditor *auditor, const Port *port, bool is_self)
 {
     const PartitionPlan *plan = auditor->plan;
     const PkeyTable *table = port_pkeys(auditor->fabric, port);
-    Allotments shares =
-        partition_plan_shares(plan, port->guid, port_node(auditor->fabric, port)->type, is_self);
+    PlannedMemberships shares = partition_plan_memberships(
+        plan, port->guid, port_node(auditor->fabric, port)->type, is_self);
     Deviations found = {0};
     Deviation keyless = {0};
     auditor->visit++;
-    ARRAY_EACH (const Allotment, share, shares) {
+    ARRAY_EACH (const PlannedMembership, share, shares) {
         const PlannedPartition *partition = share->partition;
         auditor->is_unjudged[partition - plan->partitions.items] |= partition->is_keyless;
         if (partition->is_keyless &&
@@ -212,8 +212,8 @@ static void audit_port(Auditor *auditor, const Port *port, Findings *findings)
 static bool depends_on_self(const Auditor *auditor, const Port *port)
 {
     const NodeType type = port_node(auditor->fabric, port)->type;
-    Allotments plain = partition_plan_shares(auditor->plan, port->guid, type, false),
-               own = partition_plan_shares(auditor->plan, port->guid, type, true);
+    PlannedMemberships plain = partition_plan_memberships(auditor->plan, port->guid, type, false),
+                       own = partition_plan_memberships(auditor->plan, port->guid, type, true);
     bool differs = plain.count != own.count;
     for (size_t i = 0; !differs && i < own.count; i++)
         differs = plain.items[i].grant.membership != own.items[i].grant.membership;

@@ -85,7 +85,7 @@ static void check_ber(const Fabric *fabric, const Port *port, double limit, Find
         ber_name(phy_residual_ber(port_phy(fabric, port))), ber_label(near).text,
         ber_value(far) > limit ? label(", and %s at the far end", ber_label(far).text).text : "",
         what_to_pull(fabric, port).text);
-    finding->gravity = ber_value(near);
+    finding->sort_weight = ber_value(near);
     if (link_is_internal(fabric, port) || module_at(fabric, port)->medium == MEDIUM_BACKPLANE)
         finding->remedy = "This link is inside a chassis: reseat the modules at its two ends.";
 }

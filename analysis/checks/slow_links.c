@@ -27,21 +27,21 @@ const Rule rule_link_slower_than_peers = {
 typedef struct {
     uint32_t of[RATE_SLOTS];
     uint32_t total, commonest;
-} Census;
+} RateCounts;
 
 typedef struct {
     const Port *port;
     CableKind kind;
     uint32_t slot, usual_slot, usual_count;
-} Oddity;
+} SlowLink;
 
 typedef struct {
     const Fabric *fabric;
-    Census everywhere[CABLE_KIND_COUNT];
+    RateCounts everywhere[CABLE_KIND_COUNT];
     Map family_sizes, family_rates;
-    ARRAY(Oddity) oddities;
+    ARRAY(SlowLink) slow_links;
     uint32_t odd_count[CABLE_KIND_COUNT][RATE_SLOTS];
-} Survey;
+} RateComparison;
 
 static uint32_t slot_of(Rate rate)
 {
@@ -53,36 +53,36 @@ static Rate rate_in(uint32_t slot)
     return (Rate){.lanes = (uint8_t)(slot / SPEED_COUNT), .speed = (uint8_t)(slot % SPEED_COUNT)};
 }
 
-static void count_in(Census *census, uint32_t slot)
+static void count_in(RateCounts *counts, uint32_t slot)
 {
-    census->total++;
-    if (++census->of[slot] > census->of[census->commonest])
-        census->commonest = slot;
+    counts->total++;
+    if (++counts->of[slot] > counts->of[counts->commonest])
+        counts->commonest = slot;
 }
 
-static Census census_of_switch(const Fabric *fabric, const Node *node, CableKind kind)
+static RateCounts counts_of_switch(const Fabric *fabric, const Node *node, CableKind kind)
 {
-    Census census = {0};
+    RateCounts counts = {0};
     NODE_PORTS_EACH (port, fabric, node)
         if (cable_kind(fabric, port) == kind)
-            count_in(&census, slot_of(link_rate(fabric, port)));
-    return census;
+            count_in(&counts, slot_of(link_rate(fabric, port)));
+    return counts;
 }
 
-static bool is_usual(const Census *census, uint32_t slot)
+static bool is_usual(const RateCounts *counts, uint32_t slot)
 {
-    return census->of[slot] > 1 && census->of[slot] * 2 > census->total;
+    return counts->of[slot] > 1 && counts->of[slot] * 2 > counts->total;
 }
 
-static bool is_outnumbered(const Census *census, uint32_t slot)
+static bool is_outnumbered(const RateCounts *counts, uint32_t slot)
 {
-    return is_usual(census, census->commonest) &&
-           rate_data_gbps(rate_in(census->commonest)) > rate_data_gbps(rate_in(slot));
+    return is_usual(counts, counts->commonest) &&
+           rate_data_gbps(rate_in(counts->commonest)) > rate_data_gbps(rate_in(slot));
 }
 
-static bool stands_out(const Census *census, uint32_t slot)
+static bool stands_out(const RateCounts *counts, uint32_t slot)
 {
-    return is_outnumbered(census, slot) && census->of[slot] * 3 <= census->total;
+    return is_outnumbered(counts, slot) && counts->of[slot] * 3 <= counts->total;
 }
 
 static uint64_t family_key(const Fabric *fabric, const Port *port)
@@ -90,22 +90,23 @@ static uint64_t family_key(const Fabric *fabric, const Port *port)
     return hash_text(node_family(port_neighbour(fabric, port)).text);
 }
 
-static bool whole_family_has_it(const Survey *survey, const Port *port, uint32_t slot)
+static bool whole_family_has_it(const RateComparison *comparison, const Port *port, uint32_t slot)
 {
-    const uint64_t family = family_key(survey->fabric, port);
-    const uint32_t size = map_get(&survey->family_sizes, family);
-    return size > 1 && size == map_get(&survey->family_rates, family + slot);
+    const uint64_t family = family_key(comparison->fabric, port);
+    const uint32_t size = map_get(&comparison->family_sizes, family);
+    return size > 1 && size == map_get(&comparison->family_rates, family + slot);
 }
 
 /* The cables among which this one is odd, or NULL. */
-static const Census *odd_among(const Survey *survey, const Oddity *cable, const Census *near,
-                               const Census *far)
+static const RateCounts *odd_among(const RateComparison *comparison, const SlowLink *cable,
+                                   const RateCounts *near, const RateCounts *far)
 {
-    const Census *all = &survey->everywhere[cable->kind];
+    const RateCounts *all = &comparison->everywhere[cable->kind];
     const uint32_t slot = cable->slot;
     const bool is_1x = rate_in(slot).lanes == 1;
-    if (!is_1x && (is_usual(near, slot) || is_usual(far, slot) ||
-                   (cable->kind == CABLE_HOST && whole_family_has_it(survey, cable->port, slot))))
+    if (!is_1x &&
+        (is_usual(near, slot) || is_usual(far, slot) ||
+         (cable->kind == CABLE_HOST && whole_family_has_it(comparison, cable->port, slot))))
         return NULL;
     if (stands_out(near, slot) || stands_out(far, slot))
         return stands_out(near, slot) ? near : far;
@@ -115,31 +116,31 @@ static const Census *odd_among(const Survey *survey, const Oddity *cable, const 
     return !has_local_norm && stands_out(all, slot) ? all : NULL;
 }
 
-static void examine(Survey *survey, const Port *port, CableKind kind)
+static void examine(RateComparison *comparison, const Port *port, CableKind kind)
 {
-    const Fabric *fabric = survey->fabric;
-    Oddity cable = {port, kind, slot_of(link_rate(fabric, port)), 0, 0};
-    if (survey->everywhere[kind].of[cable.slot] == survey->everywhere[kind].total)
+    const Fabric *fabric = comparison->fabric;
+    SlowLink cable = {port, kind, slot_of(link_rate(fabric, port)), 0, 0};
+    if (comparison->everywhere[kind].of[cable.slot] == comparison->everywhere[kind].total)
         return;
-    const Census near = census_of_switch(fabric, port_node(fabric, port), kind);
-    const Census far =
-        kind == CABLE_SWITCH ? census_of_switch(fabric, port_neighbour(fabric, port), kind) : near;
-    const Census *peers = odd_among(survey, &cable, &near, &far);
+    const RateCounts near = counts_of_switch(fabric, port_node(fabric, port), kind);
+    const RateCounts far =
+        kind == CABLE_SWITCH ? counts_of_switch(fabric, port_neighbour(fabric, port), kind) : near;
+    const RateCounts *peers = odd_among(comparison, &cable, &near, &far);
     if (!peers)
         return;
     cable.usual_slot = peers->commonest;
     cable.usual_count = peers->of[peers->commonest];
-    survey->odd_count[kind][cable.slot]++;
-    ARRAY_PUSH(survey->oddities, cable);
+    comparison->odd_count[kind][cable.slot]++;
+    ARRAY_PUSH(comparison->slow_links, cable);
 }
 
-static void report(Survey *survey, const Oddity *odd, Findings *findings)
+static void report(RateComparison *comparison, const SlowLink *odd, Findings *findings)
 {
-    uint32_t *count = &survey->odd_count[odd->kind][odd->slot];
+    uint32_t *count = &comparison->odd_count[odd->kind][odd->slot];
     const Rate rate = rate_in(odd->slot);
-    const Label cable = cable_label(survey->fabric, odd->port);
+    const Label cable = cable_label(comparison->fabric, odd->port);
     const bool is_design = rate.lanes > 1 && *count > ALWAYS_REPORTED &&
-                           *count * 100 > survey->everywhere[odd->kind].total * PATTERN_PERCENT;
+                           *count * 100 > comparison->everywhere[odd->kind].total * PATTERN_PERCENT;
     if (is_design) {
         finding_add(findings, &rule_link_slower_than_peers, odd->port,
                     "%s run at %s beside faster ones, too many to be chance; one is %s",
@@ -156,26 +157,26 @@ static void report(Survey *survey, const Oddity *odd, Findings *findings)
 
 void check_slow_links(const Fabric *fabric, const bool *reported, Findings *findings)
 {
-    Survey survey = {.fabric = fabric};
+    RateComparison comparison = {.fabric = fabric};
     ARRAY_EACH (const PortId, id, fabric->links) {
         const Port *port = fabric_port(fabric, *id);
         const CableKind kind = cable_kind(fabric, port);
         const uint32_t slot = slot_of(link_rate(fabric, port));
         if (kind != CABLE_KIND_COUNT)
-            count_in(&survey.everywhere[kind], slot);
+            count_in(&comparison.everywhere[kind], slot);
         if (kind == CABLE_HOST) {
-            map_tally(&survey.family_sizes, family_key(fabric, port));
-            map_tally(&survey.family_rates, family_key(fabric, port) + slot);
+            map_tally(&comparison.family_sizes, family_key(fabric, port));
+            map_tally(&comparison.family_rates, family_key(fabric, port) + slot);
         }
     }
     ARRAY_EACH (const PortId, id, fabric->links) {
         const CableKind kind = cable_kind(fabric, fabric_port(fabric, *id));
         if (kind != CABLE_KIND_COUNT && !reported[*id])
-            examine(&survey, fabric_port(fabric, *id), kind);
+            examine(&comparison, fabric_port(fabric, *id), kind);
     }
-    ARRAY_EACH (const Oddity, odd, survey.oddities)
-        report(&survey, odd, findings);
-    ARRAY_FREE(survey.oddities);
-    map_free(&survey.family_sizes);
-    map_free(&survey.family_rates);
+    ARRAY_EACH (const SlowLink, odd, comparison.slow_links)
+        report(&comparison, odd, findings);
+    ARRAY_FREE(comparison.slow_links);
+    map_free(&comparison.family_sizes);
+    map_free(&comparison.family_rates);
 }

@@ -101,7 +101,7 @@ static void report_short_switch(const Fabric *fabric, const ShortSwitch *found, 
         "%s has %u of the %u uplinks that %s like it have%s", found->node->label, found->has,
         found->usual, counted(found->siblings, "switch").text, text_of(&gaps));
     finding->port = found->missing.count ? finding->port : -1;
-    finding->gravity = (double)(found->usual - found->has);
+    finding->sort_weight = (double)(found->usual - found->has);
     text_free(&gaps);
 }
 
@@ -182,7 +182,7 @@ static void report_short_host(const Fabric *fabric, const MissingAdapter *gaps, 
                           "%s has %u of the %u adapter ports that %s like it have; missing: %s",
                           name.text, gaps->has, gaps->usual, counted(gaps->like_hosts, "host").text,
                           text_of(&lacks));
-    finding->gravity = (double)(count * hosts);
+    finding->sort_weight = (double)(count * hosts);
     text_free(&lacks);
 }
 
@@ -233,7 +233,7 @@ static void report_namesakes(const Fabric *fabric, NodeId first, const NodeId *n
             findings, &rule_name_duplicate, node_main_port(fabric, fabric_node(fabric, first)),
             "%zu nodes are called '%s': %s%s", count, fabric_node(fabric, first)->short_name,
             text_of(&places), count > PLACES_NAMED ? ", and more" : "")
-            ->gravity = (double)(count);
+            ->sort_weight = (double)(count);
     text_free(&places);
 }
 

@@ -18,7 +18,7 @@ void comparison_free(Comparison *comparison)
 static bool follows_from_its_switch(const Change *change)
 {
     return change->kind == CHANGE_LINK_REMOVED || change->kind == CHANGE_LINK_ADDED ||
-           node_is_aggregator(change->node);
+           node_is_aggregation(change->node);
 }
 
 ChangeLines comparison_lines(const Comparison *comparison, const Indices *chosen, bool in_full)

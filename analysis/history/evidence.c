@@ -137,7 +137,8 @@ static void list_events(const Timeline *timeline, const Incident *incident, Chan
                         Strings *lines)
 {
     for (size_t i = incident->first; i < incident->end; i++)
-        if (event_is(&timeline->items[i], change_kind_name(kind)) && !timeline->items[i].is_along)
+        if (event_is(&timeline->items[i], change_kind_name(kind)) &&
+            !timeline->items[i].follows_switch)
             ARRAY_PUSH(*lines, mem_copy_text(timeline->items[i].detail));
 }
 

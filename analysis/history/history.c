@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define SNAPSHOTS_CONSULTED (ATLAS_FABRICS_MAX - 2)
+#define SNAPSHOTS_CONSULTED (RESOLVER_FABRICS_MAX - 2)
 
 typedef struct {
     const HistoryRequest *request;
@@ -176,18 +176,18 @@ static bool read_path(Reading *reading, const char *path, Error *error)
 static void digest_logs(const Reading *reading)
 {
     History *history = reading->history;
-    Atlas atlas = {.names = reading->request->names};
+    NameResolver resolver = {.names = reading->request->names};
     if (reading->request->fabric)
-        atlas.fabrics[atlas.count++] = reading->request->fabric;
-    const size_t borrowed = atlas.count;
+        resolver.fabrics[resolver.count++] = reading->request->fabric;
+    const size_t borrowed = resolver.count;
     ARRAY_EACH (char *const, path, reading->snapshots) {
         Error unused;
-        atlas.fabrics[atlas.count] = snapshot_read_path(*path, atlas.names, &unused);
-        atlas.count += atlas.fabrics[atlas.count] != NULL;
+        resolver.fabrics[resolver.count] = snapshot_read_path(*path, resolver.names, &unused);
+        resolver.count += resolver.fabrics[resolver.count] != NULL;
     }
-    history->digest = logs_digest(&history->logs, &atlas, history->window, reading->notes);
-    for (size_t i = borrowed; i < atlas.count; i++)
-        fabric_free(atlas.fabrics[i]);
+    history->digest = logs_digest(&history->logs, &resolver, history->window, reading->notes);
+    for (size_t i = borrowed; i < resolver.count; i++)
+        fabric_free(resolver.fabrics[i]);
     history->is_whole &= history->digest.is_whole;
     ARRAY_EACH (const LogFile, file, history->logs.files)
         history->is_whole &= !file->is_cut;

@@ -81,7 +81,7 @@ static void add_remark(Event *event, const char *remark)
 static void enrich(Event *kept, const Event *other)
 {
     kept->logged = other->logged;
-    kept->is_along = other->is_along;
+    kept->follows_switch = other->follows_switch;
     if (other->hosts_along)
         event_add_hosts_along(kept, other->hosts_along);
     if (event_is(kept, EVENT_ROUTES_CONVERGED)) {

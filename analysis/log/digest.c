@@ -1,53 +1,53 @@
 #include "analysis/log/digest.h"
 
+#include "analysis/log/error_bursts.h"
 #include "analysis/log/presence.h"
-#include "analysis/log/storms.h"
 #include "analysis/log/traps.h"
 #include "analysis/log/writers.h"
 
 #include <string.h>
 
 typedef struct {
-    Teller teller;
+    EventBuilder builder;
     Lids *lids;
-    Succession *succession;
+    MasterTracker *tracker;
     Presence presence;
     Traps traps;
-    Storms storms;
+    Bursts bursts;
 } Readers;
 
-static void survey(void *context, const Sighting *sighting)
+static void survey(void *context, const LogEntry *entry)
 {
     Readers *readers = context;
-    succession_take(readers->succession, sighting);
-    lids_survey(readers->lids, sighting);
-    conduct_advance(conduct_of(&readers->teller, sighting), sighting);
+    master_tracker_take(readers->tracker, entry);
+    lids_survey(readers->lids, entry);
+    sm_status_advance(sm_status_of(&readers->builder, entry), entry);
 }
 
-static void follow(void *context, const Sighting *sighting)
+static void follow(void *context, const LogEntry *entry)
 {
     Readers *readers = context;
-    const FactKind kind = sighting->kind;
-    lids_follow(readers->lids, sighting);
-    traps_take(&readers->traps, sighting);
-    if ((kind == FACT_LEFT || kind == FACT_CAME) && presence_take(&readers->presence, sighting))
-        traps_explain(&readers->traps, sighting->kept->fact.guid);
-    if ((kind == FACT_ERROR || kind == FACT_MISS) && !is_missed_poll(&readers->teller, sighting))
-        storms_take(&readers->storms, sighting);
+    const FactKind kind = entry->kind;
+    lids_follow(readers->lids, entry);
+    traps_take(&readers->traps, entry);
+    if ((kind == FACT_LEFT || kind == FACT_CAME) && presence_take(&readers->presence, entry))
+        traps_explain(&readers->traps, entry->kept->fact.guid);
+    if ((kind == FACT_ERROR || kind == FACT_MISS) && !is_missed_poll(&readers->builder, entry))
+        bursts_take(&readers->bursts, entry);
     if (kind == FACT_PORT_DOWN)
-        storms_blame_own_port(&readers->storms, sighting);
-    conduct_advance(conduct_of(&readers->teller, sighting), sighting);
+        bursts_blame_own_port(&readers->bursts, entry);
+    sm_status_advance(sm_status_of(&readers->builder, entry), entry);
 }
 
-static void replay(Readers *readers, SightingHandler *handler)
+static void replay(Readers *readers, LogEntryHandler *handler)
 {
-    const Logs *logs = readers->teller.logs;
+    const Logs *logs = readers->builder.logs;
     for (size_t i = 0; i < logs->writers.count; i++)
-        readers->teller.conducts[i] = (Conduct){.state = SM_UNKNOWN};
+        readers->builder.statuses[i] = (SmStatus){.state = SM_UNKNOWN};
     logs_replay(logs, handler, readers);
 }
 
-static char *name_writers(const Logs *logs, const Atlas *atlas, uint32_t file)
+static char *name_writers(const Logs *logs, const NameResolver *resolver, uint32_t file)
 {
     Text names = {0};
     Map named = {0};
@@ -57,50 +57,50 @@ static char *name_writers(const Logs *logs, const Atlas *atlas, uint32_t file)
             !(writer->port_guid || *logs->streams.items[writer->stream].host))
             continue;
         text_separate(&names, ", ");
-        text_add(&names, "%s%s", writer_name(logs, atlas, stream->writer).text,
+        text_add(&names, "%s%s", writer_name(logs, resolver, stream->writer).text,
                  writer->is_inferred ? " (inferred)" : "");
     }
     map_free(&named);
     return names.length ? text_release(&names) : NULL;
 }
 
-LogDigest logs_digest(Logs *logs, const Atlas *atlas, Window window, Strings *notes)
+LogDigest logs_digest(Logs *logs, const NameResolver *resolver, Window window, Strings *notes)
 {
     LogDigest digest = {0};
-    writers_identify(logs, atlas);
+    writers_identify(logs, resolver);
     presence_drop_blind_sweeps(logs);
-    Readers readers = {.teller = {logs, atlas, window, &digest.events, notes,
-                                  .conducts = NEW(Conduct, logs->writers.count)}};
-    Teller *teller = &readers.teller;
-    readers.lids = lids_create(teller);
-    readers.succession = succession_create(teller);
+    Readers readers = {.builder = {logs, resolver, window, &digest.events, notes,
+                                   .statuses = NEW(SmStatus, logs->writers.count)}};
+    EventBuilder *builder = &readers.builder;
+    readers.lids = lids_create(builder);
+    readers.tracker = master_tracker_create(builder);
     replay(&readers, survey);
-    digest.reigns = succession_finish(readers.succession);
+    digest.terms = master_tracker_finish(readers.tracker);
 
-    readers.presence = (Presence){.teller = teller};
-    readers.traps = (Traps){.links.teller = teller, .lids = readers.lids};
-    readers.storms = (Storms){teller, .lids = readers.lids};
+    readers.presence = (Presence){.builder = builder};
+    readers.traps = (Traps){.links.builder = builder, .lids = readers.lids};
+    readers.bursts = (Bursts){builder, .lids = readers.lids};
     replay(&readers, follow);
     presence_finish(&readers.presence);
     traps_finish(&readers.traps);
-    storms_finish(&readers.storms);
+    bursts_finish(&readers.bursts);
     lids_destroy(readers.lids);
-    free(teller->conducts);
+    free(builder->statuses);
 
     for (uint32_t file = 0; file < logs->files.count; file++)
-        ARRAY_PUSH(digest.writers, name_writers(logs, atlas, file));
+        ARRAY_PUSH(digest.writers, name_writers(logs, resolver, file));
     logs_drop_entries(logs);
     timeline_sort(&digest.events);
     presence_group(&digest.events);
-    digest.is_whole = !teller->left_out;
-    if (teller->left_out)
+    digest.is_whole = !builder->left_out;
+    if (builder->left_out)
         ARRAY_PUSH(
             *notes,
             mem_copy_text(label("the logs give more than the limit of %s events or %s changes of "
                                 "master; some from %s on are left out, and --since shows them",
                                 grouped_digits(LIMIT_LOG_EVENTS).text,
-                                grouped_digits(LIMIT_LOG_REIGNS).text,
-                                time_label(teller->first_left_out).text)
+                                grouped_digits(LIMIT_LOG_TERMS).text,
+                                time_label(builder->first_left_out).text)
                               .text));
     return digest;
 }
@@ -108,8 +108,8 @@ LogDigest logs_digest(Logs *logs, const Atlas *atlas, Window window, Strings *no
 void log_digest_free(LogDigest *digest)
 {
     timeline_free(&digest->events);
-    ARRAY_EACH (const Reign, reign, digest->reigns)
-        free(reign->name);
-    ARRAY_FREE(digest->reigns);
+    ARRAY_EACH (const MasterTerm, term, digest->terms)
+        free(term->name);
+    ARRAY_FREE(digest->terms);
     strings_free(&digest->writers);
 }

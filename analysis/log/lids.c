@@ -11,22 +11,22 @@ typedef struct {
 
 typedef struct {
     Millis from, until; /* when the logs show its numbering to hold; from is 0 until then */
-    uint32_t agreements[ATLAS_FABRICS_MAX];
-    bool is_refuted[ATLAS_FABRICS_MAX];
+    uint32_t agreements[RESOLVER_FABRICS_MAX];
+    bool is_refuted[RESOLVER_FABRICS_MAX];
 } Numbering;
 
 struct Lids {
-    const Teller *teller;
+    const EventBuilder *builder;
     ARRAY(Numbering) numberings;
     size_t followed;
     Map index; /* by numbering and LID */
     ARRAY(Claim) claims;
 };
 
-Lids *lids_create(const Teller *teller)
+Lids *lids_create(const EventBuilder *builder)
 {
     Lids *lids = NEW(Lids, 1);
-    lids->teller = teller;
+    lids->builder = builder;
     ARRAY_PUSH(lids->numberings, (Numbering){0});
     return lids;
 }
@@ -47,24 +47,25 @@ static Claim *find_claim(const Lids *lids, size_t numbering, uint32_t lid)
 
 /* The last LID that the entry gives to its GUID, or 0. A standby's LIDs are from when it started.
  */
-static uint32_t last_claimed(const Lids *lids, const Sighting *sighting)
+static uint32_t last_claimed(const Lids *lids, const LogEntry *entry)
 {
-    const Fact *fact = &sighting->kept->fact;
-    const Conduct *conduct = conduct_of(lids->teller, sighting);
+    const Fact *fact = &entry->kept->fact;
+    const SmStatus *status = sm_status_of(lids->builder, entry);
     const uint32_t first = fact->lid, last = fact->last_lid;
-    const bool is_current = sighting->kind == FACT_LEFT
-                                ? conduct->is_settled || conduct->state == SM_UNKNOWN
-                                : sighting->kind == FACT_CAME || sighting->kind == FACT_OWNS ||
-                                      sighting->kind == FACT_TRAP;
+    const bool is_current =
+        entry->kind == FACT_LEFT
+            ? status->is_settled || status->state == SM_UNKNOWN
+            : entry->kind == FACT_CAME || entry->kind == FACT_OWNS || entry->kind == FACT_TRAP;
     return is_current && fact->guid && fact->lid ? MIN(MAX(last, first), first + LMC_LIDS_MAX - 1)
                                                  : 0;
 }
 
-static void compare(const Atlas *atlas, const Fact *fact, bool is_new, Numbering *numbering)
+static void compare(const NameResolver *resolver, const Fact *fact, bool is_new,
+                    Numbering *numbering)
 {
-    for (size_t i = 0; i < atlas->count; i++) {
-        const Port *port = fabric_find_port(atlas->fabrics[i], fact->guid),
-                   *owner = fabric_lid_owner(atlas->fabrics[i], fact->lid);
+    for (size_t i = 0; i < resolver->count; i++) {
+        const Port *port = fabric_find_port(resolver->fabrics[i], fact->guid),
+                   *owner = fabric_lid_owner(resolver->fabrics[i], fact->lid);
         if (port && port == owner)
             numbering->agreements[i] += is_new;
         else
@@ -72,36 +73,36 @@ static void compare(const Atlas *atlas, const Fact *fact, bool is_new, Numbering
     }
 }
 
-void lids_survey(Lids *lids, const Sighting *sighting)
+void lids_survey(Lids *lids, const LogEntry *entry)
 {
-    if (sighting->kind == FACT_MASTER && lids->numberings.count <= LIMIT_LOG_REIGNS)
+    if (entry->kind == FACT_MASTER && lids->numberings.count <= LIMIT_LOG_TERMS)
         ARRAY_PUSH(lids->numberings, (Numbering){0});
-    if (lids->numberings.count > LIMIT_LOG_REIGNS)
+    if (lids->numberings.count > LIMIT_LOG_TERMS)
         return;
     const size_t current = lids->numberings.count - 1;
     Numbering *numbering = &ARRAY_LAST(lids->numberings);
-    if (!numbering->from && (!current || sighting->kind == FACT_SUBNET_UP))
-        numbering->from = sighting->time;
-    if (conduct_of(lids->teller, sighting)->state == SM_MASTER && sighting->kind != FACT_STARTED)
-        numbering->until = MAX(numbering->until, sighting->last);
+    if (!numbering->from && (!current || entry->kind == FACT_SUBNET_UP))
+        numbering->from = entry->time;
+    if (sm_status_of(lids->builder, entry)->state == SM_MASTER && entry->kind != FACT_STARTED)
+        numbering->until = MAX(numbering->until, entry->last);
 
-    const Fact *fact = &sighting->kept->fact;
-    const uint32_t last = last_claimed(lids, sighting);
+    const Fact *fact = &entry->kept->fact;
+    const uint32_t last = last_claimed(lids, entry);
     if (last)
-        compare(lids->teller->atlas, fact, !find_claim(lids, current, fact->lid), numbering);
+        compare(lids->builder->resolver, fact, !find_claim(lids, current, fact->lid), numbering);
     for (uint32_t lid = fact->lid; last && lid <= last && lids->claims.count < CLAIMS_MAX; lid++) {
         if (!find_claim(lids, current, lid)) {
             map_put(&lids->index, (uint64_t)current << 16 | lid, (uint32_t)lids->claims.count);
-            ARRAY_PUSH(lids->claims, (Claim){fact->guid, sighting->kind == FACT_CAME});
+            ARRAY_PUSH(lids->claims, (Claim){fact->guid, entry->kind == FACT_CAME});
         }
     }
 }
 
-void lids_follow(Lids *lids, const Sighting *sighting)
+void lids_follow(Lids *lids, const LogEntry *entry)
 {
-    lids->followed += sighting->kind == FACT_MASTER && lids->followed + 1 < lids->numberings.count;
-    const Fact *fact = &sighting->kept->fact;
-    const uint32_t last = last_claimed(lids, sighting);
+    lids->followed += entry->kind == FACT_MASTER && lids->followed + 1 < lids->numberings.count;
+    const Fact *fact = &entry->kept->fact;
+    const uint32_t last = last_claimed(lids, entry);
     for (uint32_t lid = fact->lid; last && lid <= last; lid++) {
         Claim *claim = find_claim(lids, lids->followed, lid);
         if (claim)
@@ -122,10 +123,10 @@ uint64_t lids_owner(const Lids *lids, uint16_t lid)
     const Claim *claim = find_claim(lids, lids->followed, lid);
     if (claim)
         return claim->is_to_come ? 0 : claim->guid;
-    const Atlas *atlas = lids->teller->atlas;
+    const NameResolver *resolver = lids->builder->resolver;
     uint64_t guid = 0;
-    for (size_t i = 0; i < atlas->count && lid_is_unicast(lid); i++) {
-        const Fabric *fabric = atlas->fabrics[i];
+    for (size_t i = 0; i < resolver->count && lid_is_unicast(lid); i++) {
+        const Fabric *fabric = resolver->fabrics[i];
         const Port *owner = fabric_lid_owner(fabric, lid);
         if (!owner || !vouches(&lids->numberings.items[lids->followed], i, fabric))
             continue;

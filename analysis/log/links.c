@@ -22,7 +22,7 @@ void links_count(Links *links, LinkEnd near, LinkEnd far, Millis time, const cha
     if (episode && llabs(time - episode->last) < (near.port ? LINES_APART_MS : TRAPS_APART_MS))
         return;
     if (!episode || time - episode->last > EPISODE_GAP_MS) {
-        if (!teller_has_room(links->teller, links->episodes.count, time))
+        if (!event_builder_has_room(links->builder, links->episodes.count, time))
             return;
         map_put(&links->latest, key, (uint32_t)links->episodes.count);
         ARRAY_PUSH(links->episodes, (LinkEpisode){near, far, source, time, .key = key});
@@ -33,25 +33,25 @@ void links_count(Links *links, LinkEnd near, LinkEnd far, Millis time, const cha
     map_tally(&links->totals, key);
 }
 
-static Label end_name(const Atlas *atlas, LinkEnd end)
+static Label end_name(const NameResolver *resolver, LinkEnd end)
 {
     const Label node =
-        end.guid ? atlas_name(atlas, end.guid, "") : label("LID %s", lid_label(end.lid).text);
+        end.guid ? resolver_name(resolver, end.guid, "") : label("LID %s", lid_label(end.lid).text);
     return end.port ? label("%s:%u", node.text, end.port) : node;
 }
 
 /* The cables between the two switches in any of the fabrics, by the near end's port number. */
 typedef struct {
-    Locus cables[PORT_NUMBER_MAX + 1];
+    ResolvedPort cables[PORT_NUMBER_MAX + 1];
     uint64_t downs[PORT_NUMBER_MAX + 1]; /* the highest LinkDownedCounter read */
     unsigned count, with_downs, unread;
 } Bundle;
 
-static void gather_bundle(const Atlas *atlas, const LinkEpisode *episode, Bundle *bundle)
+static void gather_bundle(const NameResolver *resolver, const LinkEpisode *episode, Bundle *bundle)
 {
     bool is_read[PORT_NUMBER_MAX + 1] = {false};
-    for (size_t i = 0; i < atlas->count && episode->near.guid && episode->far.guid; i++) {
-        const Fabric *fabric = atlas->fabrics[i];
+    for (size_t i = 0; i < resolver->count && episode->near.guid && episode->far.guid; i++) {
+        const Fabric *fabric = resolver->fabrics[i];
         const Port *own = fabric_find_port(fabric, episode->near.guid);
         if (!own)
             continue;
@@ -59,7 +59,7 @@ static void gather_bundle(const Atlas *atlas, const LinkEpisode *episode, Bundle
             const Port *peer = port_peer(fabric, port);
             const Counters *counters = port_counters(fabric, port);
             if (peer && port_endpoint(fabric, peer)->guid == episode->far.guid)
-                bundle->cables[port->number] = (Locus){fabric, port, false};
+                bundle->cables[port->number] = (ResolvedPort){fabric, port, false};
             /* Only a counter read afterwards can clear a cable. */
             if (counter_is_known(counters, COUNTER_LINK_DOWNED) &&
                 fabric->scan.started >= episode->last) {
@@ -81,18 +81,18 @@ typedef struct {
     Label name, subject, remark;
 } Wording;
 
-static Wording word_pair(const Atlas *atlas, const LinkEpisode *episode)
+static Wording word_pair(const NameResolver *resolver, const LinkEpisode *episode)
 {
     Bundle *bundle = NEW(Bundle, 1);
-    gather_bundle(atlas, episode, bundle);
-    const Label near = end_name(atlas, episode->near), far = end_name(atlas, episode->far);
+    gather_bundle(resolver, episode, bundle);
+    const Label near = end_name(resolver, episode->near), far = end_name(resolver, episode->far);
     Wording wording = {label("%s to %s", near.text, far.text),
                        label("a link between %s and %s", near.text, far.text),
                        label("; their traps came together, and name no port")};
     const bool is_singled_out = bundle->count > 1 && bundle->with_downs == 1 && !bundle->unread;
     Label list = {""};
     for (unsigned number = 1, listed = 0; number <= PORT_NUMBER_MAX; number++) {
-        const Locus *cable = &bundle->cables[number];
+        const ResolvedPort *cable = &bundle->cables[number];
         if (!cable->port || (is_singled_out && bundle->downs[number] < (episode->changes + 1) / 2))
             continue;
         const Label name = cable_label(cable->fabric, cable->port);
@@ -112,17 +112,17 @@ static Wording word_pair(const Atlas *atlas, const LinkEpisode *episode)
     return wording;
 }
 
-static Wording word(const Atlas *atlas, const LinkEpisode *episode)
+static Wording word(const NameResolver *resolver, const LinkEpisode *episode)
 {
-    const Label near = end_name(atlas, episode->near);
+    const Label near = end_name(resolver, episode->near);
     if (episode->far.port) {
-        const Label name = label("%s to %s", near.text, end_name(atlas, episode->far).text);
+        const Label name = label("%s to %s", near.text, end_name(resolver, episode->far).text);
         return (Wording){name, label("the cable %s", name.text), {""}};
     }
     if (episode->near.port)
         return (Wording){near, label("the link at %s", near.text), {""}};
     if (link_end_key(episode->far))
-        return word_pair(atlas, episode);
+        return word_pair(resolver, episode);
     return (Wording){label("a port of %s", near.text), label("a port of %s", near.text),
                      label("; its trap names no port, and no sweep found a port gone or new")};
 }
@@ -134,16 +134,16 @@ void links_finish(Links *links)
         const bool is_one_link = episode->near.port || link_end_key(episode->far);
         const bool is_flapping = (is_one_link ? map_get(&links->totals, episode->key)
                                               : episode->changes) >= CHANGES_FLAPPING;
-        const Wording wording = word(links->teller->atlas, episode);
-        Event *event = teller_add(
-            links->teller, is_flapping ? EVENT_FLAPPING : change_kind_name(CHANGE_PORT_STATE),
+        const Wording wording = word(links->builder->resolver, episode);
+        Event *event = event_builder_add(
+            links->builder, is_flapping ? EVENT_FLAPPING : change_kind_name(CHANGE_PORT_STATE),
             episode->first, episode->near.guid, wording.name,
             label("%s changed state %s%s", wording.subject.text,
                   how_often(episode->changes, episode->last - episode->first).text,
                   wording.remark.text),
             episode->source);
         event->count = is_flapping ? (episode->changes + 1) / 2 : episode->changes;
-        event->peer_guid = atlas_node_guid(links->teller->atlas, episode->far.guid);
+        event->peer_guid = resolver_node_guid(links->builder->resolver, episode->far.guid);
     }
     map_free(&links->latest);
     map_free(&links->totals);

@@ -1,7 +1,7 @@
 /* Counts how often each link changed state, and names its cable as far as the fabrics allow. */
 #pragma once
 
-#include "analysis/log/teller.h"
+#include "analysis/log/event_builder.h"
 
 /* A switch: by its GUID or, if that is 0, by its LID alone. */
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
 
 /* Zeroed but for the teller, it knows no link. */
 typedef struct {
-    Teller *teller;
+    EventBuilder *builder;
     Map latest, totals; /* by link: its last episode, and its changes in all of them */
     ARRAY(LinkEpisode) episodes;
 } Links;

@@ -5,77 +5,79 @@
 
 #include <string.h>
 
-#define SAME_NEWS_MS 60000 /* two masters at once, or clocks that differ */
-#define DEPARTURES_TOLD 10 /* in one episode; the rest are only counted */
+#define SAME_NEWS_MS 60000   /* two masters at once, or clocks that differ */
+#define DEPARTURES_LISTED 10 /* in one episode; the rest are only counted */
 #define DEPARTURES_FLAPPING 2
 #define ONE_SWEEP_MS 1000 /* it logs all the ports that it found at once */
 
 /* The switch that a host's port hangs on, or 0. */
-static uint64_t neighbour_of(const Teller *teller, uint64_t guid)
+static uint64_t neighbour_of(const EventBuilder *builder, uint64_t guid)
 {
-    const Locus locus = atlas_find(teller->atlas, guid);
-    const Node *neighbour = locus.port ? port_neighbour(locus.fabric, locus.port) : NULL;
+    const ResolvedPort resolved = resolver_find(builder->resolver, guid);
+    const Node *neighbour = resolved.port ? port_neighbour(resolved.fabric, resolved.port) : NULL;
     return neighbour ? neighbour->guid : 0;
 }
 
-static void tell(Teller *teller, const Traveller *port, const char *what, bool is_late)
+static void emit(EventBuilder *builder, const PortPresence *port, const char *what, bool is_late)
 {
     const Fact *fact = &port->kept->fact;
-    if (!teller_has_spare_room(teller, port->changed_at))
+    if (!event_builder_has_spare_room(builder, port->changed_at))
         return;
-    Event *event = teller_add(
-        teller, change_kind_name(port->is_gone ? CHANGE_NODE_REMOVED : CHANGE_NODE_ADDED),
-        port->changed_at, fact->guid, atlas_name(teller->atlas, fact->guid, port->kept->about),
-        label("%s %s", atlas_place(teller->atlas, fact->guid, port->kept->about).text, what),
+    Event *event = event_builder_add(
+        builder, change_kind_name(port->is_gone ? CHANGE_NODE_REMOVED : CHANGE_NODE_ADDED),
+        port->changed_at, fact->guid,
+        resolver_name(builder->resolver, fact->guid, port->kept->about),
+        label("%s %s", resolver_place(builder->resolver, fact->guid, port->kept->about).text, what),
         port->source);
-    event->peer_guid = neighbour_of(teller, fact->guid);
+    event->peer_guid = neighbour_of(builder, fact->guid);
     TEXT_COPY(event->cause, is_late ? REMOVAL_FOUND_LATE : "");
 }
 
-static void end_episode(Teller *teller, Traveller *port)
+static void end_episode(EventBuilder *builder, PortPresence *port)
 {
     const uint64_t guid = port->kept->fact.guid;
-    if (port->departures > DEPARTURES_TOLD && window_holds(teller->window, port->changed_at))
-        tell(teller, port, port->is_gone ? "left for the last time" : "came back for the last time",
-             false);
-    if (port->departures >= DEPARTURES_FLAPPING && teller_has_room(teller, 0, port->first_left)) {
-        const Label place = atlas_place(teller->atlas, guid, port->kept->about);
-        Event *event =
-            teller_add(teller, EVENT_FLAPPING, port->first_left, guid, place,
-                       label("%s left the fabric %s", place.text,
-                             how_often(port->departures, port->last_left - port->first_left).text),
-                       port->source);
+    if (port->departures > DEPARTURES_LISTED && window_holds(builder->window, port->changed_at))
+        emit(builder, port,
+             port->is_gone ? "left for the last time" : "came back for the last time", false);
+    if (port->departures >= DEPARTURES_FLAPPING &&
+        event_builder_has_room(builder, 0, port->first_left)) {
+        const Label place = resolver_place(builder->resolver, guid, port->kept->about);
+        Event *event = event_builder_add(
+            builder, EVENT_FLAPPING, port->first_left, guid, place,
+            label("%s left the fabric %s", place.text,
+                  how_often(port->departures, port->last_left - port->first_left).text),
+            port->source);
         event->count = port->departures;
-        event->peer_guid = neighbour_of(teller, guid);
+        event->peer_guid = neighbour_of(builder, guid);
     }
     port->departures = 0;
 }
 
 /* A standby knows the fabric as it was when it started, and on taking over logs all that the
  * master has logged since. One whose own port is down logs that every other port has left. */
-static bool is_news(const Presence *presence, const Traveller *port, const Sighting *sighting)
+static bool is_news(const Presence *presence, const PortPresence *port, const LogEntry *entry)
 {
-    const Conduct *conduct = conduct_of(presence->teller, sighting);
-    if (conduct->port_is_down)
+    const SmStatus *status = sm_status_of(presence->builder, entry);
+    if (status->port_is_down)
         return false;
-    if (!port->kept || port->is_gone != (sighting->kind == FACT_LEFT))
+    if (!port->kept || port->is_gone != (entry->kind == FACT_LEFT))
         return true;
-    return conduct->is_settled && (port->writer == sighting->stream->writer ||
-                                   llabs(sighting->time - port->changed_at) > SAME_NEWS_MS);
+    return status->is_settled && (port->writer == entry->stream->writer ||
+                                  llabs(entry->time - port->changed_at) > SAME_NEWS_MS);
 }
 
-static Label news_of(const Traveller *before, const Sighting *sighting, bool is_late)
+static Label news_of(const PortPresence *before, const LogEntry *entry, bool is_late)
 {
-    if (sighting->kind == FACT_LEFT)
+    if (entry->kind == FACT_LEFT)
         return label(
             "%s", is_late
                       ? "was found gone by an SM that was taking over; it may have left long before"
                       : "left the fabric");
     if (!before->kept || !before->is_gone)
         return label("joined the fabric");
-    const uint16_t was = before->kept->fact.lid, now = sighting->kept->fact.lid;
+    const uint16_t was = before->kept->fact.lid, now = entry->kept->fact.lid;
     return label(
-        "came back after %s%s", duration_label(MAX(sighting->time - before->changed_at, 0)).text,
+        "came back after %s%s", duration_label(MAX(entry->time - before->changed_at, 0)).text,
         was == now
             ? ""
             : label(", with LID %s in place of %s", lid_label(now).text, lid_label(was).text).text);
@@ -84,7 +86,7 @@ static Label news_of(const Traveller *before, const Sighting *sighting, bool is_
 /* Backwards, moving what stays to the end. */
 static void drop_blind_sweeps(const Logs *logs, Stream *stream)
 {
-    Entry *entries = stream->entries.items;
+    StoredEntry *entries = stream->entries.items;
     size_t first_kept = stream->entries.count;
     Millis port_down = 0;
     for (size_t i = stream->entries.count; i--;) {
@@ -105,42 +107,42 @@ void presence_drop_blind_sweeps(Logs *logs)
         drop_blind_sweeps(logs, stream);
 }
 
-bool presence_take(Presence *presence, const Sighting *sighting)
+bool presence_take(Presence *presence, const LogEntry *entry)
 {
-    Teller *teller = presence->teller;
-    const uint64_t guid = sighting->kept->fact.guid;
+    EventBuilder *builder = presence->builder;
+    const uint64_t guid = entry->kept->fact.guid;
     if (map_get(&presence->index, guid) == NONE) {
         map_put(&presence->index, guid, (uint32_t)presence->ports.count);
-        ARRAY_PUSH(presence->ports, (Traveller){0});
+        ARRAY_PUSH(presence->ports, (PortPresence){0});
     }
-    Traveller *port = &presence->ports.items[map_get(&presence->index, guid)];
-    if (!is_news(presence, port, sighting))
+    PortPresence *port = &presence->ports.items[map_get(&presence->index, guid)];
+    if (!is_news(presence, port, entry))
         return false;
-    const bool is_shown = window_holds(teller->window, sighting->time);
-    if (port->departures && (!is_shown || sighting->time - port->changed_at > EPISODE_GAP_MS))
-        end_episode(teller, port);
-    const Traveller before = *port;
-    port->kept = sighting->kept;
-    port->source = sighting->source;
-    port->writer = sighting->stream->writer;
-    port->is_gone = sighting->kind == FACT_LEFT;
-    port->changed_at = sighting->time;
+    const bool is_shown = window_holds(builder->window, entry->time);
+    if (port->departures && (!is_shown || entry->time - port->changed_at > EPISODE_GAP_MS))
+        end_episode(builder, port);
+    const PortPresence before = *port;
+    port->kept = entry->kept;
+    port->source = entry->source;
+    port->writer = entry->stream->writer;
+    port->is_gone = entry->kind == FACT_LEFT;
+    port->changed_at = entry->time;
     if (is_shown && port->is_gone) {
-        port->first_left = port->departures++ ? port->first_left : sighting->time;
-        port->last_left = sighting->time;
+        port->first_left = port->departures++ ? port->first_left : entry->time;
+        port->last_left = entry->time;
     }
-    const Conduct *conduct = conduct_of(teller, sighting);
-    const bool is_late = port->is_gone && !conduct->is_settled && conduct->state != SM_UNKNOWN;
-    if (is_shown && port->departures <= DEPARTURES_TOLD)
-        tell(teller, port, news_of(&before, sighting, is_late).text, is_late);
+    const SmStatus *status = sm_status_of(builder, entry);
+    const bool is_late = port->is_gone && !status->is_settled && status->state != SM_UNKNOWN;
+    if (is_shown && port->departures <= DEPARTURES_LISTED)
+        emit(builder, port, news_of(&before, entry, is_late).text, is_late);
     return true;
 }
 
 void presence_finish(Presence *presence)
 {
-    ARRAY_EACH (Traveller, port, presence->ports)
+    ARRAY_EACH (PortPresence, port, presence->ports)
         if (port->departures)
-            end_episode(presence->teller, port);
+            end_episode(presence->builder, port);
     map_free(&presence->index);
     ARRAY_FREE(presence->ports);
 }
@@ -156,7 +158,7 @@ static void group_sweep(Event *events, size_t count, const char *kind)
                                     ? map_get(&nodes, events[i].peer_guid)
                                     : NONE;
         if (leader != NONE) {
-            events[i].is_along = true;
+            events[i].follows_switch = true;
             events[leader].hosts_along++;
         }
     }

@@ -1,7 +1,7 @@
 /* Ports that left the fabric and came back. */
 #pragma once
 
-#include "analysis/log/teller.h"
+#include "analysis/log/event_builder.h"
 
 typedef struct {
     const KeptFact *kept; /* of the last entry about it */
@@ -11,20 +11,20 @@ typedef struct {
     Millis changed_at;
     Millis first_left, last_left; /* in this episode */
     uint32_t departures;
-} Traveller;
+} PortPresence;
 
 /* Zeroed but for the teller, it knows no port. */
 typedef struct {
-    Teller *teller;
+    EventBuilder *builder;
     Map index; /* by port GUID */
-    ARRAY(Traveller) ports;
+    ARRAY(PortPresence) ports;
 } Presence;
 
 /* An SM whose cable is pulled during a sweep logs that the ports beyond it have left, and only then
  * that its own is down. This drops those departures, and comes before the logs are replayed. */
 void presence_drop_blind_sweeps(Logs *logs);
 /* For FACT_LEFT and FACT_CAME. False if it is no news. */
-bool presence_take(Presence *presence, const Sighting *sighting);
+bool presence_take(Presence *presence, const LogEntry *entry);
 /* Tells what is still held, and frees it. */
 void presence_finish(Presence *presence);
 

@@ -20,10 +20,10 @@ static bool same_sender(const Trap *a, const Trap *b)
     return link_end_key(a->sender) == link_end_key(b->sender);
 }
 
-static bool are_neighbours(const Atlas *atlas, uint64_t a, uint64_t b)
+static bool are_neighbours(const NameResolver *resolver, uint64_t a, uint64_t b)
 {
-    for (size_t i = 0; a && b && i < atlas->count; i++) {
-        const Fabric *fabric = atlas->fabrics[i];
+    for (size_t i = 0; a && b && i < resolver->count; i++) {
+        const Fabric *fabric = resolver->fabrics[i];
         const Port *own = fabric_find_port(fabric, a), *other = fabric_find_port(fabric, b);
         if (!own || !other)
             continue;
@@ -34,12 +34,12 @@ static bool are_neighbours(const Atlas *atlas, uint64_t a, uint64_t b)
     return false;
 }
 
-static bool has_hosts(const Atlas *atlas, uint64_t guid)
+static bool has_hosts(const NameResolver *resolver, uint64_t guid)
 {
-    const Locus locus = atlas_find(atlas, guid);
-    if (locus.port)
-        NODE_PORTS_EACH (port, locus.fabric, port_node(locus.fabric, locus.port))
-            if (port->peer != NONE && node_is_host(port_neighbour(locus.fabric, port)))
+    const ResolvedPort resolved = resolver_find(resolver, guid);
+    if (resolved.port)
+        NODE_PORTS_EACH (port, resolved.fabric, port_node(resolved.fabric, resolved.port))
+            if (port->peer != NONE && node_is_host(port_neighbour(resolved.fabric, port)))
                 return true;
     return false;
 }
@@ -55,7 +55,7 @@ static bool is_third(const Trap *other, const Trap *trap, const Trap *partner)
  * host each. */
 static Trap *find_blind_partner(const Traps *traps, const Trap *trap)
 {
-    const Atlas *atlas = traps->links.teller->atlas;
+    const NameResolver *resolver = traps->links.builder->resolver;
     Trap *partner = NULL;
     for (uint32_t step = 1; step <= LOOK_AHEAD; step++) {
         Trap *later = trap_at(traps, traps->next + step);
@@ -68,21 +68,22 @@ static Trap *find_blind_partner(const Traps *traps, const Trap *trap)
             is_third(trap_at(traps, traps->next - step), trap, partner))
             return NULL;
     return partner && !partner->is_explained &&
-                   !(has_hosts(atlas, trap->sender.guid) && has_hosts(atlas, partner->sender.guid))
+                   !(has_hosts(resolver, trap->sender.guid) &&
+                     has_hosts(resolver, partner->sender.guid))
                ? partner
                : NULL;
 }
 
 static Trap *find_partner(const Traps *traps, const Trap *trap)
 {
-    const Atlas *atlas = traps->links.teller->atlas;
-    for (uint32_t step = 1; atlas->count && step <= LOOK_AHEAD; step++) {
+    const NameResolver *resolver = traps->links.builder->resolver;
+    for (uint32_t step = 1; resolver->count && step <= LOOK_AHEAD; step++) {
         Trap *later = trap_at(traps, traps->next + step);
         if (!later || later->time - trap->time > (trap->is_explained ? QUIET_MS : PAIR_MS))
             break;
         if (!later->is_paired && !same_sender(later, trap) &&
             !(later->is_explained && trap->is_explained) &&
-            are_neighbours(atlas, trap->sender.guid, later->sender.guid))
+            are_neighbours(resolver, trap->sender.guid, later->sender.guid))
             return later;
     }
     return trap->is_explained ? NULL : find_blind_partner(traps, trap);
@@ -123,8 +124,8 @@ static void explain_switch(Traps *traps, uint64_t guid)
 
 void traps_explain(Traps *traps, uint64_t guid)
 {
-    const Locus locus = atlas_find(traps->links.teller->atlas, guid);
-    if (!locus.port) {
+    const ResolvedPort resolved = resolver_find(traps->links.builder->resolver, guid);
+    if (!resolved.port) {
         /* It may have hung on any switch. */
         const uint32_t last = traps->base + (uint32_t)traps->queue.count - 1;
         const Trap *newest = trap_at(traps, last);
@@ -136,44 +137,46 @@ void traps_explain(Traps *traps, uint64_t guid)
         return;
     }
     explain_switch(traps, guid);
-    NODE_PORTS_EACH (port, locus.fabric, port_node(locus.fabric, locus.port))
-        if (port->peer != NONE && (port == locus.port || !locus.port->number))
-            explain_switch(traps, port_endpoint(locus.fabric, port_peer(locus.fabric, port))->guid);
+    NODE_PORTS_EACH (port, resolved.fabric, port_node(resolved.fabric, resolved.port))
+        if (port->peer != NONE && (port == resolved.port || !resolved.port->number))
+            explain_switch(traps,
+                           port_endpoint(resolved.fabric, port_peer(resolved.fabric, port))->guid);
 }
 
 /* A host's comings and goings are told already. */
-static void take_link(Traps *traps, const Sighting *sighting)
+static void take_link(Traps *traps, const LogEntry *entry)
 {
-    const Fact *fact = &sighting->kept->fact;
-    const Locus locus = atlas_find(traps->links.teller->atlas, fact->guid);
-    const Node *node = locus.port ? port_node(locus.fabric, locus.port) : NULL;
-    const Port *peer = node && fact->port <= node->port_count
-                           ? port_peer(locus.fabric, node_port(locus.fabric, node, fact->port))
-                           : NULL;
+    const Fact *fact = &entry->kept->fact;
+    const ResolvedPort resolved = resolver_find(traps->links.builder->resolver, fact->guid);
+    const Node *node = resolved.port ? port_node(resolved.fabric, resolved.port) : NULL;
+    const Port *peer =
+        node && fact->port <= node->port_count
+            ? port_peer(resolved.fabric, node_port(resolved.fabric, node, fact->port))
+            : NULL;
     explain_switch(traps, fact->guid);
-    if (!peer || port_on_switch(locus.fabric, peer))
+    if (!peer || port_on_switch(resolved.fabric, peer))
         links_count(&traps->links, (LinkEnd){fact->guid, 0, fact->port},
-                    peer ? (LinkEnd){port_endpoint(locus.fabric, peer)->guid, 0, peer->number}
+                    peer ? (LinkEnd){port_endpoint(resolved.fabric, peer)->guid, 0, peer->number}
                          : (LinkEnd){0},
-                    sighting->time, sighting->source);
+                    entry->time, entry->source);
 }
 
-void traps_take(Traps *traps, const Sighting *sighting)
+void traps_take(Traps *traps, const LogEntry *entry)
 {
-    const Fact *fact = &sighting->kept->fact;
+    const Fact *fact = &entry->kept->fact;
     const uint32_t end = traps->base + (uint32_t)traps->queue.count;
-    while (traps->next < end && (sighting->time - trap_at(traps, traps->next)->time > WAIT_MS ||
+    while (traps->next < end && (entry->time - trap_at(traps, traps->next)->time > WAIT_MS ||
                                  end - traps->next > QUEUE_MAX))
         judge_next(traps);
-    traps->sweep += sighting->kind == FACT_SUBNET_UP;
-    if (!window_holds(traps->links.teller->window, sighting->time))
+    traps->sweep += entry->kind == FACT_SUBNET_UP;
+    if (!window_holds(traps->links.builder->window, entry->time))
         return;
-    if (sighting->kind == FACT_LINK) {
-        take_link(traps, sighting);
-    } else if (sighting->kind == FACT_TRAP) {
+    if (entry->kind == FACT_LINK) {
+        take_link(traps, entry);
+    } else if (entry->kind == FACT_TRAP) {
         const LinkEnd sender = {fact->guid ? fact->guid : lids_owner(traps->lids, fact->lid),
                                 fact->lid, 0};
-        ARRAY_PUSH(traps->queue, (Trap){sender, sighting->time, sighting->source, traps->sweep,
+        ARRAY_PUSH(traps->queue, (Trap){sender, entry->time, entry->source, traps->sweep,
                                         .previous = map_get(&traps->newest, link_end_key(sender))});
         map_put(&traps->newest, link_end_key(sender), end);
     }

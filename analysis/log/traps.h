@@ -26,7 +26,7 @@ typedef struct {
 } Traps;
 
 /* For every entry. */
-void traps_take(Traps *traps, const Sighting *sighting);
+void traps_take(Traps *traps, const LogEntry *entry);
 /* The port with this GUID has just been found gone or new. */
 void traps_explain(Traps *traps, uint64_t guid);
 /* Tells of the links, and frees all. */

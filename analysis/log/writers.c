@@ -43,11 +43,11 @@ static size_t first_from(const Stream *stream, Millis time)
     return low;
 }
 
-static bool has_echo(const Stream *stream, const Entry *entry, Millis slack)
+static bool has_echo(const Stream *stream, const StoredEntry *stored, Millis slack)
 {
-    for (size_t i = first_from(stream, entry->time - slack);
-         i < stream->entries.count && stream->entries.items[i].time <= entry->time + slack; i++)
-        if (stream->entries.items[i].fact == entry->fact)
+    for (size_t i = first_from(stream, stored->time - slack);
+         i < stream->entries.count && stream->entries.items[i].time <= stored->time + slack; i++)
+        if (stream->entries.items[i].fact == stored->fact)
             return true;
     return false;
 }
@@ -60,16 +60,16 @@ static bool echoes(const Logs *logs, const Stream *whole, const Stream *part)
     size_t samples = 0, telling = 0;
     for (size_t i = first_from(part, first_time(whole) - slack);
          i < part->entries.count && samples < SAMPLES_MAX; i++) {
-        const Entry *entry = &part->entries.items[i];
-        const FactKind kind = entry_fact(logs, entry)->fact.kind;
-        if (entry->time > last_time(whole))
+        const StoredEntry *stored = &part->entries.items[i];
+        const FactKind kind = entry_fact(logs, stored)->fact.kind;
+        if (stored->time > last_time(whole))
             break;
         samples++;
         if (kind == FACT_ROUTINE || kind == FACT_ERROR)
             continue;
-        const bool is_echoed = has_echo(whole, entry, slack);
-        if (!is_echoed && entry->time >= first_time(whole) &&
-            entry->time + slack <= last_time(whole))
+        const bool is_echoed = has_echo(whole, stored, slack);
+        if (!is_echoed && stored->time >= first_time(whole) &&
+            stored->time + slack <= last_time(whole))
             return false;
         telling += is_echoed && kind != FACT_STARTED && kind != FACT_DISCOVERING;
     }
@@ -151,9 +151,9 @@ static void drop_covered(Stream *stream, const Stream *better)
     const Millis slack = slack_between(stream, better), from = first_time(better) - slack;
     const Millis to = slack ? last_time(better) / 1000 * 1000 + 999 : last_time(better);
     size_t kept = 0;
-    ARRAY_EACH (const Entry, entry, stream->entries)
-        if (entry->time < from || entry->time > to)
-            stream->entries.items[kept++] = *entry;
+    ARRAY_EACH (const StoredEntry, stored, stream->entries)
+        if (stored->time < from || stored->time > to)
+            stream->entries.items[kept++] = *stored;
     stream->entries.count = kept;
 }
 
@@ -196,7 +196,7 @@ static Fit fit_origin(const Logs *logs, uint32_t writer, const Fabric *fabric, c
                 kept->fact.kind == FACT_TRAP && fabric_find_port(fabric, kept->fact.guid);
             if (!*kept->path || !(is_trap || kept->fact.kind == FACT_MISS))
                 continue;
-            const Locus end = fabric_follow(fabric, origin, kept->path);
+            const ResolvedPort end = fabric_follow(fabric, origin, kept->path);
             if (end.port && is_trap && end.port->guid == kept->fact.guid)
                 fit.traps++;
             else if (end.port && !is_trap && end.port != origin && is_sm_port(fabric, end.port))
@@ -248,7 +248,7 @@ static void infer_port(Logs *logs, uint32_t index, const Fabric *fabric)
     }
 }
 
-void writers_identify(Logs *logs, const Atlas *atlas)
+void writers_identify(Logs *logs, const NameResolver *resolver)
 {
     static Kinship *const kinships[] = {have_one_port, have_one_host, say_the_same, are_rotations};
     for (uint32_t i = 0; i < logs->streams.count; i++) {
@@ -260,18 +260,18 @@ void writers_identify(Logs *logs, const Atlas *atlas)
     drop_copies(logs);
     for (uint32_t index = 0; index < logs->writers.count; index++) {
         Writer *writer = &logs->writers.items[index];
-        for (size_t i = 0; i < atlas->count && writer->stream != NONE && !writer->port_guid; i++)
-            infer_port(logs, index, atlas->fabrics[i]);
+        for (size_t i = 0; i < resolver->count && writer->stream != NONE && !writer->port_guid; i++)
+            infer_port(logs, index, resolver->fabrics[i]);
         writer->origin = writer->port_guid ? writer->port_guid : writer->origin;
     }
 }
 
-Label writer_name(const Logs *logs, const Atlas *atlas, uint32_t index)
+Label writer_name(const Logs *logs, const NameResolver *resolver, uint32_t index)
 {
     const Writer *writer = &logs->writers.items[index];
     const Stream *stream = &logs->streams.items[writer->stream];
     if (writer->port_guid)
-        return atlas_name(atlas, writer->port_guid, stream->host);
+        return resolver_name(resolver, writer->port_guid, stream->host);
     return *stream->host ? label("%s", stream->host)
                          : label("the host of %s", logs->files.items[stream->file].name);
 }

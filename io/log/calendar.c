@@ -148,7 +148,7 @@ static void note_once(Placing *placing, bool *told, Label note)
  * tell. */
 static void settle_doubt(Placing *placing, size_t end)
 {
-    Entry *entries = placing->stream->entries.items;
+    StoredEntry *entries = placing->stream->entries.items;
     const Millis last = entries[end - 1].time + entries[end - 1].span;
     const bool is_last = end == placing->stream->entries.count;
     if (is_last && llabs(placing->file->modified - last - placing->run_shift) < DISORDER_MS)
@@ -168,12 +168,12 @@ static void place_stream(Placing *placing, Zone *zone, int64_t years)
     Millis previous = 0, day = -1, midnight = 0;
 
     for (size_t i = 0; i < stream->entries.count; i++) {
-        Entry *entry = &stream->entries.items[i];
-        if (entry->time / DAY_MS != day) {
-            day = entry->time / DAY_MS;
+        StoredEntry *stored = &stream->entries.items[i];
+        if (stored->time / DAY_MS != day) {
+            day = stored->time / DAY_MS;
             midnight = wall_time(day * DAY_MS, years);
         }
-        const Moments moments = zone_moments(zone, midnight + entry->time % DAY_MS);
+        const Moments moments = zone_moments(zone, midnight + stored->time % DAY_MS);
         const bool repeats = moments.first != moments.second;
         const bool in_second_pass = repeats && moments.first < previous - DISORDER_MS;
         if (in_second_pass)
@@ -184,14 +184,14 @@ static void place_stream(Placing *placing, Zone *zone, int64_t years)
             placing->run_start = i;
             placing->run_shift = moments.second - moments.first;
         }
-        entry->time = in_second_pass ? moments.second : moments.first;
-        if (entry->time < previous - DISORDER_MS)
+        stored->time = in_second_pass ? moments.second : moments.first;
+        if (stored->time < previous - DISORDER_MS)
             note_once(placing, &placing->told_step,
                       label("its time falls back by %s at %s: the clock was set, or summer time "
                             "ended in a zone that --log-zone must name",
-                            duration_label(previous - entry->time).text,
+                            duration_label(previous - stored->time).text,
                             time_label(previous).text));
-        previous = entry->time;
+        previous = stored->time;
     }
     if (placing->run_shift)
         settle_doubt(placing, stream->entries.count);
@@ -218,10 +218,10 @@ static Label place_undated(Logs *logs, Stream *stream, const ClockRules *rules, 
 
 static void shift_stream(Stream *stream, LogFile *file, Millis shift)
 {
-    ARRAY_EACH (Entry, entry, stream->entries) {
-        entry->time = MAX(entry->time + shift, 1);
-        file->first = file->first ? MIN(file->first, entry->time) : entry->time;
-        file->last = MAX(file->last, entry->time + entry->span);
+    ARRAY_EACH (StoredEntry, stored, stream->entries) {
+        stored->time = MAX(stored->time + shift, 1);
+        file->first = file->first ? MIN(file->first, stored->time) : stored->time;
+        file->last = MAX(file->last, stored->time + stored->span);
     }
 }
 

@@ -53,7 +53,7 @@ void logs_free(Logs *logs)
 
 typedef struct {
     const Stream *stream;
-    const Entry *next;
+    const StoredEntry *next;
 } Cursor;
 
 static bool comes_first(const Cursor *a, const Cursor *b)
@@ -73,7 +73,7 @@ static void sift_down(Cursor *heap, size_t count, size_t at)
     }
 }
 
-void logs_replay(const Logs *logs, SightingHandler *handler, void *context)
+void logs_replay(const Logs *logs, LogEntryHandler *handler, void *context)
 {
     Cursor *heap = NEW(Cursor, logs->streams.count);
     size_t count = 0;
@@ -84,12 +84,12 @@ void logs_replay(const Logs *logs, SightingHandler *handler, void *context)
         sift_down(heap, count, at);
     while (count) {
         const Stream *stream = heap->stream;
-        const Entry *entry = heap->next++;
-        const KeptFact *kept = entry_fact(logs, entry);
+        const StoredEntry *stored = heap->next++;
+        const KeptFact *kept = entry_fact(logs, stored);
         handler(context,
-                &(Sighting){entry->time, entry->time + entry->span, entry->count, kept->fact.kind,
-                            kept, stream, logs->files.items[stream->file].name});
-        if (entry == &ARRAY_LAST(stream->entries))
+                &(LogEntry){stored->time, stored->time + stored->span, stored->count,
+                            kept->fact.kind, kept, stream, logs->files.items[stream->file].name});
+        if (stored == &ARRAY_LAST(stream->entries))
             *heap = heap[--count];
         sift_down(heap, count, 0);
     }

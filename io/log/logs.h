@@ -24,11 +24,11 @@ typedef struct {
     Millis time; /* a stamp with its years at first, and UTC once the calendar has placed it */
     uint32_t fact;
     uint16_t count, span; /* it was logged so often, within so many milliseconds */
-} Entry;
+} StoredEntry;
 
 /* What one SM wrote to one file, in the file's order. */
 typedef struct {
-    ARRAY(Entry) entries;
+    ARRAY(StoredEntry) entries;
     uint32_t file, writer;
     Via via;
     bool is_dated;
@@ -76,9 +76,9 @@ uint32_t logs_keep(Logs *logs, const Message *message);
 void logs_drop_entries(Logs *logs);
 void logs_free(Logs *logs);
 
-static inline const KeptFact *entry_fact(const Logs *logs, const Entry *entry)
+static inline const KeptFact *entry_fact(const Logs *logs, const StoredEntry *stored)
 {
-    return &logs->facts.items[entry->fact];
+    return &logs->facts.items[stored->fact];
 }
 
 typedef struct {
@@ -88,9 +88,9 @@ typedef struct {
     const KeptFact *kept;
     const Stream *stream;
     const char *source; /* the file's name */
-} Sighting;
+} LogEntry;
 
-typedef void SightingHandler(void *context, const Sighting *sighting);
+typedef void LogEntryHandler(void *context, const LogEntry *entry);
 
 /* Goes through all streams at once, by time; each keeps its own order. */
-void logs_replay(const Logs *logs, SightingHandler *handler, void *context);
+void logs_replay(const Logs *logs, LogEntryHandler *handler, void *context);

@@ -49,12 +49,12 @@ static void exceed(Reader *reader, unsigned limit, const char *what)
 }
 
 /* Only within one second or minute of the clock, so that no change of summer time is straddled. */
-static bool fold(Entry *entry, uint32_t fact, Millis time, Millis unit)
+static bool fold(StoredEntry *stored, uint32_t fact, Millis time, Millis unit)
 {
-    if (entry->fact != fact || time < entry->time || time / unit != entry->time / unit)
+    if (stored->fact != fact || time < stored->time || time / unit != stored->time / unit)
         return false;
-    entry->span = (uint16_t)MAX(entry->span, time - entry->time);
-    entry->count = (uint16_t)MIN(entry->count + 1, UINT16_MAX);
+    stored->span = (uint16_t)MAX(stored->span, time - stored->time);
+    stored->count = (uint16_t)MIN(stored->count + 1, UINT16_MAX);
     return true;
 }
 
@@ -79,7 +79,7 @@ static void add_entry(Reader *reader, uint32_t stream_index, Millis time, const 
     if (++reader->logs->entry_count > LIMIT_LOG_ENTRIES)
         exceed(reader, LIMIT_LOG_ENTRIES, "entries");
     *last = (uint32_t)stream->entries.count;
-    ARRAY_PUSH(stream->entries, (Entry){time, fact, 1, 0});
+    ARRAY_PUSH(stream->entries, (StoredEntry){time, fact, 1, 0});
 }
 
 static void commit(Reader *reader, size_t index)

@@ -97,7 +97,7 @@ static bool is_reachable(const Query *query)
 Query agent_query(Agent *agent, uint16_t attribute, uint32_t modifier, QueryDone *done)
 {
     return (Query){
-        .question = {.path = agent->path, .attribute = attribute, .modifier = modifier},
+        .request = {.path = agent->path, .attribute = attribute, .modifier = modifier},
         .node = agent->info.guid,
         .wanted = is_reachable,
         .done = done,

@@ -48,7 +48,7 @@ static void ask(Claim *claim, const DirectedPath *path, uint16_t attribute, uint
                 QueryKind kind, QueryDone *done)
 {
     const Query query = {
-        .question = {.path = *path, .attribute = attribute, .modifier = modifier},
+        .request = {.path = *path, .attribute = attribute, .modifier = modifier},
         .kind = kind,
         .node = claim->info.guid,
         .done = done,
@@ -150,7 +150,7 @@ static void on_landmark(const Query *query, const Reply *reply)
 static void on_landmark_state(const Query *query, const Reply *reply)
 {
     Claim *claim = query->context;
-    DirectedPath path = query->question.path;
+    DirectedPath path = query->request.path;
     if (says_down(claim, reply))
         try_next_candidate(claim);
     else if (path_extend(&path, claim->landmark))
@@ -256,12 +256,12 @@ static void on_neighbour_guid(const Query *query, const Reply *reply)
 
 static void double_check(Claim *claim)
 {
-    Query query = {.question = {.path = claim->candidate->path, .attribute = ATTR_GUID_INFO},
+    Query query = {.request = {.path = claim->candidate->path, .attribute = ATTR_GUID_INFO},
                    .kind = QUERY_DETOUR,
                    .node = claim->from->info.guid,
                    .done = on_neighbour_guid,
                    .context = claim};
-    path_extend(&query.question.path, claim->info.arrival_port);
+    path_extend(&query.request.path, claim->info.arrival_port);
     claim->candidate->ports[claim->info.arrival_port].claim = claim;
     engine_submit(claim->from->explorer->engine, &query);
 }

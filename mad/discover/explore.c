@@ -49,7 +49,7 @@ static void send_probe(Agent *agent, uint8_t number)
     query.wanted = probe_is_wanted;
     query.detail = number;
     agent->ports[number].was_probed = true;
-    if (path_extend(&query.question.path, number))
+    if (path_extend(&query.request.path, number))
         engine_submit(agent->explorer->engine, &query);
     else
         agent->ports[number].peer_fault = CAUSE_TOO_FAR;
@@ -73,7 +73,7 @@ static void on_vendor_port_info(const Query *query, const Reply *reply)
 {
     Agent *agent = query->context;
     if (reply->outcome == OUTCOME_ANSWERED)
-        decode_vendor_port_info(reply->data, &agent->ports[query->question.modifier].info);
+        decode_vendor_port_info(reply->data, &agent->ports[query->request.modifier].info);
 }
 
 static void explore_absorb_port(Agent *agent, uint8_t number, const uint8_t *port_info)
@@ -103,11 +103,11 @@ static void expand(Agent *agent, size_t stagger);
 static void on_port_info(const Query *query, const Reply *reply)
 {
     Agent *agent = query->context;
-    const uint8_t number = (uint8_t)query->question.modifier;
+    const uint8_t number = (uint8_t)query->request.modifier;
     if (!agent_expect(agent, reply, &hole_port, number))
         return;
     /* Nothing tells of the local port's speeds before it is asked, so it may need asking twice. */
-    if (!agent->parent && number && !(query->question.modifier & PORT_INFO_EXTENDED_SPEEDS) &&
+    if (!agent->parent && number && !(query->request.modifier & PORT_INFO_EXTENDED_SPEEDS) &&
         may_hide_extended_speed(reply->data))
         agent_ask(agent, ATTR_PORT_INFO, number | PORT_INFO_EXTENDED_SPEEDS, on_port_info);
     else
@@ -202,7 +202,7 @@ static bool explore_levels(Explorer *explorer)
 
 bool explore_origin(Explorer *explorer, Error *error)
 {
-    const Query query = {.question = {.attribute = ATTR_NODE_INFO},
+    const Query query = {.request = {.attribute = ATTR_NODE_INFO},
                          .kind = QUERY_DOUBTFUL,
                          .done = on_local_node,
                          .context = explorer};

@@ -97,7 +97,7 @@ void engine_submit(Engine *engine, const Query *query)
 static void finish(Engine *engine, Ticket *ticket, Outcome outcome, const uint8_t *mad)
 {
     const uint64_t now = engine_now(engine);
-    const uint8_t data_offset = class_layouts[ticket->query.question.mad_class].data_offset;
+    const uint8_t data_offset = class_layouts[ticket->query.request.mad_class].data_offset;
     const Reply reply = {.outcome = outcome,
                          .data = outcome == OUTCOME_ANSWERED ? mad + data_offset : NULL,
                          .status = mad ? wire_status(mad) : 0,
@@ -126,7 +126,7 @@ static bool remembers_silence(const Ticket *ticket)
 /* Each class numbers its attributes apart. */
 static uint32_t attribute_key(const Ticket *ticket)
 {
-    return ticket->query.question.attribute | (uint32_t)ticket->query.question.mad_class << 16;
+    return ticket->query.request.attribute | (uint32_t)ticket->query.request.mad_class << 16;
 }
 
 static void shrink_window(Engine *engine)
@@ -185,7 +185,7 @@ static void transmit(Engine *engine, Ticket *ticket)
     uint32_t slot = 0;
     while (engine->slots[slot])
         slot++;
-    const Question *question = &ticket->query.question;
+    const MadRequest *request = &ticket->query.request;
     const uint64_t now = engine_now(engine);
     ticket->tries += !ticket->resting;
     ticket->resting = false;
@@ -196,10 +196,10 @@ static void transmit(Engine *engine, Ticket *ticket)
     const uint32_t timeout_ms = timeout_of_try(engine, ticket);
 
     uint8_t mad[MAD_BYTES];
-    wire_build_get(mad, question, ticket->tid, engine->options.m_key);
+    wire_build_get(mad, request, ticket->tid, engine->options.m_key);
     engine->sent++;
     const bool is_sent = engine->transport->send(
-        engine->transport, mad, question->mad_class == MAD_SMP ? LID_PERMISSIVE : question->lid,
+        engine->transport, mad, request->mad_class == MAD_SMP ? LID_PERMISSIVE : request->lid,
         timeout_ms);
     ticket->deadline =
         engine_now(engine) + (is_sent ? timeout_ms * 1000ULL + DEADLINE_GRACE_US : BUSY_PAUSE_US);
@@ -269,7 +269,7 @@ static bool receive(Engine *engine, uint64_t wait_us)
     const uint32_t slot = wire_tid(mad) & (WINDOW_MAX - 1);
     const Ticket *ticket = engine->slots[slot];
     if (!ticket || ticket->resting || ticket->tid != wire_tid(mad) ||
-        !wire_is_about(mad, &ticket->query.question))
+        !wire_is_about(mad, &ticket->query.request))
         return true; /* late, duplicate, or not ours */
     if (received == RECEIVED_TIMEOUT)
         handle_loss(engine, vacate(engine, slot));

@@ -37,7 +37,7 @@ typedef struct Query Query;
 typedef void QueryDone(const Query *query, const Reply *reply);
 
 struct Query {
-    Question question;
+    MadRequest request;
     QueryKind kind;
     uint64_t node;       /* its GUID, for the limit on each node */
     bool is_alone;       /* it is slow to serve: nothing else goes to its node meanwhile */

@@ -74,7 +74,7 @@ static void note_answer(const Query *query, const Reply *reply)
 static bool answers_itself(Engine *engine)
 {
     bool answered = false;
-    const Query query = {.question = {.attribute = ATTR_NODE_INFO},
+    const Query query = {.request = {.attribute = ATTR_NODE_INFO},
                          .kind = QUERY_URGENT,
                          .done = note_answer,
                          .context = &answered};

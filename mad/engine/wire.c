@@ -56,29 +56,29 @@ bool path_extend(DirectedPath *path, uint8_t port)
     return true;
 }
 
-void wire_build_get(uint8_t mad[MAD_BYTES], const Question *question, uint32_t tid, uint64_t m_key)
+void wire_build_get(uint8_t mad[MAD_BYTES], const MadRequest *request, uint32_t tid, uint64_t m_key)
 {
-    const ClassLayout *layout = &class_layouts[question->mad_class];
+    const ClassLayout *layout = &class_layouts[request->mad_class];
     memset(mad, 0, MAD_BYTES);
     mad[AT_BASE_VERSION] = 1;
     mad[AT_CLASS] = layout->number;
     mad[AT_CLASS_VERSION] = layout->version;
     mad[AT_METHOD] = METHOD_GET; /* the only place that sets a method */
     wire_put(mad + AT_TID_LOW, tid, 4);
-    wire_put(mad + AT_ATTRIBUTE, question->attribute, 2);
-    wire_put(mad + AT_MODIFIER, question->modifier, 4);
-    memcpy(mad + layout->data_offset, question->payload, PAYLOAD_BYTES);
-    if (question->mad_class == MAD_SA)
-        wire_put(mad + AT_COMPONENT_MASK, question->component_mask, 8);
+    wire_put(mad + AT_ATTRIBUTE, request->attribute, 2);
+    wire_put(mad + AT_MODIFIER, request->modifier, 4);
+    memcpy(mad + layout->data_offset, request->payload, PAYLOAD_BYTES);
+    if (request->mad_class == MAD_SA)
+        wire_put(mad + AT_COMPONENT_MASK, request->component_mask, 8);
     if (layout->is_smp)
         wire_put(mad + AT_M_KEY, m_key, 8);
-    if (question->mad_class != MAD_SMP)
+    if (request->mad_class != MAD_SMP)
         return;
-    mad[AT_HOP_COUNT] = question->path.hops;
+    mad[AT_HOP_COUNT] = request->path.hops;
 
     wire_put(mad + AT_DR_SLID, LID_PERMISSIVE, 2);
     wire_put(mad + AT_DR_DLID, LID_PERMISSIVE, 2);
-    memcpy(mad + AT_FIRST_HOP, question->path.ports, question->path.hops);
+    memcpy(mad + AT_FIRST_HOP, request->path.ports, request->path.hops);
 }
 
 uint32_t wire_tid(const uint8_t *mad)
@@ -100,14 +100,14 @@ uint16_t wire_status(const uint8_t *mad)
                       (mad[AT_CLASS] == CLASS_DIRECTED ? 0x7FFFU : 0xFFFFU));
 }
 
-bool wire_is_about(const uint8_t *mad, const Question *question)
+bool wire_is_about(const uint8_t *mad, const MadRequest *request)
 {
-    if (mad[AT_CLASS] != class_layouts[question->mad_class].number)
+    if (mad[AT_CLASS] != class_layouts[request->mad_class].number)
         return false;
     /* An agent that redirects answers with its ClassPortInfo instead. */
-    return (question->mad_class != MAD_SMP && wire_status(mad)) ||
-           (wire_get(mad + AT_ATTRIBUTE, 2) == question->attribute &&
-            wire_get(mad + AT_MODIFIER, 4) == question->modifier);
+    return (request->mad_class != MAD_SMP && wire_status(mad)) ||
+           (wire_get(mad + AT_ATTRIBUTE, 2) == request->attribute &&
+            wire_get(mad + AT_MODIFIER, 4) == request->modifier);
 }
 
 bool wire_is_response(const uint8_t *mad)

@@ -80,18 +80,19 @@ typedef struct {
     /* The start of the request's data, whose rest is zero. Fill in index fields only: on some
      * vendor attributes another bit clears counters, even in a Get. */
     uint8_t payload[PAYLOAD_BYTES];
-} Question;
+} MadRequest;
 
 /* Big-endian fields of up to 8 bytes. */
 void wire_put(uint8_t *at, uint64_t value, unsigned bytes);
 uint64_t wire_get(const uint8_t *at, unsigned bytes);
 
-void wire_build_get(uint8_t mad[MAD_BYTES], const Question *question, uint32_t tid, uint64_t m_key);
+void wire_build_get(uint8_t mad[MAD_BYTES], const MadRequest *request, uint32_t tid,
+                    uint64_t m_key);
 /* The low half only: the kernel overwrites the other. */
 uint32_t wire_tid(const uint8_t *mad);
 /* MAD_CLASS_COUNT if it is none of ours. */
 MadClass wire_class(const uint8_t *mad);
 /* Without the direction bit of directed routes. */
 uint16_t wire_status(const uint8_t *mad);
-bool wire_is_about(const uint8_t *mad, const Question *question);
+bool wire_is_about(const uint8_t *mad, const MadRequest *request);
 bool wire_is_response(const uint8_t *mad);

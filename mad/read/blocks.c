@@ -22,7 +22,7 @@ static void on_block(const Query *query, const Reply *reply)
     Cursor *cursor = query->context;
     Agent *agent = cursor->agent;
     const BlockTable *table = cursor->table;
-    const uint32_t modifier = query->question.modifier;
+    const uint32_t modifier = query->request.modifier;
     if (agent_heard(agent, reply))
         table->store(agent, modifier, reply->data, cursor->context);
     else if (table->is_optional && reply_is_unsupported(reply))

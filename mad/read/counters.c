@@ -18,29 +18,29 @@ typedef struct {
     const Port *endpoint;
     PmaCapabilities capabilities;
     bool settled;
-} Target;
+} CounterTarget;
 
 struct Reading {
     Explorer *explorer;
     Fabric *fabric;
     Counters *counters; /* these two by PortId */
     Sample *samples;
-    ARRAY(Target) targets;
+    ARRAY(CounterTarget) targets;
     bool wants_traffic, has_tables;
     unsigned silences;
     SilentRun silent_run;
 };
 
-static PortId id_of(const Target *target, uint8_t number)
+static PortId id_of(const CounterTarget *target, uint8_t number)
 {
     return agent_node(target->agent)->first_port + number;
 }
 
-static void ask(Target *target, uint16_t attribute, uint8_t port, QueryDone *done,
+static void ask(CounterTarget *target, uint16_t attribute, uint8_t port, QueryDone *done,
                 bool (*wanted)(const Query *))
 {
     Query query = lid_query(target->agent, MAD_PMA, attribute, 0, done);
-    query.question.payload[PMA_PORT_SELECT] = port;
+    query.request.payload[PMA_PORT_SELECT] = port;
     query.wanted = wanted;
     query.context = target;
     target->reading->explorer->progress->total++;
@@ -49,7 +49,7 @@ static void ask(Target *target, uint16_t attribute, uint8_t port, QueryDone *don
 
 static bool has_not_given_up(const Query *query)
 {
-    return !silent_run_is_hopeless(&((const Target *)query->context)->reading->silent_run);
+    return !silent_run_is_hopeless(&((const CounterTarget *)query->context)->reading->silent_run);
 }
 
 static void note_reply(Reading *reading, const Reply *reply)
@@ -60,9 +60,9 @@ static void note_reply(Reading *reading, const Reply *reply)
 
 static void on_port(const Query *query, const Reply *reply)
 {
-    Target *target = query->context;
+    CounterTarget *target = query->context;
     Reading *reading = target->reading;
-    const uint8_t number = query->question.payload[PMA_PORT_SELECT];
+    const uint8_t number = query->request.payload[PMA_PORT_SELECT];
     const PortId id = id_of(target, number);
     note_reply(reading, reply);
     if (!pma_absorb(query, reply, target->capabilities, &reading->counters[id],
@@ -71,7 +71,7 @@ static void on_port(const Query *query, const Reply *reply)
         return;
     }
     /* Waiting is judged against traffic, so a port that waited needs that too. */
-    if (query->question.attribute == PMA_COUNTERS && target->capabilities.extended &&
+    if (query->request.attribute == PMA_COUNTERS && target->capabilities.extended &&
         (reading->wants_traffic || reading->counters[id].value[COUNTER_XMIT_WAIT]))
         ask(target, PMA_COUNTERS_EXTENDED, number, on_port, has_not_given_up);
 }
@@ -84,7 +84,7 @@ static bool is_port_wanted(const Agent *agent, uint8_t number)
            (!shown || agent == shown || agent->ports[number].peer == shown);
 }
 
-static void ask_each_port(Target *target)
+static void ask_each_port(CounterTarget *target)
 {
     for (unsigned number = 1; number <= target->agent->info.port_count; number++) {
         if (!is_port_wanted(target->agent, (uint8_t)number))
@@ -98,7 +98,7 @@ static void ask_each_port(Target *target)
 /* If the sum over a switch's ports is zero, so is each port's, and one query has done for all. */
 static void on_sum(const Query *query, const Reply *reply)
 {
-    Target *target = query->context;
+    CounterTarget *target = query->context;
     Counters sum = {0};
     Sample sample = {0};
     note_reply(target->reading, reply);
@@ -122,14 +122,14 @@ static bool should_read_tables(const Reading *reading)
 
 static bool may_greet(const Query *query)
 {
-    const Target *target = query->context;
+    const CounterTarget *target = query->context;
     return !should_read_tables(target->reading) && !membership_bars(target->agent) &&
            has_not_given_up(query);
 }
 
 static void on_capabilities(const Query *query, const Reply *reply)
 {
-    Target *target = query->context;
+    CounterTarget *target = query->context;
     Reading *reading = target->reading;
     note_reply(reading, reply);
     membership_note(target->agent, reply);
@@ -148,7 +148,7 @@ static void on_capabilities(const Query *query, const Reply *reply)
 
 static bool greet(Reading *reading, bool switches)
 {
-    ARRAY_EACH (Target, target, reading->targets) {
+    ARRAY_EACH (CounterTarget, target, reading->targets) {
         if (target->settled || agent_is_switch(target->agent) != switches)
             continue;
         target->settled = lid_is_unreachable(reading->fabric, target->endpoint);
@@ -193,15 +193,15 @@ bool read_counters(Explorer *explorer)
                        .has_tables = parts & PART_ROUTES};
     ARRAY_EACH (const PortId, id, fabric->endpoints)
         if (is_agent_wanted(explorer->agent_of_port[*id], fabric_port(fabric, *id)))
-            ARRAY_PUSH(reading.targets, (Target){&reading, explorer->agent_of_port[*id],
-                                                 .endpoint = fabric_port(fabric, *id)});
+            ARRAY_PUSH(reading.targets, (CounterTarget){&reading, explorer->agent_of_port[*id],
+                                                        .endpoint = fabric_port(fabric, *id)});
 
     bool finished = membership_read(explorer) && greet_targets(&reading);
     if (finished && should_read_tables(&reading)) {
         reading.has_tables = true;
         finished = read_owned_routes(explorer) && greet_targets(&reading);
     }
-    ARRAY_EACH (const Target, target, reading.targets) {
+    ARRAY_EACH (const CounterTarget, target, reading.targets) {
         if (!target->settled && membership_bars(target->agent))
             membership_fault(target->agent, &part_errors.hole);
         else if (!target->settled)

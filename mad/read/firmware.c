@@ -34,90 +34,90 @@ typedef struct {
     bool has_class;
 } Notes;
 
-static Firmware *firmware_of(const Respondent *respondent)
+static Firmware *firmware_of(const SurveyTarget *target)
 {
-    return firmware_edit(respondent->agent->explorer->fabric, agent_node(respondent->agent));
+    return firmware_edit(target->agent->explorer->fabric, agent_node(target->agent));
 }
 
-static bool announces(const Respondent *respondent, uint32_t ability)
+static bool announces(const SurveyTarget *target, uint32_t ability)
 {
-    return ((const Notes *)respondent->notes)->abilities & ability;
+    return ((const Notes *)target->notes)->abilities & ability;
 }
 
-static bool takes_smps(const Respondent *respondent)
+static bool takes_smps(const SurveyTarget *target)
 {
-    return has_vendor_smps(&respondent->agent->info) &&
-           !respondent->agent->explorer->request->no_vendor_attributes;
+    return has_vendor_smps(&target->agent->info) &&
+           !target->agent->explorer->request->no_vendor_attributes;
 }
 
-static bool lacks_version(const Respondent *respondent)
+static bool lacks_version(const SurveyTarget *target)
 {
-    return node_has_own_firmware(agent_node(respondent->agent)) &&
-           !version_is_known(firmware_of(respondent)->version);
+    return node_has_own_firmware(agent_node(target->agent)) &&
+           !version_is_known(firmware_of(target)->version);
 }
 
-static bool ask_abilities(const Respondent *respondent, unsigned index, Question *question)
+static bool ask_abilities(const SurveyTarget *target, unsigned index, MadRequest *request)
 {
     (void)index;
-    question->attribute = ATTR_GENERAL_INFO_SMP;
-    question->modifier = PIECE_ABILITIES;
-    return takes_smps(respondent);
+    request->attribute = ATTR_GENERAL_INFO_SMP;
+    request->modifier = PIECE_ABILITIES;
+    return takes_smps(target);
 }
 
-static bool take_abilities(Respondent *respondent, unsigned index, const uint8_t *data)
+static bool take_abilities(SurveyTarget *target, unsigned index, const uint8_t *data)
 {
     (void)index;
-    ((Notes *)respondent->notes)->abilities = (uint32_t)wire_get(data, 4);
+    ((Notes *)target->notes)->abilities = (uint32_t)wire_get(data, 4);
     return true;
 }
 
-static bool ask_marks(const Respondent *respondent, unsigned number, Question *question)
+static bool ask_marks(const SurveyTarget *target, unsigned number, MadRequest *request)
 {
-    const Agent *agent = respondent->agent;
-    question->attribute = ATTR_VENDOR_PORT_INFO;
-    question->modifier = number;
-    return announces(respondent, CAN_MARK_PORTS) &&
+    const Agent *agent = target->agent;
+    request->attribute = ATTR_VENDOR_PORT_INFO;
+    request->modifier = number;
+    return announces(target, CAN_MARK_PORTS) &&
            (agent_is_switch(agent) ? number + INTERNAL_PORTS_MAX > agent->info.port_count
                                    : number == agent_endpoint(agent));
 }
 
-static bool take_marks(Respondent *respondent, unsigned number, const uint8_t *data)
+static bool take_marks(SurveyTarget *target, unsigned number, const uint8_t *data)
 {
-    Node *node = agent_node(respondent->agent);
+    Node *node = agent_node(target->agent);
     const bool is_for_management = data[44] & 0x80;
     const bool aggregates = (data[47] & 0x80) && (data[47] & 0x0F) == SPECIAL_PORT_AGGREGATOR;
-    respondent->agent->explorer->fabric->ports.items[node->first_port + number].is_marked_internal =
+    target->agent->explorer->fabric->ports.items[node->first_port + number].is_marked_internal =
         is_for_management || aggregates;
-    node->is_marked_aggregator = aggregates && node->type == NODE_CA;
+    node->is_marked_aggregation = aggregates && node->type == NODE_CA;
     return true;
 }
 
-static bool ask_class(const Respondent *respondent, unsigned index, Question *question)
+static bool ask_class(const SurveyTarget *target, unsigned index, MadRequest *request)
 {
     (void)index;
-    question->attribute = ATTR_CLASS_PORT_INFO;
-    return lacks_version(respondent);
+    request->attribute = ATTR_CLASS_PORT_INFO;
+    return lacks_version(target);
 }
 
-static bool take_class(Respondent *respondent, unsigned index, const uint8_t *data)
+static bool take_class(SurveyTarget *target, unsigned index, const uint8_t *data)
 {
     (void)index, (void)data;
-    ((Notes *)respondent->notes)->has_class = true;
+    ((Notes *)target->notes)->has_class = true;
     return true;
 }
 
-static bool take_hardware(Respondent *respondent, unsigned index, const uint8_t *piece)
+static bool take_hardware(SurveyTarget *target, unsigned index, const uint8_t *piece)
 {
     (void)index;
-    firmware_of(respondent)->uptime_seconds = (uint32_t)wire_get(piece + 0x1C, 4);
+    firmware_of(target)->uptime_seconds = (uint32_t)wire_get(piece + 0x1C, 4);
     return true;
 }
 
 /* Current devices leave the three narrow numbers 0, and old ones the wide. */
-static bool take_firmware(Respondent *respondent, unsigned index, const uint8_t *piece)
+static bool take_firmware(SurveyTarget *target, unsigned index, const uint8_t *piece)
 {
     (void)index;
-    Firmware *firmware = firmware_of(respondent);
+    Firmware *firmware = firmware_of(target);
     const Version wide = {(uint32_t)wire_get(piece + 0x24, 4), (uint32_t)wire_get(piece + 0x28, 4),
                           (uint32_t)wire_get(piece + 0x2C, 4)};
     firmware->version = version_is_known(wide) ? wide : (Version){piece[1], piece[2], piece[3]};
@@ -125,71 +125,70 @@ static bool take_firmware(Respondent *respondent, unsigned index, const uint8_t 
     return true;
 }
 
-static bool ask_general(const Respondent *respondent, unsigned index, Question *question)
+static bool ask_general(const SurveyTarget *target, unsigned index, MadRequest *request)
 {
     (void)index;
-    question->attribute = ATTR_GENERAL_INFO;
-    return ((const Notes *)respondent->notes)->has_class;
+    request->attribute = ATTR_GENERAL_INFO;
+    return ((const Notes *)target->notes)->has_class;
 }
 
-static bool take_general(Respondent *respondent, unsigned index, const uint8_t *data)
+static bool take_general(SurveyTarget *target, unsigned index, const uint8_t *data)
 {
-    if (has_vendor_smps(&respondent->agent->info) &&
+    if (has_vendor_smps(&target->agent->info) &&
         (wire_get(data + AT_CLASS_ABILITIES, 4) & CAN_GET_REGISTERS))
-        firmware_of(respondent)->registers = REGISTERS_OFFERED;
-    return take_hardware(respondent, index, data + AT_HARDWARE) &&
-           take_firmware(respondent, index, data + AT_FIRMWARE);
+        firmware_of(target)->registers = REGISTERS_OFFERED;
+    return take_hardware(target, index, data + AT_HARDWARE) &&
+           take_firmware(target, index, data + AT_FIRMWARE);
 }
 
-static bool ask_firmware(const Respondent *respondent, unsigned index, Question *question)
+static bool ask_firmware(const SurveyTarget *target, unsigned index, MadRequest *request)
 {
     (void)index;
-    question->attribute = ATTR_GENERAL_INFO_SMP;
-    question->modifier = PIECE_FIRMWARE;
-    return takes_smps(respondent) && lacks_version(respondent);
+    request->attribute = ATTR_GENERAL_INFO_SMP;
+    request->modifier = PIECE_FIRMWARE;
+    return takes_smps(target) && lacks_version(target);
 }
 
-static bool ask_hardware(const Respondent *respondent, unsigned index, Question *question)
+static bool ask_hardware(const SurveyTarget *target, unsigned index, MadRequest *request)
 {
     (void)index;
-    const Firmware *firmware = firmware_of(respondent);
-    question->attribute = ATTR_GENERAL_INFO_SMP;
-    question->modifier = PIECE_HARDWARE;
-    return takes_smps(respondent) && version_is_known(firmware->version) &&
-           !firmware->uptime_seconds;
+    const Firmware *firmware = firmware_of(target);
+    request->attribute = ATTR_GENERAL_INFO_SMP;
+    request->modifier = PIECE_HARDWARE;
+    return takes_smps(target) && version_is_known(firmware->version) && !firmware->uptime_seconds;
 }
 
-static bool ask_routing(const Respondent *respondent, unsigned index, Question *question)
+static bool ask_routing(const SurveyTarget *target, unsigned index, MadRequest *request)
 {
     (void)index;
-    question->attribute = ATTR_ADAPTIVE_ROUTING;
-    return agent_is_switch(respondent->agent) && announces(respondent, CAN_ADAPT_ROUTES);
+    request->attribute = ATTR_ADAPTIVE_ROUTING;
+    return agent_is_switch(target->agent) && announces(target, CAN_ADAPT_ROUTES);
 }
 
-static bool take_routing(Respondent *respondent, unsigned index, const uint8_t *data)
+static bool take_routing(SurveyTarget *target, unsigned index, const uint8_t *data)
 {
     (void)index;
-    firmware_of(respondent)->adaptive_routing = data[3] & 0x01 ? FEATURE_ON : FEATURE_OFF;
+    firmware_of(target)->adaptive_routing = data[3] & 0x01 ? FEATURE_ON : FEATURE_OFF;
     return true;
 }
 
-static bool ask_virtualization(const Respondent *respondent, unsigned index, Question *question)
+static bool ask_virtualization(const SurveyTarget *target, unsigned index, MadRequest *request)
 {
     (void)index;
-    question->attribute = ATTR_VIRTUALIZATION;
-    return node_is_host(agent_node(respondent->agent)) && announces(respondent, CAN_VIRTUALIZE);
+    request->attribute = ATTR_VIRTUALIZATION;
+    return node_is_host(agent_node(target->agent)) && announces(target, CAN_VIRTUALIZE);
 }
 
-static bool take_virtualization(Respondent *respondent, unsigned index, const uint8_t *data)
+static bool take_virtualization(SurveyTarget *target, unsigned index, const uint8_t *data)
 {
     (void)index;
-    firmware_of(respondent)->virtualization = data[4] & 0x80 ? FEATURE_ON : FEATURE_OFF;
+    firmware_of(target)->virtualization = data[4] & 0x80 ? FEATURE_ON : FEATURE_OFF;
     return true;
 }
 
 /* The vendor's class comes before the SMPs that tell the same: it has flow control, and only it
  * tells whether registers can be read. The SMPs need no LID. */
-static const Inquiry inquiries[] = {
+static const SurveyQuery queries[] = {
     {MAD_SMP, .ask = ask_abilities, .take = take_abilities},
     {MAD_SMP, .indices_per_port = 1, .ask = ask_marks, .take = take_marks},
     {MAD_VENDOR, .ask = ask_class, .take = take_class, .has_other_way = takes_smps},
@@ -221,15 +220,15 @@ bool read_firmware(Explorer *explorer)
         if (agent && has_vendor_class(&agent->info) && node_has_own_firmware(node))
             survey_add(&survey, agent);
     }
-    const bool finished = survey_run(&survey, inquiries, COUNT_OF(inquiries));
-    ARRAY_EACH (const Respondent, respondent, survey.respondents) {
-        const bool missed_class = respondent->missed[MAD_VENDOR];
-        Firmware *firmware = firmware_of(respondent);
-        if (lacks_version(respondent))
-            firmware->untold =
-                missed_class || respondent->missed[MAD_SMP] ? UNTOLD_SILENT : UNTOLD_UNSUPPORTED;
-        if (missed_class && has_vendor_smps(&respondent->agent->info))
-            firmware->registers = REGISTERS_UNHEARD;
+    const bool finished = survey_run(&survey, queries, COUNT_OF(queries));
+    ARRAY_EACH (const SurveyTarget, target, survey.targets) {
+        const bool missed_class = target->missed[MAD_VENDOR];
+        Firmware *firmware = firmware_of(target);
+        if (lacks_version(target))
+            firmware->no_version = missed_class || target->missed[MAD_SMP] ? NO_VERSION_SILENT
+                                                                           : NO_VERSION_UNSUPPORTED;
+        if (missed_class && has_vendor_smps(&target->agent->info))
+            firmware->registers = REGISTERS_UNKNOWN;
     }
     survey_free(&survey);
     return finished;

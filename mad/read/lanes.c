@@ -73,10 +73,10 @@ static void ask_next_path(Reading *reading)
     query.context = reading;
     query.tries = SA_TRIES;
     query.timeout_ms = SA_TIMEOUT_MS;
-    query.question.component_mask = BY_DLID | BY_SLID | BY_PATH_COUNT;
-    wire_put(query.question.payload + AT_DLID, reading->paths.items[known].to, 2);
-    wire_put(query.question.payload + AT_SLID, reading->paths.items[known].from, 2);
-    query.question.payload[AT_PATH_COUNT] = 1;
+    query.request.component_mask = BY_DLID | BY_SLID | BY_PATH_COUNT;
+    wire_put(query.request.payload + AT_DLID, reading->paths.items[known].to, 2);
+    wire_put(query.request.payload + AT_SLID, reading->paths.items[known].from, 2);
+    query.request.payload[AT_PATH_COUNT] = 1;
     engine_submit(reading->sa->explorer->engine, &query);
 }
 

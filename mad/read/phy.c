@@ -30,73 +30,72 @@ typedef struct {
     uint16_t local_numbers[PORT_NUMBER_MAX + 1];
 } Notes;
 
-static Fabric *fabric_of(const Respondent *respondent)
+static Fabric *fabric_of(const SurveyTarget *target)
 {
-    return respondent->agent->explorer->fabric;
+    return target->agent->explorer->fabric;
 }
 
-static Phy *phy_of(const Respondent *respondent, unsigned number)
+static Phy *phy_of(const SurveyTarget *target, unsigned number)
 {
-    return phy_edit(fabric_of(respondent), agent_port(respondent->agent, (uint8_t)number));
+    return phy_edit(fabric_of(target), agent_port(target->agent, (uint8_t)number));
 }
 
 /* A port of this agent that can hold a cable. */
-static bool is_external(const Respondent *respondent, unsigned number)
+static bool is_external(const SurveyTarget *target, unsigned number)
 {
-    const Port *port = agent_port(respondent->agent, (uint8_t)number);
+    const Port *port = agent_port(target->agent, (uint8_t)number);
 
-    return (agent_is_switch(respondent->agent) || number == agent_endpoint(respondent->agent)) &&
-           port->link != LINK_UNKNOWN && port_is_physical(fabric_of(respondent), port);
+    return (agent_is_switch(target->agent) || number == agent_endpoint(target->agent)) &&
+           port->link != LINK_UNKNOWN && port_is_physical(fabric_of(target), port);
 }
 
-static bool has_link(const Respondent *respondent, unsigned number)
+static bool has_link(const SurveyTarget *target, unsigned number)
 {
-    return is_external(respondent, number) &&
-           agent_port(respondent->agent, (uint8_t)number)->link >= LINK_CABLED;
+    return is_external(target, number) &&
+           agent_port(target->agent, (uint8_t)number)->link >= LINK_CABLED;
 }
 
-static bool ask_mode(const Respondent *respondent, unsigned number, Question *question)
+static bool ask_mode(const SurveyTarget *target, unsigned number, MadRequest *request)
 {
     const uint32_t *of_endpoint =
-        agent_port(respondent->agent, agent_endpoint(respondent->agent))->attributes.value;
-    question->attribute = ATTR_PORT_INFO_EXTENDED;
-    question->modifier = number;
+        agent_port(target->agent, agent_endpoint(target->agent))->attributes.value;
+    request->attribute = ATTR_PORT_INFO_EXTENDED;
+    request->modifier = number;
     return (of_endpoint[PORT_CAPABILITIES] & HAS_SECOND_MASK) &&
-           (of_endpoint[PORT_CAPABILITIES2] & HAS_PORT_INFO_EXTENDED) &&
-           has_link(respondent, number);
+           (of_endpoint[PORT_CAPABILITIES2] & HAS_PORT_INFO_EXTENDED) && has_link(target, number);
 }
 
-static bool take_mode(Respondent *respondent, unsigned number, const uint8_t *data)
+static bool take_mode(SurveyTarget *target, unsigned number, const uint8_t *data)
 {
     if (wire_get(data, 4) & HAS_FEC_MODE)
-        phy_of(respondent, number)->fec = (uint8_t)fec_from_code((unsigned)wire_get(data + 4, 2));
+        phy_of(target, number)->fec = (uint8_t)fec_from_code((unsigned)wire_get(data + 4, 2));
     return true;
 }
 
-static bool offers_registers(const Respondent *respondent)
+static bool offers_registers(const SurveyTarget *target)
 {
-    return node_firmware(fabric_of(respondent), agent_node(respondent->agent))->registers ==
+    return node_firmware(fabric_of(target), agent_node(target->agent))->registers ==
            REGISTERS_OFFERED;
 }
 
-static bool ask_numbering(const Respondent *respondent, unsigned local_number, Question *question)
+static bool ask_numbering(const SurveyTarget *target, unsigned local_number, MadRequest *request)
 {
-    const Notes *notes = respondent->notes;
-    if (!agent_is_switch(respondent->agent) || !offers_registers(respondent))
+    const Notes *notes = target->notes;
+    if (!agent_is_switch(target->agent) || !offers_registers(target))
         return false;
-    for (unsigned number = respondent->agent->info.port_count; number; number--)
-        if (!notes->local_numbers[number] && is_external(respondent, number))
-            return register_ask_numbering(local_number, question);
+    for (unsigned number = target->agent->info.port_count; number; number--)
+        if (!notes->local_numbers[number] && is_external(target, number))
+            return register_ask_numbering(local_number, request);
     return false;
 }
 
-static bool take_numbering(Respondent *respondent, unsigned local_number, const uint8_t *data)
+static bool take_numbering(SurveyTarget *target, unsigned local_number, const uint8_t *data)
 {
-    Notes *notes = respondent->notes;
+    Notes *notes = target->notes;
     unsigned number;
     if (!register_decode_numbering(local_number, data, &number))
         return false;
-    if (number && number <= respondent->agent->info.port_count && !notes->local_numbers[number]) {
+    if (number && number <= target->agent->info.port_count && !notes->local_numbers[number]) {
         notes->local_numbers[number] = (uint16_t)local_number;
         notes->numbered++;
     }
@@ -104,108 +103,106 @@ static bool take_numbering(Respondent *respondent, unsigned local_number, const 
 }
 
 /* By its local number, as the vendor's own tools do it, unless the switch tells none. */
-static RegisterPort register_port(const Respondent *respondent, unsigned number)
+static RegisterPort register_port(const SurveyTarget *target, unsigned number)
 {
-    const Notes *notes = respondent->notes;
+    const Notes *notes = target->notes;
     return notes->numbered ? (RegisterPort){notes->local_numbers[number], true}
-                           : (RegisterPort){(uint16_t)number, !agent_is_switch(respondent->agent)};
+                           : (RegisterPort){(uint16_t)number, !agent_is_switch(target->agent)};
 }
 
-static bool ask_view(const Respondent *respondent, RegisterView view, unsigned number,
-                     Question *question)
+static bool ask_view(const SurveyTarget *target, RegisterView view, unsigned number,
+                     MadRequest *request)
 {
-    return offers_registers(respondent) &&
-           register_ask(view, register_port(respondent, number), question);
+    return offers_registers(target) && register_ask(view, register_port(target, number), request);
 }
 
-static bool take_view(const Respondent *respondent, RegisterView view, unsigned number,
+static bool take_view(const SurveyTarget *target, RegisterView view, unsigned number,
                       const uint8_t *data)
 {
-    return register_decode(view, register_port(respondent, number), data,
-                           agent_port(respondent->agent, (uint8_t)number)->rate.lanes,
-                           phy_of(respondent, number));
+    return register_decode(view, register_port(target, number), data,
+                           agent_port(target->agent, (uint8_t)number)->rate.lanes,
+                           phy_of(target, number));
 }
 
-static bool ask_bit_errors(const Respondent *respondent, unsigned number, Question *question)
+static bool ask_bit_errors(const SurveyTarget *target, unsigned number, MadRequest *request)
 {
-    return has_link(respondent, number) && ask_view(respondent, VIEW_BIT_ERRORS, number, question);
+    return has_link(target, number) && ask_view(target, VIEW_BIT_ERRORS, number, request);
 }
 
-static bool take_bit_errors(Respondent *respondent, unsigned number, const uint8_t *data)
+static bool take_bit_errors(SurveyTarget *target, unsigned number, const uint8_t *data)
 {
-    return take_view(respondent, VIEW_BIT_ERRORS, number, data);
+    return take_view(target, VIEW_BIT_ERRORS, number, data);
 }
 
 /* A port without a link is asked too: its module may be the one that failed. */
-static bool ask_module(const Respondent *respondent, unsigned number, Question *question)
+static bool ask_module(const SurveyTarget *target, unsigned number, MadRequest *request)
 {
-    return is_external(respondent, number) && ask_view(respondent, VIEW_MODULE, number, question);
+    return is_external(target, number) && ask_view(target, VIEW_MODULE, number, request);
 }
 
-static bool take_module(Respondent *respondent, unsigned number, const uint8_t *data)
+static bool take_module(SurveyTarget *target, unsigned number, const uint8_t *data)
 {
-    return take_view(respondent, VIEW_MODULE, number, data);
+    return take_view(target, VIEW_MODULE, number, data);
 }
 
-static bool ask_operation(const Respondent *respondent, unsigned number, Question *question)
+static bool ask_operation(const SurveyTarget *target, unsigned number, MadRequest *request)
 {
-    return has_link(respondent, number) && ask_view(respondent, VIEW_OPERATION, number, question);
+    return has_link(target, number) && ask_view(target, VIEW_OPERATION, number, request);
 }
 
-static bool take_operation(Respondent *respondent, unsigned number, const uint8_t *data)
+static bool take_operation(SurveyTarget *target, unsigned number, const uint8_t *data)
 {
-    return take_view(respondent, VIEW_OPERATION, number, data);
+    return take_view(target, VIEW_OPERATION, number, data);
 }
 
-static bool ask_blocks(const Respondent *respondent, unsigned number, Question *question)
+static bool ask_blocks(const SurveyTarget *target, unsigned number, MadRequest *request)
 {
-    return has_link(respondent, number) &&
-           fec_is_reed_solomon(phy_fec(phy_of(respondent, number))) &&
-           ask_view(respondent, VIEW_FEC_BLOCKS, number, question);
+    return has_link(target, number) && fec_is_reed_solomon(phy_fec(phy_of(target, number))) &&
+           ask_view(target, VIEW_FEC_BLOCKS, number, request);
 }
 
-static bool take_blocks(Respondent *respondent, unsigned number, const uint8_t *data)
+static bool take_blocks(SurveyTarget *target, unsigned number, const uint8_t *data)
 {
-    return take_view(respondent, VIEW_FEC_BLOCKS, number, data);
+    return take_view(target, VIEW_FEC_BLOCKS, number, data);
 }
 
 /* The PMA's counters have two layouts. For other modes than these, sources differ on which holds.
  */
-static bool wants_pma_blocks(const Respondent *respondent, unsigned number)
+static bool wants_pma_blocks(const SurveyTarget *target, unsigned number)
 {
-    if (!has_link(respondent, number))
+    if (!has_link(target, number))
         return false;
-    const Phy *phy = phy_of(respondent, number);
+    const Phy *phy = phy_of(target, number);
     return !phy->blocks.known && phy_fec(phy) == phy->fec &&
            (phy->fec == FEC_FIRE_CODE || phy->fec == FEC_RS_528 || phy->fec == FEC_RS_544);
 }
 
-static bool ask_pma(const Respondent *respondent, unsigned index, Question *question)
+static bool ask_pma(const SurveyTarget *target, unsigned index, MadRequest *request)
 {
     (void)index;
-    question->attribute = ATTR_CLASS_PORT_INFO;
-    for (unsigned number = 1; number <= respondent->agent->info.port_count; number++)
-        if (wants_pma_blocks(respondent, number))
+    request->attribute = ATTR_CLASS_PORT_INFO;
+    for (unsigned number = 1; number <= target->agent->info.port_count; number++)
+        if (wants_pma_blocks(target, number))
             return true;
     return false;
 }
 
-static bool take_pma(Respondent *respondent, unsigned index, const uint8_t *data)
+static bool take_pma(SurveyTarget *target, unsigned index, const uint8_t *data)
 {
     (void)index;
-    Notes *notes = respondent->notes;
+    Notes *notes = target->notes;
     notes->has_pma = true;
     notes->has_rs_counters = wire_get(data + 2, 2) & HAS_RS_COUNTERS;
     return true;
 }
 
-static bool ask_pma_blocks(const Respondent *respondent, unsigned number, Question *question)
+static bool ask_pma_blocks(const SurveyTarget *target, unsigned number, MadRequest *request)
 {
-    const Notes *notes = respondent->notes;
-    question->attribute = PMA_EXTENDED_SPEEDS;
-    question->payload[PMA_PORT_SELECT] = (uint8_t)number;
-    return notes->has_pma && wants_pma_blocks(respondent, number) &&
-           (notes->has_rs_counters || phy_of(respondent, number)->fec == FEC_FIRE_CODE);
+    const Notes *notes = target->notes;
+    request->attribute = PMA_EXTENDED_SPEEDS;
+    request->payload[PMA_PORT_SELECT] = (uint8_t)number;
+    return notes->has_pma && wants_pma_blocks(target, number) &&
+           (notes->has_rs_counters || phy_of(target, number)->fec == FEC_FIRE_CODE);
 }
 
 static uint64_t add_up(const uint8_t *data, size_t count, bool *saturated)
@@ -218,11 +215,11 @@ static uint64_t add_up(const uint8_t *data, size_t count, bool *saturated)
     return sum;
 }
 
-static bool take_pma_blocks(Respondent *respondent, unsigned number, const uint8_t *data)
+static bool take_pma_blocks(SurveyTarget *target, unsigned number, const uint8_t *data)
 {
     if (data[PMA_PORT_SELECT] != number)
         return false;
-    Phy *phy = phy_of(respondent, number);
+    Phy *phy = phy_of(target, number);
     FecBlocks *blocks = &phy->blocks;
     const bool is_by_lane = phy->fec == FEC_FIRE_CODE;
     const size_t count = is_by_lane ? PMA_LANES : 1;
@@ -233,7 +230,7 @@ static bool take_pma_blocks(Respondent *respondent, unsigned number, const uint8
 }
 
 /* The registers that matter most come first, since silence on one ends them all. */
-static const Inquiry inquiries[] = {
+static const SurveyQuery queries[] = {
     {MAD_SMP, 1, .ask = ask_mode, .take = take_mode},
     {MAD_VENDOR, LOCAL_NUMBERS_PER_PORT, REGISTER_TIMEOUT_MS, .ask = ask_numbering,
      .take = take_numbering},
@@ -250,9 +247,9 @@ static void note_unheard(Survey *survey)
 {
     Fabric *fabric = survey->explorer->fabric;
     Map silent = {0};
-    ARRAY_EACH (const Respondent, respondent, survey->respondents) {
-        Agent *agent = respondent->agent;
-        if (node_firmware(fabric, agent_node(agent))->registers != REGISTERS_UNHEARD)
+    ARRAY_EACH (const SurveyTarget, target, survey->targets) {
+        Agent *agent = target->agent;
+        if (node_firmware(fabric, agent_node(agent))->registers != REGISTERS_UNKNOWN)
             continue;
         if (lid_is_unreachable(fabric, agent_port(agent, agent_endpoint(agent))))
             agent_fault(agent, survey->hole, CAUSE_UNREACHABLE, agent_endpoint(agent));
@@ -271,15 +268,14 @@ static void note_unheard(Survey *survey)
 }
 
 /* Where registers go by local number, a port whose number did not turn up was never asked. */
-static void note_unnumbered(const Respondent *respondent)
+static void note_unnumbered(const SurveyTarget *target)
 {
-    const Notes *notes = respondent->notes;
-    if (!notes->numbered || respondent->missed[MAD_VENDOR])
+    const Notes *notes = target->notes;
+    if (!notes->numbered || target->missed[MAD_VENDOR])
         return;
-    for (unsigned number = 1; number <= respondent->agent->info.port_count; number++)
-        if (!notes->local_numbers[number] && has_link(respondent, number))
-            agent_fault_because(respondent->agent, respondent->survey->hole, CAUSE_LIMIT,
-                                (uint8_t)number,
+    for (unsigned number = 1; number <= target->agent->info.port_count; number++)
+        if (!notes->local_numbers[number] && has_link(target, number))
+            agent_fault_because(target->agent, target->survey->hole, CAUSE_LIMIT, (uint8_t)number,
                                 "its local number is none of those that fabscan can ask for");
 }
 
@@ -288,13 +284,13 @@ bool read_phy(Explorer *explorer)
     Survey survey = {explorer, &part_phy.hole, .notes_size = sizeof(Notes), .is_announced = true};
     ARRAY_EACH (const PortId, id, explorer->fabric->endpoints) {
         Agent *agent = explorer->agent_of_port[*id];
-        if (!node_is_aggregator(agent_node(agent)))
+        if (!node_is_aggregation(agent_node(agent)))
             survey_add(&survey, agent);
     }
-    const bool finished = survey_run(&survey, inquiries, COUNT_OF(inquiries));
+    const bool finished = survey_run(&survey, queries, COUNT_OF(queries));
     note_unheard(&survey);
-    ARRAY_EACH (const Respondent, respondent, survey.respondents)
-        note_unnumbered(respondent);
+    ARRAY_EACH (const SurveyTarget, target, survey.targets)
+        note_unnumbered(target);
     survey_free(&survey);
     return finished;
 }

@@ -28,9 +28,9 @@ bool pma_absorb(const Query *query, const Reply *reply, PmaCapabilities capabili
                 Counters *counters, Sample *sample)
 {
     if (reply->outcome != OUTCOME_ANSWERED ||
-        decode_port_select(reply->data) != query->question.payload[PMA_PORT_SELECT])
+        decode_port_select(reply->data) != query->request.payload[PMA_PORT_SELECT])
         return false;
-    const bool is_extended = query->question.attribute == PMA_COUNTERS_EXTENDED;
+    const bool is_extended = query->request.attribute == PMA_COUNTERS_EXTENDED;
     (is_extended ? decode_extended_counters : decode_counters)(reply->data, capabilities, counters);
     const uint64_t slack = (reply->answered_at - reply->last_asked_at) / 2;
     const Moment moment = {reply->answered_at - slack, (uint32_t)MIN(slack, UINT32_MAX)};

@@ -28,10 +28,10 @@ Query lid_query(Agent *agent, MadClass mad_class, uint16_t attribute, uint32_t m
                 QueryDone *done)
 {
     return (Query){
-        .question = {.mad_class = mad_class,
-                     .lid = agent->ports[agent_endpoint(agent)].info.lid,
-                     .attribute = attribute,
-                     .modifier = modifier},
+        .request = {.mad_class = mad_class,
+                    .lid = agent->ports[agent_endpoint(agent)].info.lid,
+                    .attribute = attribute,
+                    .modifier = modifier},
         .kind = QUERY_DOUBTFUL,
         .node = agent->info.guid,
         .done = done,

@@ -49,9 +49,9 @@ static void ask(Recount *recount, const Port *port, MadClass mad_class, uint16_t
 {
     const Fabric *fabric = recount->fabric;
     Query query = {
-        .question = {.mad_class = mad_class,
-                     .lid = port_endpoint(fabric, port)->lid,
-                     .attribute = attribute},
+        .request = {.mad_class = mad_class,
+                    .lid = port_endpoint(fabric, port)->lid,
+                    .attribute = attribute},
         .kind = QUERY_DOUBTFUL,
         .node = port_node(fabric, port)->guid,
         .wanted = has_not_given_up,
@@ -60,7 +60,7 @@ static void ask(Recount *recount, const Port *port, MadClass mad_class, uint16_t
         .detail = port_id(fabric, port),
     };
     if (mad_class == MAD_PMA)
-        query.question.payload[PMA_PORT_SELECT] = port->number;
+        query.request.payload[PMA_PORT_SELECT] = port->number;
     recount->progress->total++;
     engine_submit(recount->engine, &query);
 }
@@ -76,7 +76,7 @@ static void on_counters(const Query *query, const Reply *reply)
     if (!pma_absorb(query, reply, capabilities, &recount->counters[query->detail], sample))
         fabric_add_hole(recount->fabric, &part_errors.hole, pma_cause(reply), port->node,
                         port->number);
-    else if (query->question.attribute == PMA_COUNTERS && capabilities.extended)
+    else if (query->request.attribute == PMA_COUNTERS && capabilities.extended)
         ask(recount, port, MAD_PMA, PMA_COUNTERS_EXTENDED, on_counters);
 }
 

@@ -142,12 +142,12 @@ static const struct {
     [VIEW_MODULE] = {REGISTER_PDDR, 7, 3, decode_module},
 };
 
-static bool address(uint16_t id, RegisterPort port, Question *question)
+static bool address(uint16_t id, RegisterPort port, MadRequest *request)
 {
-    uint8_t *indices = question->payload + AT_REGISTER;
-    memset(question->payload, 0, sizeof question->payload);
-    question->attribute = ATTR_REGISTER;
-    question->modifier = id;
+    uint8_t *indices = request->payload + AT_REGISTER;
+    memset(request->payload, 0, sizeof request->payload);
+    request->attribute = ATTR_REGISTER;
+    request->modifier = id;
     indices[1] = (uint8_t)port.number;
     indices[2] = (uint8_t)((port.is_local ? 0 : BY_PORT_NUMBER) | (port.number >> 8 & 3) << 4);
     /* Firmware that knows only eight bits would take these for its own processor, or all ports. */
@@ -159,16 +159,16 @@ static bool is_about(const uint8_t *data, RegisterPort port)
     return data[AT_REGISTER + 1] == (uint8_t)port.number;
 }
 
-bool register_ask(RegisterView view, RegisterPort port, Question *question)
+bool register_ask(RegisterView view, RegisterPort port, MadRequest *request)
 {
-    const bool is_valid = address(views[view].id, port, question);
-    question->payload[AT_REGISTER + views[view].selector_at] = views[view].selector;
+    const bool is_valid = address(views[view].id, port, request);
+    request->payload[AT_REGISTER + views[view].selector_at] = views[view].selector;
     return is_valid;
 }
 
-bool register_ask_numbering(unsigned local_number, Question *question)
+bool register_ask_numbering(unsigned local_number, MadRequest *request)
 {
-    return address(REGISTER_PLIB, (RegisterPort){(uint16_t)local_number, true}, question);
+    return address(REGISTER_PLIB, (RegisterPort){(uint16_t)local_number, true}, request);
 }
 
 bool register_decode(RegisterView view, RegisterPort port, const uint8_t *data, unsigned lanes,

@@ -15,8 +15,8 @@ typedef struct {
 } RegisterPort;
 
 /* These return false for a number that names no single port. */
-bool register_ask(RegisterView view, RegisterPort port, Question *question);
-bool register_ask_numbering(unsigned local_number, Question *question);
+bool register_ask(RegisterView view, RegisterPort port, MadRequest *request);
+bool register_ask_numbering(unsigned local_number, MadRequest *request);
 
 /* These return false if the reply is about something else. `lanes` is 0 for a port without a link.
  */

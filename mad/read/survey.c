@@ -12,35 +12,35 @@
 #define ADAPTERS_PER_SILENCE 100
 #define STATUS_NO_SUCH_REGISTER 0x14
 
-struct SurveyedModel {
-    Respondent *first, *end;
+struct DeviceModel {
+    SurveyTarget *first, *end;
     unsigned silences[MAD_CLASS_COUNT];
     bool is_stopped[MAD_CLASS_COUNT];
     unsigned answering; /* nodes that have answered anything */
 
     /* In the inquiry under way. */
-    Respondent *next;
+    SurveyTarget *next;
     unsigned active;
     bool has_replied;
 };
 
-static uint64_t model_key(const Respondent *respondent)
+static uint64_t model_key(const SurveyTarget *target)
 {
-    const NodeInfo *info = &respondent->agent->info;
+    const NodeInfo *info = &target->agent->info;
     return (uint64_t)info->vendor_id << 24 | (uint64_t)info->device_id << 8 | info->type;
 }
 
-static bool runs_an_sm(const Respondent *respondent)
+static bool runs_an_sm(const SurveyTarget *target)
 {
-    return agent_port(respondent->agent, agent_endpoint(respondent->agent))->is_sm;
+    return agent_port(target->agent, agent_endpoint(target->agent))->is_sm;
 }
 
 /* Within a model the order is scattered, so that one dead rack does not speak for all. A query is
  * not tried out on a subnet manager's node. */
-static int compare_respondents(const void *left, const void *right, void *context)
+static int compare_targets(const void *left, const void *right, void *context)
 {
     (void)context;
-    const Respondent *a = left, *b = right;
+    const SurveyTarget *a = left, *b = right;
     if (model_key(a) != model_key(b))
         return ORDER(model_key(a), model_key(b));
     if (runs_an_sm(a) != runs_an_sm(b))
@@ -50,170 +50,166 @@ static int compare_respondents(const void *left, const void *right, void *contex
 
 void survey_add(Survey *survey, Agent *agent)
 {
-    ARRAY_PUSH(
-        survey->respondents,
-        (Respondent){.agent = agent, .notes = mem_zeroed(1, survey->notes_size), .survey = survey});
+    ARRAY_PUSH(survey->targets, (SurveyTarget){.agent = agent,
+                                               .notes = mem_zeroed(1, survey->notes_size),
+                                               .survey = survey});
 }
 
 static void group_by_model(Survey *survey)
 {
-    ARRAY_SORT(survey->respondents, compare_respondents, NULL);
-    ARRAY_EACH (Respondent, respondent, survey->respondents) {
+    ARRAY_SORT(survey->targets, compare_targets, NULL);
+    ARRAY_EACH (SurveyTarget, target, survey->targets) {
         if (!survey->models.count ||
-            model_key(ARRAY_LAST(survey->models).first) != model_key(respondent))
-            ARRAY_PUSH(survey->models, (SurveyedModel){.first = respondent});
-        ARRAY_LAST(survey->models).end = respondent + 1;
+            model_key(ARRAY_LAST(survey->models).first) != model_key(target))
+            ARRAY_PUSH(survey->models, (DeviceModel){.first = target});
+        ARRAY_LAST(survey->models).end = target + 1;
     }
-    ARRAY_EACH (SurveyedModel, model, survey->models)
-        for (Respondent *respondent = model->first; respondent < model->end; respondent++)
-            respondent->model = model;
+    ARRAY_EACH (DeviceModel, model, survey->models)
+        for (SurveyTarget *target = model->first; target < model->end; target++)
+            target->model = model;
 }
 
-static bool is_owed(const Respondent *respondent)
+static bool is_owed(const SurveyTarget *target)
 {
-    const Inquiry *inquiry = respondent->survey->inquiry;
-    return !inquiry->has_other_way || !inquiry->has_other_way(respondent);
+    const SurveyQuery *query_kind = target->survey->query_kind;
+    return !query_kind->has_other_way || !query_kind->has_other_way(target);
 }
 
 /* It is asked no more in this class. Whether silence is a hole shows only in the end. */
-static void miss(Respondent *respondent, HoleCause cause)
+static void miss(SurveyTarget *target, HoleCause cause)
 {
-    const MadClass mad_class = respondent->survey->inquiry->mad_class;
-    respondent->missed[mad_class] = true;
-    respondent->cause[mad_class] = (uint8_t)cause;
-    if (!is_owed(respondent))
+    const MadClass mad_class = target->survey->query_kind->mad_class;
+    target->missed[mad_class] = true;
+    target->cause[mad_class] = (uint8_t)cause;
+    if (!is_owed(target))
         return;
-    if (mad_class != MAD_SMP && membership_bars(respondent->agent))
-        membership_fault(respondent->agent, respondent->survey->hole);
+    if (mad_class != MAD_SMP && membership_bars(target->agent))
+        membership_fault(target->agent, target->survey->hole);
     else if (cause == CAUSE_SILENT)
-        respondent->owes_silence = true;
+        target->owes_silence = true;
     else if (cause == CAUSE_LIMIT)
-        respondent->owes_sparing = true;
+        target->owes_sparing = true;
     else
-        agent_fault(respondent->agent, respondent->survey->hole, cause,
-                    agent_endpoint(respondent->agent));
+        agent_fault(target->agent, target->survey->hole, cause, agent_endpoint(target->agent));
 }
 
-static void note_silence(Respondent *respondent)
+static void note_silence(SurveyTarget *target)
 {
-    SurveyedModel *model = respondent->model;
-    const MadClass mad_class = respondent->survey->inquiry->mad_class;
+    DeviceModel *model = target->model;
+    const MadClass mad_class = target->survey->query_kind->mad_class;
     const unsigned allowance =
-        agent_is_switch(respondent->agent) ? 0 : model->answering / ADAPTERS_PER_SILENCE;
+        agent_is_switch(target->agent) ? 0 : model->answering / ADAPTERS_PER_SILENCE;
     model->is_stopped[mad_class] |= ++model->silences[mad_class] >= SILENCES_MAX + allowance;
-    miss(respondent, CAUSE_SILENT);
+    miss(target, CAUSE_SILENT);
 }
 
 static bool may_be_asked(const Query *query)
 {
-    const Respondent *respondent = query->context;
-    const MadClass mad_class = query->question.mad_class;
-    const bool is_unproven =
-        respondent->model->silences[mad_class] && !respondent->model->has_replied;
-    return !respondent->model->is_stopped[mad_class] && !(is_unproven && runs_an_sm(respondent)) &&
-           !agent_is_cut_off(respondent->agent) &&
-           (mad_class == MAD_SMP || !membership_bars(respondent->agent));
+    const SurveyTarget *target = query->context;
+    const MadClass mad_class = query->request.mad_class;
+    const bool is_unproven = target->model->silences[mad_class] && !target->model->has_replied;
+    return !target->model->is_stopped[mad_class] && !(is_unproven && runs_an_sm(target)) &&
+           !agent_is_cut_off(target->agent) &&
+           (mad_class == MAD_SMP || !membership_bars(target->agent));
 }
 
 static QueryDone on_reply;
 
 /* Sends the respondent's next query. False if it has none. */
-static bool advance(Respondent *respondent)
+static bool advance(SurveyTarget *target)
 {
-    const Inquiry *inquiry = respondent->survey->inquiry;
-    const MadClass mad_class = inquiry->mad_class;
-    Agent *agent = respondent->agent;
+    const SurveyQuery *query_kind = target->survey->query_kind;
+    const MadClass mad_class = query_kind->mad_class;
+    Agent *agent = target->agent;
     Query query = mad_class == MAD_SMP ? agent_query(agent, 0, 0, on_reply)
                                        : lid_query(agent, mad_class, 0, 0, on_reply);
-    const unsigned last = inquiry->indices_per_port * agent->info.port_count;
-    while (respondent->index <= last &&
-           !inquiry->ask(respondent, respondent->index, &query.question))
-        respondent->index++;
-    if (respondent->index > last)
+    const unsigned last = query_kind->indices_per_port * agent->info.port_count;
+    while (target->index <= last && !query_kind->ask(target, target->index, &query.request))
+        target->index++;
+    if (target->index > last)
         return false;
-    if (respondent->missed[mad_class]) {
-        miss(respondent, respondent->cause[mad_class]);
+    if (target->missed[mad_class]) {
+        miss(target, target->cause[mad_class]);
         return false;
     }
     query.kind = QUERY_DOUBTFUL;
     query.is_alone = true;
     query.tries = TRIES;
-    query.timeout_ms = inquiry->timeout_ms;
+    query.timeout_ms = query_kind->timeout_ms;
     query.wanted = may_be_asked;
-    query.context = respondent;
+    query.context = target;
     engine_submit(agent->explorer->engine, &query);
     return true;
 }
 
-static void admit(SurveyedModel *model)
+static void admit(DeviceModel *model)
 {
     while (model->next < model->end && (model->has_replied || !model->active)) {
-        Respondent *respondent = model->next++;
-        respondent->index = respondent->survey->inquiry->indices_per_port ? 1 : 0;
-        if (advance(respondent))
+        SurveyTarget *target = model->next++;
+        target->index = target->survey->query_kind->indices_per_port ? 1 : 0;
+        if (advance(target))
             model->active++;
         else
-            respondent->survey->explorer->progress->done++;
+            target->survey->explorer->progress->done++;
     }
 }
 
-static void take_answer(Respondent *respondent, const uint8_t *data)
+static void take_answer(SurveyTarget *target, const uint8_t *data)
 {
-    const Inquiry *inquiry = respondent->survey->inquiry;
-    respondent->model->answering += !respondent->has_answered;
-    respondent->has_answered = true;
-    if (!inquiry->take(respondent, respondent->index, data))
-        miss(respondent, CAUSE_NONSENSE);
+    const SurveyQuery *query_kind = target->survey->query_kind;
+    target->model->answering += !target->has_answered;
+    target->has_answered = true;
+    if (!query_kind->take(target, target->index, data))
+        miss(target, CAUSE_NONSENSE);
 }
 
 /* Returns whether to go on to its next index. */
-static bool take_reply(Respondent *respondent, const Reply *reply)
+static bool take_reply(SurveyTarget *target, const Reply *reply)
 {
-    const MadClass mad_class = respondent->survey->inquiry->mad_class;
+    const MadClass mad_class = target->survey->query_kind->mad_class;
     if (mad_class != MAD_SMP)
-        membership_note(respondent->agent, reply);
+        membership_note(target->agent, reply);
     if (reply->outcome == OUTCOME_SKIPPED) {
-        miss(respondent, agent_is_cut_off(respondent->agent) ? CAUSE_CHANGED : CAUSE_LIMIT);
+        miss(target, agent_is_cut_off(target->agent) ? CAUSE_CHANGED : CAUSE_LIMIT);
         return false;
     }
     if (reply->outcome == OUTCOME_SILENT) {
-        note_silence(respondent);
+        note_silence(target);
         return false;
     }
-    respondent->model->has_replied = true;
+    target->model->has_replied = true;
     if (mad_class == MAD_SMP)
-        agent_heard(respondent->agent, reply);
+        agent_heard(target->agent, reply);
     const unsigned code = reply->status & STATUS_CODE;
     if (reply_is_unsupported(reply) || code == STATUS_NO_SUCH_REGISTER)
         return false;
     if (reply->outcome == OUTCOME_ANSWERED)
-        take_answer(respondent, reply->data);
+        take_answer(target, reply->data);
     else if (code != STATUS_BAD_VALUE) /* that is: not for this index */
-        miss(respondent, CAUSE_REFUSED);
-    return !respondent->missed[mad_class];
+        miss(target, CAUSE_REFUSED);
+    return !target->missed[mad_class];
 }
 
 static void on_reply(const Query *query, const Reply *reply)
 {
-    Respondent *respondent = query->context;
-    const bool goes_on = take_reply(respondent, reply);
-    respondent->index++;
-    if (!goes_on || !advance(respondent)) {
-        respondent->model->active--;
-        respondent->survey->explorer->progress->done++;
+    SurveyTarget *target = query->context;
+    const bool goes_on = take_reply(target, reply);
+    target->index++;
+    if (!goes_on || !advance(target)) {
+        target->model->active--;
+        target->survey->explorer->progress->done++;
     }
-    admit(respondent->model);
+    admit(target->model);
 }
 
-static void note_silent_holes(const Survey *survey, const SurveyedModel *model)
+static void note_silent_holes(const Survey *survey, const DeviceModel *model)
 {
     size_t spared = 0;
-    for (const Respondent *respondent = model->first; respondent < model->end; respondent++) {
-        if (respondent->owes_silence)
-            agent_fault(respondent->agent, survey->hole, CAUSE_SILENT,
-                        agent_endpoint(respondent->agent));
+    for (const SurveyTarget *target = model->first; target < model->end; target++) {
+        if (target->owes_silence)
+            agent_fault(target->agent, survey->hole, CAUSE_SILENT, agent_endpoint(target->agent));
         else
-            spared += respondent->owes_sparing;
+            spared += target->owes_sparing;
     }
     if (!spared)
         return;
@@ -224,27 +220,27 @@ static void note_silent_holes(const Survey *survey, const SurveyedModel *model)
     fabric_add_noted_hole(survey->explorer->fabric, survey->hole, CAUSE_SILENT, NONE, 0, note.text);
 }
 
-static void rule_out_unreachable(Respondent *respondent)
+static void rule_out_unreachable(SurveyTarget *target)
 {
-    Agent *agent = respondent->agent;
+    Agent *agent = target->agent;
     if (!lid_is_unreachable(agent->explorer->fabric, agent_port(agent, agent_endpoint(agent))))
         return;
     for (MadClass mad_class = 0; mad_class < MAD_CLASS_COUNT; mad_class++) {
-        respondent->missed[mad_class] = mad_class != MAD_SMP;
-        respondent->cause[mad_class] = CAUSE_UNREACHABLE;
+        target->missed[mad_class] = mad_class != MAD_SMP;
+        target->cause[mad_class] = CAUSE_UNREACHABLE;
     }
 }
 
-bool survey_run(Survey *survey, const Inquiry *inquiries, size_t count)
+bool survey_run(Survey *survey, const SurveyQuery *queries, size_t count)
 {
     if (!membership_read(survey->explorer))
         return false;
     group_by_model(survey);
-    ARRAY_EACH (Respondent, respondent, survey->respondents)
-        rule_out_unreachable(respondent);
-    survey->explorer->progress->total += (unsigned)(count * survey->respondents.count);
-    for (survey->inquiry = inquiries; survey->inquiry < inquiries + count; survey->inquiry++) {
-        ARRAY_EACH (SurveyedModel, model, survey->models) {
+    ARRAY_EACH (SurveyTarget, target, survey->targets)
+        rule_out_unreachable(target);
+    survey->explorer->progress->total += (unsigned)(count * survey->targets.count);
+    for (survey->query_kind = queries; survey->query_kind < queries + count; survey->query_kind++) {
+        ARRAY_EACH (DeviceModel, model, survey->models) {
             model->next = model->first;
             model->has_replied = false;
             admit(model);
@@ -252,7 +248,7 @@ bool survey_run(Survey *survey, const Inquiry *inquiries, size_t count)
         if (!engine_run(survey->explorer->engine))
             return false;
     }
-    ARRAY_EACH (const SurveyedModel, model, survey->models)
+    ARRAY_EACH (const DeviceModel, model, survey->models)
         if (survey->is_announced || model->answering)
             note_silent_holes(survey, model);
     return true;
@@ -260,8 +256,8 @@ bool survey_run(Survey *survey, const Inquiry *inquiries, size_t count)
 
 void survey_free(Survey *survey)
 {
-    ARRAY_EACH (Respondent, respondent, survey->respondents)
-        free(respondent->notes);
-    ARRAY_FREE(survey->respondents);
+    ARRAY_EACH (SurveyTarget, target, survey->targets)
+        free(target->notes);
+    ARRAY_FREE(survey->targets);
     ARRAY_FREE(survey->models);
 }

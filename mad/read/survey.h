@@ -10,7 +10,7 @@
 #include "mad/discover/explorer.h"
 
 typedef struct Survey Survey;
-typedef struct SurveyedModel SurveyedModel;
+typedef struct DeviceModel DeviceModel;
 
 /* An agent that is asked. */
 typedef struct {
@@ -20,11 +20,11 @@ typedef struct {
     bool missed[MAD_CLASS_COUNT];
 
     Survey *survey;
-    SurveyedModel *model;
+    DeviceModel *model;
     uint8_t cause[MAD_CLASS_COUNT];
     unsigned index;
     bool has_answered, owes_silence, owes_sparing;
-} Respondent;
+} SurveyTarget;
 
 /* One kind of query. */
 typedef struct {
@@ -33,12 +33,12 @@ typedef struct {
     unsigned indices_per_port;
     uint32_t timeout_ms; /* 0 for the usual */
     /* Whether to ask about this index; if so, it sets the attribute, modifier and index fields. */
-    bool (*ask)(const Respondent *respondent, unsigned index, Question *question);
+    bool (*ask)(const SurveyTarget *target, unsigned index, MadRequest *request);
     /* False if the answer makes no sense. */
-    bool (*take)(Respondent *respondent, unsigned index, const uint8_t *data);
+    bool (*take)(SurveyTarget *target, unsigned index, const uint8_t *data);
     /* Whether a later query can tell the same, so that missing this is no hole. May be NULL. */
-    bool (*has_other_way)(const Respondent *respondent);
-} Inquiry;
+    bool (*has_other_way)(const SurveyTarget *target);
+} SurveyQuery;
 
 struct Survey {
     Explorer *explorer;
@@ -48,12 +48,12 @@ struct Survey {
      * since some agents ignore what they do not know. */
     bool is_announced;
 
-    ARRAY(Respondent) respondents;
-    ARRAY(SurveyedModel) models;
-    const Inquiry *inquiry;
+    ARRAY(SurveyTarget) targets;
+    ARRAY(DeviceModel) models;
+    const SurveyQuery *query_kind;
 };
 
 void survey_add(Survey *survey, Agent *agent);
 /* Makes the inquiries one after another, and notes the holes. False if the engine stopped. */
-bool survey_run(Survey *survey, const Inquiry *inquiries, size_t count);
+bool survey_run(Survey *survey, const SurveyQuery *queries, size_t count);
 void survey_free(Survey *survey);

@@ -81,7 +81,7 @@ bool read_owned_routes(Explorer *explorer)
 static void on_single_block(const Query *query, const Reply *reply)
 {
     if (agent_expect(query->context, reply, &part_routes.hole, 0))
-        store_block(query->context, query->question.modifier, reply->data, NULL);
+        store_block(query->context, query->request.modifier, reply->data, NULL);
 }
 
 bool read_entry(Agent *agent, uint32_t lid)

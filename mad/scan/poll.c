@@ -58,7 +58,7 @@ static void ask(Poll *poll, uint16_t attribute, uint32_t modifier,
                 void (*done)(const Query *, const Reply *))
 {
     const Query query = {
-        .question = {.path = poll->path, .attribute = attribute, .modifier = modifier},
+        .request = {.path = poll->path, .attribute = attribute, .modifier = modifier},
         .kind = QUERY_POLL,
         .node = poll->node_guid,
         .done = done,

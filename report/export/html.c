@@ -55,14 +55,15 @@ static void write_facts(const Export *job, const Shape *shape, const Summary *su
     for (size_t i = 0; job->inputs && i < job->inputs->count; i++)
         write_fact(out, job->inputs->items[i].role, job->inputs->items[i].name.text);
     write_fact(out, "Checked", areas_label(job->audit->checked).text);
-    write_fact(out, "Nodes",
-               label("%s, %s, %s%s", counted(summary->switches, "switch").text,
-                     counted(summary->cas - summary->aggregators, "adapter").text,
-                     counted(summary->routers, "router").text,
-                     summary->aggregators
-                         ? label(", %s", counted(summary->aggregators, "SHARP node").text).text
-                         : "")
-                   .text);
+    write_fact(
+        out, "Nodes",
+        label("%s, %s, %s%s", counted(summary->switches, "switch").text,
+              counted(summary->cas - summary->aggregation_nodes, "adapter").text,
+              counted(summary->routers, "router").text,
+              summary->aggregation_nodes
+                  ? label(", %s", counted(summary->aggregation_nodes, "SHARP node").text).text
+                  : "")
+            .text);
     write_fact(out, "Links", rates_label(summary).text);
     write_fact(out, "Shape", shape_label(shape).text);
     if (job->audit->checked & AREA_BIT(ROUTES))

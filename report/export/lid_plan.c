@@ -53,7 +53,7 @@ static void find_families(Drafting *draft)
 
 static uint32_t family_of(const Drafting *draft, const Node *node)
 {
-    if (node->type == NODE_SWITCH || node_is_aggregator(node))
+    if (node->type == NODE_SWITCH || node_is_aggregation(node))
         return CLASS_SWITCHES;
     const Label own = node_family(node);
     for (uint32_t index = FIXED_CLASSES; index < draft->families.count; index++)

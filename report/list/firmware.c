@@ -33,13 +33,13 @@ static GETTER(get_psid)
 
 static GETTER(get_version)
 {
-    static const char *const reasons[UNTOLD_COUNT] = {[UNTOLD_NOT_ASKED] = "not asked",
-                                                      [UNTOLD_UNSUPPORTED] = "unsupported",
-                                                      [UNTOLD_SILENT] = "no answer"};
+    static const char *const reasons[NO_VERSION_COUNT] = {[NO_VERSION_NOT_ASKED] = "not asked",
+                                                          [NO_VERSION_UNSUPPORTED] = "unsupported",
+                                                          [NO_VERSION_SILENT] = "no answer"};
     const Firmware *firmware = row_firmware(row);
     return version_is_known(firmware->version)
                ? cell_label(row, version_label(firmware->version))
-               : (Cell){CELL_NULL, .shown = reasons[firmware->untold]};
+               : (Cell){CELL_NULL, .shown = reasons[firmware->no_version]};
 }
 
 static GETTER(get_uptime)
@@ -97,7 +97,7 @@ static bool is_unread(const Fabric *fabric)
     ARRAY_EACH (const Node, node, fabric->nodes) {
         if (version_is_known(node_firmware(fabric, node)->version))
             return false;
-        has_silence |= node_firmware(fabric, node)->untold == UNTOLD_SILENT;
+        has_silence |= node_firmware(fabric, node)->no_version == NO_VERSION_SILENT;
     }
     return has_silence;
 }

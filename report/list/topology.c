@@ -37,7 +37,7 @@ static GETTER(get_cabled_ports)
 
 static GETTER(get_aggregation)
 {
-    return cell_bool(node_is_aggregator(row->item));
+    return cell_bool(node_is_aggregation(row->item));
 }
 
 static GETTER(get_vendor)

@@ -21,16 +21,16 @@ void output_section(Output *output)
         output->format->section(output);
 }
 
-void output_say(Output *output, const char *format, ...)
+void output_print(Output *output, const char *format, ...)
 {
-    if (!output->format->say)
+    if (!output->format->print)
         return;
     Text text = {0};
     va_list arguments;
     va_start(arguments, format);
     text_add_list(&text, format, arguments);
     va_end(arguments);
-    output->format->say(output, text_of(&text));
+    output->format->print(output, text_of(&text));
     text_free(&text);
 }
 
@@ -38,7 +38,7 @@ void output_paragraph(Output *output, const char *text)
 {
     while (*text) {
         const size_t length = text_first_line(text, PARAGRAPH_WIDTH);
-        output_say(output, "%.*s\n", (int)length, text);
+        output_print(output, "%.*s\n", (int)length, text);
         text += length + (text[length] != '\0');
     }
 }

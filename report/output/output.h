@@ -23,7 +23,7 @@ typedef struct {
     Form form;
     void (*table)(Output *output, const Table *table, const char *indent);
     void (*section)(Output *output);
-    void (*say)(Output *output, const char *text);
+    void (*print)(Output *output, const char *text);
     void (*open_object)(Output *output, const char *key);
     void (*close_object)(Output *output);
     void (*member)(Output *output, const char *key, const json_t *value);
@@ -47,7 +47,7 @@ void output_table(Output *output, const Table *table);
 void output_inset_table(Output *output, const Table *table, const char *indent);
 
 void output_section(Output *output);
-void output_say(Output *output, const char *format, ...) PRINTF_LIKE(2);
+void output_print(Output *output, const char *format, ...) PRINTF_LIKE(2);
 /* Says the text in lines that fit a terminal. */
 void output_paragraph(Output *output, const char *text);
 

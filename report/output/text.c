@@ -71,7 +71,7 @@ static void write_table(Output *output, const Table *table, const char *indent)
     free(layouts);
 }
 
-static void say(Output *output, const char *text)
+static void print(Output *output, const char *text)
 {
     fputs(text, output->stream);
 }
@@ -81,5 +81,5 @@ const Format format_text = {
     .form = FORM_PROSE,
     .table = write_table,
     .section = write_empty_line,
-    .say = say,
+    .print = print,
 };

@@ -143,17 +143,17 @@ static int run_browser(void *state, const Options *options, Inputs *inputs)
                                               : EXIT_USAGE;
     }
     if (status != EXIT_DONE)
-        say(error.text);
+        print_error(error.text);
     session_close(&origin.session);
     return signals_caught() ? EXIT_SIGNAL_BASE + signals_caught() : (int)status;
 }
 
-static bool validate(const void *state, const Options *options, Company company, Error *error)
+static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
 {
     (void)state;
     if (!query_is_empty(&options->query))
         return FAIL(error, "in the browser, f filters and s sorts; leave out --match and the like");
-    return ((company.all & ACTION_IN_BROWSER) && options->format->form == FORM_PROSE) ||
+    return ((others.all & ACTION_IN_BROWSER) && options->format->form == FORM_PROSE) ||
            FAIL(error, "--browse combines with no action but --diff");
 }
 

@@ -47,10 +47,10 @@ static SETTER(set_partitions)
     return set_text(options, value, &options->partitions, error);
 }
 
-static void want(const void *state, const Run *run, Wants *wants)
+static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     (void)state;
-    wants->for_checks |= areas_needs(areas_asked_for(run->options)) |
+    needs->for_checks |= areas_needs(areas_asked_for(run->options)) |
                          (audit_wants_growth(run->options) ? PART_SAMPLES : 0);
 }
 
@@ -76,6 +76,6 @@ static const Option rows[] = {
 const Action action_check = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_AUDITS | ACTION_TAKES_BASELINE,
-    .want = want,
+    .add_needs = add_needs,
     .run = check,
 };

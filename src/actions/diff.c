@@ -30,9 +30,9 @@ static void list_kinds(Choices *choices)
 }
 
 /* A misspelt kind would read as "no such change". */
-static bool validate(const void *state, const Options *options, Company company, Error *error)
+static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
 {
-    (void)state, (void)company;
+    (void)state, (void)others;
     const Comparison nothing = {0};
     const Table table = changes_table(&nothing);
     bool fits = query_fits(&options->query, &table, error);
@@ -43,12 +43,12 @@ static bool validate(const void *state, const Options *options, Company company,
     return fits || FAIL(error, "--diff: %s", error->text);
 }
 
-static void want(const void *state, const Run *run, Wants *wants)
+static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     (void)state;
     /* Whoever saved P_Keys or the like wants them compared. Only --with may trouble the SA. */
     const Parts optional = parts_of_use(READ_WITH_ALL) & ~(Parts)PART_LANES;
-    wants->whole |= run->inputs->old->parts & (wants->usual | optional) & ~(Parts)PART_TRAFFIC;
+    needs->whole |= run->inputs->old->parts & (needs->usual | optional) & ~(Parts)PART_TRAFFIC;
 }
 
 static ExitStatus compare(void *state, Run *run, Error *error)
@@ -74,12 +74,12 @@ static void say_old_holes(const Run *run, Parts compared)
         const Label text = hole_label(old, hole);
         if (hole_affects(hole, compared) && map_tally(&own, hash_text(text.text)) == 1 &&
             (++count <= HOLES_SHOWN || run->options->verbose))
-            say(label("not read in the old fabric: %s", text.text).text);
+            print_error(label("not read in the old fabric: %s", text.text).text);
     }
     if (count > HOLES_SHOWN && !run->options->verbose)
-        say(label("not read in the old fabric: and %s more; --verbose lists them",
-                  grouped_digits(count - HOLES_SHOWN).text)
-                .text);
+        print_error(label("not read in the old fabric: and %s more; --verbose lists them",
+                          grouped_digits(count - HOLES_SHOWN).text)
+                        .text);
     map_free(&own);
 }
 
@@ -92,11 +92,12 @@ static void run_diff(void *state, Run *run)
     run->found |= diffing->selection.table.row_count || diffing->selection.over_limit;
     run->incomplete |= !changes->complete;
     report_comparison(&run->output, &diffing->comparison, query, &diffing->selection);
-    say_about_selection(&diffing->selection);
-    say_if_nothing_matches(query, run->fabric, run->inputs->old);
+    note_selection(&diffing->selection);
+    note_if_nothing_matches(query, run->fabric, run->inputs->old);
     say_old_holes(run, changes->compared);
     if (changes->links_without_rate)
-        say(label("not compared: the rate of %s, for which one side gives none that fabscan knows",
+        print_error(
+            label("not compared: the rate of %s, for which one side gives none that fabscan knows",
                   counted(changes->links_without_rate, "link").text)
                 .text);
 }
@@ -118,7 +119,7 @@ const Action action_diff = {
     .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_IN_BROWSER | ACTION_QUERIES,
     .state_size = sizeof(Diffing),
     .validate = validate,
-    .want = want,
+    .add_needs = add_needs,
     .prepare = compare,
     .run = run_diff,
     .free = free_diffing,

@@ -27,10 +27,10 @@ static SETTER(set_exporter)
     return true;
 }
 
-static bool validate(const void *state, const Options *options, Company company, Error *error)
+static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
 {
     const Exporter *exporter = ((const Exporting *)state)->exporter;
-    if (((exporter->takes_audits ? company.besides_audit : company.any) & ACTION_REPORTS) ||
+    if (((exporter->takes_audits ? others.besides_audit : others.any) & ACTION_REPORTS) ||
         options->format->form != FORM_PROSE)
         return FAIL(error, "--export writes its own format to standard output, so it combines with "
                            "no --json or --format, and with no action but --save");
@@ -53,11 +53,11 @@ static bool check_old_guid2lid(void *state, const Run *run, Error *error)
                 old->file);
 }
 
-static void want(const void *state, const Run *run, Wants *wants)
+static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     const Exporter *exporter = ((const Exporting *)state)->exporter;
-    wants->whole |= exporter->needs | (exporter->also_reads & wants->usual);
-    wants->for_checks |= areas_needs(areas_not_left_out(run->options, exporter->checks));
+    needs->whole |= exporter->needs | (exporter->also_reads & needs->usual);
+    needs->for_checks |= areas_needs(areas_not_left_out(run->options, exporter->checks));
 }
 
 static void add_input(ExportInputs *inputs, const char *role, const char *path)
@@ -113,7 +113,8 @@ static void run_export(void *state, Run *run)
     const Parts needs = exporter->needs;
     run_require(run, needs);
     if (run->incomplete || (exporter->all_or_nothing && fabric_has_holes(fabric, needs))) {
-        say(label("--export %s is refused: the source is incomplete, and a part would do harm",
+        print_error(
+            label("--export %s is refused: the source is incomplete, and a part would do harm",
                   exporter->name)
                 .text);
         run->incomplete = true;
@@ -131,10 +132,10 @@ static void run_export(void *state, Run *run)
                         &inputs,
                         run->options->strict};
     const ExportResult result = exporter->write(&job, &error);
-    say_all(&notes);
+    print_notes(&notes);
     ARRAY_FREE(inputs);
     if (result != EXPORT_WRITTEN)
-        say(label("--export %s is refused: %s", exporter->name, error.text).text);
+        print_error(label("--export %s is refused: %s", exporter->name, error.text).text);
     run->needed |= areas_needs(audit.checked);
     run->found |= result == EXPORT_IMPOSSIBLE;
     run->incomplete |= result == EXPORT_UNKNOWN;
@@ -152,6 +153,6 @@ const Action action_export = {
     .state_size = sizeof(Exporting),
     .validate = validate,
     .read_inputs = check_old_guid2lid,
-    .want = want,
+    .add_needs = add_needs,
     .run = run_export,
 };

@@ -65,13 +65,13 @@ static Parts needs_of(const Listing *listing)
     return needs;
 }
 
-static void want(const void *state, const Run *run, Wants *wants)
+static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     const Selectors *match = &run->options->query.match;
-    wants->whole |= needs_of(state);
+    needs->whole |= needs_of(state);
 
-    if (wants->is_alone && match->count)
-        wants->request.counted = match;
+    if (needs->is_alone && match->count)
+        needs->request.counted = match;
 }
 
 static bool select_rows(const Run *run, Listed *listed, Error *error)
@@ -104,7 +104,7 @@ static ExitStatus prepare(void *state, Run *run, Error *error)
 }
 
 /* Devices need not support all that is asked. If none did, the list knows nothing. */
-static void say_if_nothing_was_told(const Run *run, Parts needs)
+static void note_if_unsupported(const Run *run, Parts needs)
 {
     for (Area area = 0; area < AREA_COUNT; area++) {
         const AreaKind *kind = area_kind(area);
@@ -113,7 +113,7 @@ static void say_if_nothing_was_told(const Run *run, Parts needs)
                 ? kind->why_empty(run->fabric)
                 : (Label){""};
         if (*why.text)
-            say(why.text);
+            print_error(why.text);
     }
 }
 
@@ -121,13 +121,13 @@ static void print_lists(void *state, Run *run)
 {
     const Listing *listing = state;
     Parts required = 0;
-    say_if_nothing_matches(&run->options->query, run->fabric, NULL);
+    note_if_nothing_matches(&run->options->query, run->fabric, NULL);
     ARRAY_EACH (const Listed, listed, listing->lists) {
         run_require(run, listed->list->needs & ~required);
         required |= listed->list->needs;
         output_table(&run->output, &listed->selection.table);
-        say_about_selection(&listed->selection);
-        say_if_nothing_was_told(run, listed->list->needs);
+        note_selection(&listed->selection);
+        note_if_unsupported(run, listed->list->needs);
         run->incomplete |= listed->list->is_unread && listed->list->is_unread(run->fabric);
     }
 }
@@ -153,7 +153,7 @@ const Action action_list = {
     .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_QUERIES,
     .state_size = sizeof(Listing),
     .read_inputs = check_columns,
-    .want = want,
+    .add_needs = add_needs,
     .prepare = prepare,
     .run = print_lists,
     .free = free_listing,

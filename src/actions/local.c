@@ -11,10 +11,10 @@ static SETTER(add_area)
     return true;
 }
 
-static void want(const void *state, const Run *run, Wants *wants)
+static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     (void)state, (void)run;
-    wants->whole |= PART_LOCAL;
+    needs->whole |= PART_LOCAL;
 }
 
 static void run_local(void *state, Run *run)
@@ -23,7 +23,8 @@ static void run_local(void *state, Run *run)
     const LocalState *local = fabric_local(run->fabric);
     run_require(run, PART_LOCAL);
     if ((run->fabric->parts & PART_LOCAL) && !local->devices.count)
-        say(label("no RDMA device%s was found.\nLoad the adapter's driver and ib_uverbs, and "
+        print_error(
+            label("no RDMA device%s was found.\nLoad the adapter's driver and ib_uverbs, and "
                   "install its provider (ibverbs-providers).",
                   run->options->device ? " of that name" : "")
                 .text);
@@ -42,6 +43,6 @@ static const Option rows[] = {
 const Action action_local = {
     .options = rows,
     .traits = ACTION_REPORTS,
-    .want = want,
+    .add_needs = add_needs,
     .run = run_local,
 };

@@ -7,7 +7,7 @@
 typedef struct {
     HistoryRequest request;
     bool has_since, has_until, has_table;
-    Told table;
+    HistoryTable table;
     History history;
 } Postmortem;
 
@@ -57,8 +57,8 @@ static SETTER(add_shift)
 
 static void list_tables(Choices *choices)
 {
-    for (Told table = 0; table < TOLD_ALL; table++)
-        ARRAY_PUSH(*choices, told_names[table]);
+    for (HistoryTable table = 0; table < TABLE_ALL; table++)
+        ARRAY_PUSH(*choices, history_table_names[table]);
 }
 
 static SETTER(set_table)
@@ -66,13 +66,13 @@ static SETTER(set_table)
     Postmortem *postmortem = field;
     size_t index;
     postmortem->has_table = choose("table", value, list_tables, &index, error);
-    postmortem->table = postmortem->has_table ? (Told)index : TOLD_ALL;
+    postmortem->table = postmortem->has_table ? (HistoryTable)index : TABLE_ALL;
     return postmortem->has_table;
 }
 
-static bool validate(const void *state, const Options *options, Company company, Error *error)
+static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
 {
-    (void)options, (void)company;
+    (void)options, (void)others;
     const Postmortem *postmortem = state;
     const Window window = postmortem->request.window;
     return !postmortem->has_since || !postmortem->has_until || window.since <= window.until ||
@@ -89,17 +89,17 @@ static ExitStatus read_history(void *state, Run *run, Error *error)
     request->fabric = run->fabric->nodes.count ? run->fabric : NULL;
     request->names = &run->inputs->names;
     const bool readable = history_read(request, &postmortem->history, &notes, error);
-    say_all(&notes);
+    print_notes(&notes);
     run->incomplete |= !postmortem->history.is_whole;
     return readable ? EXIT_DONE : EXIT_USAGE;
 }
 
-static void tell(void *state, Run *run)
+static void emit(void *state, Run *run)
 {
     const Postmortem *postmortem = state;
     run->incomplete |=
         !report_history(&run->output, &postmortem->history,
-                        postmortem->has_table ? postmortem->table : TOLD_ALL, run->inputs->plan);
+                        postmortem->has_table ? postmortem->table : TABLE_ALL, run->inputs->plan);
 }
 
 static void free_postmortem(void *state)
@@ -135,6 +135,6 @@ const Action action_postmortem = {
     .state_size = sizeof(Postmortem),
     .validate = validate,
     .prepare = read_history,
-    .run = tell,
+    .run = emit,
     .free = free_postmortem,
 };

@@ -34,10 +34,10 @@ static SETTER(set_budget)
     return true;
 }
 
-static bool validate(const void *state, const Options *options, Company company, Error *error)
+static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
 {
     (void)state;
-    if (company.any || options->load.count)
+    if (others.any || options->load.count)
         return FAIL(
             error,
             "--record watches the live fabric, and combines with neither --load nor other actions");
@@ -76,7 +76,7 @@ static int run_recorder(void *state, const Options *options, Inputs *inputs)
     signals_release();
     if (result == RECORDED)
         return EXIT_DONE;
-    say(error.text);
+    print_error(error.text);
     return result == RECORD_NO_FABRIC ? EXIT_UNKNOWN : EXIT_USAGE;
 }
 

@@ -12,10 +12,10 @@ typedef struct {
     const char *path;
 } Save;
 
-static bool validate(const void *state, const Options *options, Company company, Error *error)
+static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
 {
     const bool is_output_taken =
-        (company.any & (ACTION_REPORTS | ACTION_EXPORTS)) || options->format->form != FORM_PROSE;
+        (others.any & (ACTION_REPORTS | ACTION_EXPORTS)) || options->format->form != FORM_PROSE;
     return !is_output_taken || !is_standard_output(((const Save *)state)->path) ||
            FAIL(error, "--save - writes to standard output, so it combines with no other action");
 }
@@ -29,10 +29,10 @@ static bool check_path(void *state, const Run *run, Error *error)
     return new_file_possible(path, error);
 }
 
-static void want(const void *state, const Run *run, Wants *wants)
+static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     (void)state, (void)run;
-    wants->whole |= wants->usual;
+    needs->whole |= needs->usual;
 }
 
 static ExitStatus save(void *state, Run *run, Error *error)
@@ -62,7 +62,7 @@ const Action action_save = {
     .state_size = sizeof(Save),
     .validate = validate,
     .read_inputs = check_path,
-    .want = want,
+    .add_needs = add_needs,
     .prepare = save,
     .run = report,
 };

@@ -2,15 +2,15 @@
 
 #include "analysis/table/filter.h"
 
-void say_about_selection(const Selection *selection)
+void note_selection(const Selection *selection)
 {
     fflush(stdout);
     if (selection->unknown_column)
-        say(label("no row has a known '%s'", selection->unknown_column).text);
+        print_error(label("no row has a known '%s'", selection->unknown_column).text);
     if (selection->clutter)
-        say(label("left out %s of SHARP nodes and their links; --verbose lists them",
-                  counted(selection->clutter, "row").text)
-                .text);
+        print_error(label("left out %s of SHARP nodes and their links; --verbose lists them",
+                          counted(selection->clutter, "row").text)
+                        .text);
 }
 
 static bool has_match(const TableQuery *query, const Fabric *fabric)
@@ -21,10 +21,11 @@ static bool has_match(const TableQuery *query, const Fabric *fabric)
     return false;
 }
 
-void say_if_nothing_matches(const TableQuery *query, const Fabric *fabric, const Fabric *other)
+void note_if_nothing_matches(const TableQuery *query, const Fabric *fabric, const Fabric *other)
 {
     if (query->match.count && !has_match(query, fabric) && !(other && has_match(query, other)))
-        say("no node fits --match; a selector is a whole name or a pattern such as 'leaf*'");
+        print_error(
+            "no node fits --match; a selector is a whole name or a pattern such as 'leaf*'");
 }
 
 ExitStatus status_of_not_found(const Fabric *fabric, Error *error)

@@ -4,9 +4,9 @@
 #include "src/cli/action.h"
 
 /* Tells on standard error what the rows themselves cannot: why there are none, or not all. */
-void say_about_selection(const Selection *selection);
+void note_selection(const Selection *selection);
 /* `other` may be NULL. */
-void say_if_nothing_matches(const TableQuery *query, const Fabric *fabric, const Fabric *other);
+void note_if_nothing_matches(const TableQuery *query, const Fabric *fabric, const Fabric *other);
 
 /* A name that is not found is a slip of the user's only if the whole fabric was read. */
 ExitStatus status_of_not_found(const Fabric *fabric, Error *error);

@@ -5,17 +5,17 @@
 #include "report/reports.h"
 #include "topo/parts/local_part.h"
 
-static bool validate(const void *state, const Options *options, Company company, Error *error)
+static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
 {
-    (void)state, (void)company;
+    (void)state, (void)others;
     return !options->load.count ||
            FAIL(error, "--selftest tests this host, and cannot be used with --load");
 }
 
-static void want(const void *state, const Run *run, Wants *wants)
+static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     (void)state, (void)run;
-    wants->whole |= PART_LOCAL;
+    needs->whole |= PART_LOCAL;
 }
 
 static void run_selftest(void *state, Run *run)
@@ -24,7 +24,8 @@ static void run_selftest(void *state, Run *run)
     SelftestSteps steps =
         selftest_run(fabric_local(run->fabric), run->options->device, run->options->port);
     if (!steps.count)
-        say("verbs has no device and port to test.\nLoad the adapter's driver and ib_uverbs, "
+        print_error(
+            "verbs has no device and port to test.\nLoad the adapter's driver and ib_uverbs, "
             "install its provider (ibverbs-providers), and check -C and -P.");
     if (steps.count || output_form(&run->output) == FORM_TREE)
         report_selftest(&run->output, &steps);
@@ -43,6 +44,6 @@ const Action action_selftest = {
     .options = rows,
     .traits = ACTION_REPORTS,
     .validate = validate,
-    .want = want,
+    .add_needs = add_needs,
     .run = run_selftest,
 };

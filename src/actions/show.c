@@ -10,14 +10,14 @@ typedef struct {
     Subject subject;
 } Showing;
 
-static void want(const void *state, const Run *run, Wants *wants)
+static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     const Options *options = run->options;
     const Parts counters = PART_ERRORS | PART_TRAFFIC | (options->sample ? PART_SAMPLES : 0U);
-    wants->whole |= PART_SWITCH_INFO | PART_SMS | (options->left_out & counters ? 0 : counters);
-    wants->request.shown = ((const Showing *)state)->text;
+    needs->whole |= PART_SWITCH_INFO | PART_SMS | (options->left_out & counters ? 0 : counters);
+    needs->request.shown = ((const Showing *)state)->text;
     /* A plan or a baseline is about the whole fabric. */
-    wants->request.may_be_partial = wants->is_alone && !run->inputs->plan && !run->inputs->baseline;
+    needs->request.may_be_partial = needs->is_alone && !run->inputs->plan && !run->inputs->baseline;
 }
 
 /* Two owners of a LID or GUID are the answer to the question; two of a name are not. */
@@ -86,7 +86,7 @@ const Action action_show = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS,
     .state_size = sizeof(Showing),
-    .want = want,
+    .add_needs = add_needs,
     .prepare = find_subject,
     .run = show,
     .free = free_showing,

@@ -3,10 +3,10 @@
 
 #include "report/reports.h"
 
-static void want(const void *state, const Run *run, Wants *wants)
+static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     (void)state, (void)run;
-    wants->whole |= PART_SMS;
+    needs->whole |= PART_SMS;
 }
 
 static void summarise(void *state, Run *run)
@@ -26,6 +26,6 @@ static const Option rows[] = {
 const Action action_summary = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS,
-    .want = want,
+    .add_needs = add_needs,
     .run = summarise,
 };

@@ -9,21 +9,21 @@ typedef struct {
     EndPairs pairs;
 } Tracing;
 
-static bool validate(const void *state, const Options *options, Company company, Error *error)
+static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
 {
-    (void)options, (void)company;
+    (void)options, (void)others;
     const Tracing *tracing = state;
     return (tracing->from_text && tracing->to_text) ||
            FAIL(error, "--trace FROM and --to TO go together");
 }
 
-static void want(const void *state, const Run *run, Wants *wants)
+static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     (void)run;
     const Tracing *tracing = state;
-    wants->request.trace_from = tracing->from_text;
-    wants->request.trace_to = tracing->to_text;
-    wants->request.may_be_partial = wants->is_alone;
+    needs->request.trace_from = tracing->from_text;
+    needs->request.trace_to = tracing->to_text;
+    needs->request.may_be_partial = needs->is_alone;
 }
 
 static ExitStatus find_ends(void *state, Run *run, Error *error)
@@ -74,7 +74,7 @@ const Action action_trace = {
     .traits = ACTION_SCANS | ACTION_REPORTS,
     .state_size = sizeof(Tracing),
     .validate = validate,
-    .want = want,
+    .add_needs = add_needs,
     .prepare = find_ends,
     .run = run_trace,
     .free = free_tracing,

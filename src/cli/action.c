@@ -11,7 +11,7 @@ void run_require(Run *run, Parts parts)
     run->missing |= missing;
     run->incomplete |= missing != 0;
     if (missing)
-        say(label("the source holds no %s", part_name(missing & -missing)).text);
+        print_error(label("the source holds no %s", part_name(missing & -missing)).text);
 }
 
 void run_say_holes(const Run *run, const Fabric *fabric, Parts needs, const char *prefix)

@@ -3,7 +3,7 @@
 
 #include "mad/scan/scan.h"
 #include "src/cli/inputs.h"
-#include "src/cli/say.h"
+#include "src/cli/messages.h"
 
 enum {
     ACTION_SCANS = 1 << 0,   /* it needs the fabric */
@@ -22,7 +22,7 @@ typedef struct {
     Traits any;           /* that at least one of them has */
     Traits all;           /* that each of them has */
     Traits besides_audit; /* that at least one has which is not the audit */
-} Company;
+} OtherActions;
 
 /* What the actions need of a live fabric. A scan reads no more than that. */
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     Parts whole;
     Parts for_checks; /* of the tables, only the blocks with LIDs that ports own */
     ScanRequest request;
-} Wants;
+} ScanNeeds;
 
 /* What the actions share while they run. */
 typedef struct {
@@ -54,13 +54,13 @@ typedef struct {
     Traits traits;
     size_t state_size; /* zeroed memory, which the rows' fields are in */
 
-    bool (*validate)(const void *state, const Options *options, Company company, Error *error);
+    bool (*validate)(const void *state, const Options *options, OtherActions others, Error *error);
     /* Reads its own files, before the fabric is touched. */
     bool (*read_inputs)(void *state, const Run *run, Error *error);
     /* In place of all steps below, for every action. It says what went wrong, and returns the exit
      * status. */
     int (*take_over)(void *state, const Options *options, Inputs *inputs);
-    void (*want)(const void *state, const Run *run, Wants *wants);
+    void (*add_needs)(const void *state, const Run *run, ScanNeeds *needs);
     /* Whatever can fail outright is done before the report starts, so that no report is left half.
      */
     ExitStatus (*prepare)(void *state, Run *run, Error *error);

@@ -7,7 +7,7 @@
 #include "io/plan/guid2lid_file.h"
 #include "io/plan/lid_plan_file.h"
 #include "io/plan/partition_plan_file.h"
-#include "src/cli/say.h"
+#include "src/cli/messages.h"
 #include "topo/parts/counters.h"
 
 const Fabric *inputs_load(const Inputs *inputs, const char *const *paths, size_t count,
@@ -15,7 +15,7 @@ const Fabric *inputs_load(const Inputs *inputs, const char *const *paths, size_t
 {
     Strings notes = {0};
     const Fabric *fabric = load_paths(paths, count, &inputs->names, &notes, error);
-    say_all(&notes);
+    print_notes(&notes);
     return fabric;
 }
 
@@ -27,7 +27,7 @@ static bool read_site_files(const Options *options, Inputs *inputs, Error *error
         site_read_thresholds(options->threshold_file, &inputs->thresholds, &warnings, error) &&
         (options->load.count ||
          site_read_config(options->config, &inputs->config, &warnings, error));
-    say_all(&warnings);
+    print_notes(&warnings);
     return were_read;
 }
 
@@ -48,7 +48,7 @@ static bool read_cabling_plans(const Options *options, Inputs *inputs, Error *er
     ARRAY_EACH (const char *const, path, options->cabling_plans)
         is_read =
             is_read && cabling_plan_read(*path, &inputs->names, &inputs->cabling, &notes, error);
-    say_all(&notes);
+    print_notes(&notes);
     return is_read;
 }
 

@@ -3,9 +3,9 @@
 #include "base/files.h"
 #include "io/journal/recording.h"
 #include "io/snapshot/snapshot.h"
+#include "src/record/incident_tracker.h"
+#include "src/record/journal_writer.h"
 #include "src/record/printer.h"
-#include "src/record/scribe.h"
-#include "src/record/story.h"
 #include "src/record/watch.h"
 
 #include <string.h>
@@ -21,11 +21,11 @@
 /* Its thread is the engine's. Once it polls, it leaves all that may block to the other three. */
 typedef struct {
     const RecorderOptions *options;
-    Scribe *scribe;
+    JournalWriter *writer;
     Printer *printer;
     Session session;
     Watch *watch;
-    Story story;
+    IncidentTracker tracker;
     const Fabric *previous;
     Downs downs;
     Analysis analysis; /* under way while it has a fabric */
@@ -43,9 +43,9 @@ typedef struct {
 static void emit(void *context, Event event)
 {
     Recorder *recorder = context;
-    recorder->story.routes_were_at_stake |=
+    recorder->tracker.routes_were_at_stake |=
         event_is(&event, EVENT_MASTER_LOST) || event_is(&event, EVENT_MASTER_ELECTED);
-    scribe_add(recorder->scribe, &event);
+    journal_writer_add(recorder->writer, &event);
     printer_add(recorder->printer, &event);
     event_free(&event);
 }
@@ -53,7 +53,7 @@ static void emit(void *context, Event event)
 /* A poll that was under way while an incident closed belongs to the next. */
 static void on_watched(void *context, Event event)
 {
-    event.time = MAX(event.time, ((const Recorder *)context)->story.closed_at);
+    event.time = MAX(event.time, ((const Recorder *)context)->tracker.closed_at);
     emit(context, event);
 }
 
@@ -82,13 +82,13 @@ static void scan_soon(void *context)
     recorder->next_scan_at = 0;
 }
 
-static void hear_scribe(Recorder *recorder)
+static void poll_journal_writer(Recorder *recorder)
 {
-    ScribeNews news = scribe_take_news(recorder->scribe);
-    ARRAY_EACH (char *const, fault, news.faults)
+    JournalStatus status = journal_writer_take_status(recorder->writer);
+    ARRAY_EACH (char *const, fault, status.faults)
         emit_now(recorder, EVENT_FAULT, label("%s", *fault));
-    strings_free(&news.faults);
-    if (news.renewed) {
+    strings_free(&status.faults);
+    if (status.renewed) {
         recorder->must_save = true;
         scan_soon(recorder);
     }
@@ -97,7 +97,7 @@ static void hear_scribe(Recorder *recorder)
 static void on_alarm(void *context, Millis time, const char *reason)
 {
     Recorder *recorder = context;
-    story_alarm(&recorder->story, time, reason);
+    incident_tracker_alarm(&recorder->tracker, time, reason);
     recorder->alarmed = true;
     scan_soon(recorder);
 }
@@ -126,7 +126,7 @@ static void check_clock(Recorder *recorder, uint64_t now_us)
     if (recorder->last_tick && step < -STEP_BACK_MS) {
         emit_step_back(recorder, label("the clock was set back by %s", duration_label(-step).text));
         watch_shift_clock(recorder->watch, step);
-        story_shift_clock(&recorder->story, step);
+        incident_tracker_shift_clock(&recorder->tracker, step);
         recorder->must_save = true;
         scan_soon(recorder);
     } else if (recorder->last_tick && passed > recorder->options->interval * 2 + STALL_MS) {
@@ -152,11 +152,11 @@ static uint64_t tick(void *context, uint64_t now_us)
         check_clock(recorder, clock_steady_us());
         recorder->next_poll_at =
             MAX(recorder->next_poll_at + interval_us, now_us + interval_us / 2);
-        scribe_touch(recorder->scribe);
+        journal_writer_touch(recorder->writer);
         if (recorder->session.engine)
             watch_poll(recorder->watch, recorder->session.engine);
     }
-    hear_scribe(recorder);
+    poll_journal_writer(recorder);
     return MIN(recorder->next_poll_at, now_us + NAP_US);
 }
 
@@ -179,7 +179,7 @@ static void schedule_scan(Recorder *recorder, Millis took)
     if (!recorder->wants_scan)
         recorder->next_scan_at =
             clock_steady_us() +
-            (uint64_t)story_pause(&recorder->story, took, recorder->period) * 1000;
+            (uint64_t)incident_tracker_pause(&recorder->tracker, took, recorder->period) * 1000;
 }
 
 static void scan(Recorder *recorder)
@@ -198,12 +198,12 @@ static void scan(Recorder *recorder)
 
     watch_learn(recorder->watch, fabric, fabric->scan.started);
     recorder->has_read_fabric = true;
-    const Story *story = &recorder->story;
-    const bool is_repeat =
-        story->in_incident ? story->scans_since_alarm : watch_view(recorder->watch).in_doubt_since;
+    const IncidentTracker *tracker = &recorder->tracker;
+    const bool is_repeat = tracker->in_incident ? tracker->scans_since_alarm
+                                                : watch_view(recorder->watch).in_doubt_since;
     recorder->analysis =
         (Analysis){recorder->previous, fabric, recorder->options->directory,
-                   .save_if_unchanged = !is_repeat || !*story->snapshot || !recorder->has_saved ||
+                   .save_if_unchanged = !is_repeat || !*tracker->snapshot || !recorder->has_saved ||
                                         recorder->must_save,
                    .downs = &recorder->downs};
     recorder->must_save = false;
@@ -217,16 +217,16 @@ static void absorb_analysis(Recorder *recorder)
     const Millis took = MAX(analysis->fabric->scan.finished - analysis->fabric->scan.started, 0);
     if (recorder->options->snapshot_interval)
         recorder->period = recorder->options->snapshot_interval;
-    else if (!recorder->story.in_incident)
+    else if (!recorder->tracker.in_incident)
         recorder->period = MAX(PERIOD_MIN_MS, took * PERIOD_PER_SCAN_TIME);
-    story_scan(&recorder->story, analysis, watch_view(recorder->watch), recorder->alarmed,
-               recorder->period);
+    incident_tracker_scan(&recorder->tracker, analysis, watch_view(recorder->watch),
+                          recorder->alarmed, recorder->period);
     if (analysis->save_failed)
         note_fault(recorder, &analysis->failure);
     else
         *recorder->last_fault.text = '\0';
     recorder->has_saved |= *analysis->snapshot != '\0';
-    scribe_prune(recorder->scribe, recorder->story.before);
+    journal_writer_prune(recorder->writer, recorder->tracker.before);
     schedule_scan(recorder, took);
     analysis_free(analysis);
     fabric_free(recorder->previous);
@@ -274,7 +274,7 @@ static void run(Recorder *recorder)
 }
 
 /* Takes the last snapshot for the state before the gap, so that what happened in it is reported. */
-static void resume(Recorder *recorder, Legacy legacy)
+static void resume(Recorder *recorder, PreviousRun previous_run)
 {
     const char *directory = recorder->options->directory;
     StoredSnapshots stored = {0};
@@ -284,24 +284,25 @@ static void resume(Recorder *recorder, Legacy legacy)
         recorder->previous = snapshot_read_path(path, recorder->options->scan.names, &unused);
         free(path);
     }
-    const Millis ahead = legacy.last_alive - clock_wall();
+    const Millis ahead = previous_run.last_alive - clock_wall();
     if (ahead > STEP_BACK_MS)
         emit_step_back(recorder,
                        label("no recorder was running, and the clock was set back by %s or more",
                              duration_label(ahead).text));
     else
-        emit_gap(recorder, legacy.last_alive, "no recorder was running");
-    recorder->story.in_incident = recorder->story.routes_were_at_stake = legacy.in_incident;
+        emit_gap(recorder, previous_run.last_alive, "no recorder was running");
+    recorder->tracker.in_incident = recorder->tracker.routes_were_at_stake =
+        previous_run.in_incident;
     if (recorder->previous && recorder->previous->origin != NONE) {
-        TEXT_COPY(recorder->story.snapshot, ARRAY_LAST(stored).name);
-        recorder->story.last_scan_started = recorder->previous->scan.started;
-        watch_learn(recorder->watch, recorder->previous, legacy.last_alive);
+        TEXT_COPY(recorder->tracker.snapshot, ARRAY_LAST(stored).name);
+        recorder->tracker.last_scan_started = recorder->previous->scan.started;
+        watch_learn(recorder->watch, recorder->previous, previous_run.last_alive);
         Timeline none = downs_update(&recorder->downs, recorder->previous);
         timeline_free(&none);
     }
     if (ahead > 0) {
         watch_shift_clock(recorder->watch, -ahead);
-        story_shift_clock(&recorder->story, -ahead);
+        incident_tracker_shift_clock(&recorder->tracker, -ahead);
     }
     ARRAY_FREE(stored);
 }
@@ -316,15 +317,15 @@ static RecorderResult judge(const Recorder *recorder, Error *error)
     return recorder->has_read_fabric ? RECORD_CANNOT_WRITE : RECORD_NO_FABRIC;
 }
 
-static RecorderResult record(Recorder *recorder, Legacy legacy, Error *error)
+static RecorderResult record(Recorder *recorder, PreviousRun previous_run, Error *error)
 {
     const RecorderOptions *options = recorder->options;
     if (!open_port(recorder, error))
         return RECORD_NO_FABRIC;
     recorder->watch = watch_create((WatchListener){on_watched, on_alarm, scan_soon, recorder});
-    recorder->story = (Story){emit, recorder, .interval = options->interval};
-    if (legacy.last_alive)
-        resume(recorder, legacy);
+    recorder->tracker = (IncidentTracker){emit, recorder, .interval = options->interval};
+    if (previous_run.last_alive)
+        resume(recorder, previous_run);
     const Transport *transport = recorder->session.transport;
     emit_now(recorder, EVENT_STARTED,
              label("polling every %s through %s port %u", duration_label(options->interval).text,
@@ -334,7 +335,7 @@ static RecorderResult record(Recorder *recorder, Legacy legacy, Error *error)
                             ? recorder->next_poll_at + (uint64_t)options->duration * 1000
                             : UINT64_MAX;
     run(recorder);
-    hear_scribe(recorder);
+    poll_journal_writer(recorder);
     emit_now(recorder, EVENT_STOPPED, label("the recorder was stopped"));
     session_close(&recorder->session);
     watch_destroy(recorder->watch);
@@ -348,13 +349,14 @@ RecorderResult recorder_run(const RecorderOptions *options, Error *error)
     Recorder recorder = {.options = options, .period = PERIOD_MIN_MS};
     if (!(recorder.printer = printer_start(options->print_fd, options->print_format, error)))
         return RECORD_CANNOT_WRITE;
-    Legacy legacy;
+    PreviousRun previous_run;
     Error unwritten;
-    recorder.scribe = scribe_start(options->directory, options->budget_bytes, &legacy, error);
+    recorder.writer =
+        journal_writer_start(options->directory, options->budget_bytes, &previous_run, error);
     RecorderResult result =
-        recorder.scribe ? record(&recorder, legacy, error) : RECORD_CANNOT_WRITE;
+        recorder.writer ? record(&recorder, previous_run, error) : RECORD_CANNOT_WRITE;
     /* The journal is whole, and the lock free, before a reader is waited for. */
-    bool written = !recorder.scribe || scribe_finish(recorder.scribe, &unwritten);
+    bool written = !recorder.writer || journal_writer_finish(recorder.writer, &unwritten);
     written &= printer_finish(recorder.printer, options->engine.stop, &unwritten);
     if (result == RECORDED && !written) {
         *error = unwritten;

@@ -167,7 +167,7 @@ static void observe(Watched *sm, SmState state, uint8_t priority, Millis time, c
     settle_elections(sm->watch);
 }
 
-static void tell_slowness(const Watched *sm, Label detail)
+static void emit_slowness(const Watched *sm, Label detail)
 {
     /* After the first miss, so that it falls within an incident that is dated from there. */
     const Millis time = MAX(clock_wall(), sm->silent_at + 1);
@@ -193,10 +193,10 @@ static void on_sm_silent(Watched *sm)
     if (!sm->silent_at) {
         sm->silent_at = sm->missed_at ? sm->missed_at : sm->asked_at;
         sm->silent_at_us = sm->asked_at_us;
-        tell_slowness(sm, label("the %s SM on %s does not answer, though its port still claims "
+        emit_slowness(sm, label("the %s SM on %s does not answer, though its port still claims "
                                 "one: it may only be busy",
                                 sm_state_name(sm->state), sm->name.text));
-        sm->watch->listener.unease(sm->watch->listener.context);
+        sm->watch->listener.sm_slow(sm->watch->listener.context);
     }
     sm->missed_at = sm->elected_at = 0;
     if (silence_so_far(sm) >= SM_PATIENCE_MS)
@@ -208,7 +208,7 @@ static void on_sm_silent(Watched *sm)
 static void on_sm_answered(Watched *sm)
 {
     if (sm->silent_at)
-        tell_slowness(sm, label("the SM on %s answers again after %s: it was slow, not lost",
+        emit_slowness(sm, label("the SM on %s answers again after %s: it was slow, not lost",
                                 sm->name.text, duration_label(silence_so_far(sm)).text));
     sm->silent_at = 0;
     if (sm->priority_is_unknown)

@@ -14,7 +14,7 @@ typedef struct {
     /* Something happened that calls for a scan. It comes before the events that it concerns. */
     void (*alarm)(void *context, Millis time, const char *reason);
     /* An SM is slow. That is no incident, but the routes need watching. */
-    void (*unease)(void *context);
+    void (*sm_slow)(void *context);
     void *context;
 } WatchListener;
 

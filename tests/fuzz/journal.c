@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-static void tell(const char *path, const Fabric *fabric, ClockRules clocks, size_t count)
+static void emit(const char *path, const Fabric *fabric, ClockRules clocks, size_t count)
 {
     NameMap names = {0};
     name_map_add(&names, 0x0002c90300000240, "mapped");
@@ -15,7 +15,7 @@ static void tell(const char *path, const Fabric *fabric, ClockRules clocks, size
     Strings notes = {0};
     Error error;
     if (history_read(&request, &history, &notes, &error))
-        report_history(fuzz_output(), &history, count % 5 ? TOLD_ALL : TOLD_INCIDENTS, NULL);
+        report_history(fuzz_output(), &history, count % 5 ? TABLE_ALL : TABLE_INCIDENTS, NULL);
     Text shortened = retention_shorten(&history.timeline, 0, count / 2);
     text_free(&shortened);
     history_free(&history);
@@ -29,13 +29,13 @@ static void fuzz_journal(const char *path, size_t count)
     if (symlink(path, label("%s/" JOURNAL_NAME, directory).text) != 0 &&
         !recording_exists(directory))
         abort();
-    tell(directory, NULL, (ClockRules){0}, count);
+    emit(directory, NULL, (ClockRules){0}, count);
 }
 
 static void fuzz_opensm_log(const char *path, size_t count)
 {
     ClockRule rules[] = {{RULE_ZONE, .zone = "Europe/Berlin"}, {RULE_YEAR, .number = 2026}};
-    tell(path, count % 2 ? fuzz_tree() : NULL, (ClockRules){rules, count / 2 % 3, COUNT_OF(rules)},
+    emit(path, count % 2 ? fuzz_tree() : NULL, (ClockRules){rules, count / 2 % 3, COUNT_OF(rules)},
          count);
 }
 

@@ -22,9 +22,9 @@ enum { AT_METHOD = 3, AT_PORT_GID = 16, AT_Q_KEY = 32, AT_MLID = 36, AT_P_KEY = 
 static void build_join(uint8_t mad[MAD_BYTES], const umad_port_t *port, uint32_t group,
                        uint8_t state)
 {
-    Question question = {
+    MadRequest request = {
         .mad_class = MAD_SA, .attribute = ATTR_MEMBER_RECORD, .component_mask = COMPONENTS};
-    uint8_t *record = question.payload;
+    uint8_t *record = request.payload;
     wire_put(record, 0xFF12401BFFFF0000, 8);
     wire_put(record + 8, group, 8);
     wire_put(record + AT_PORT_GID, 0xFE80000000000000, 8);
@@ -32,7 +32,7 @@ static void build_join(uint8_t mad[MAD_BYTES], const umad_port_t *port, uint32_t
     wire_put(record + AT_Q_KEY, 0x0B1B, 4);
     wire_put(record + AT_P_KEY, 0xFFFF, 2);
     record[AT_STATE] = state;
-    wire_build_get(mad, &question, 1, 0);
+    wire_build_get(mad, &request, 1, 0);
     mad[AT_METHOD] = METHOD_SET;
 }
 

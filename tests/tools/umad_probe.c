@@ -36,12 +36,12 @@ static void print_outcome(const Query *query, const Reply *reply)
 
 static void probe_transport(Transport *transport)
 {
-    const Question question = {.mad_class = MAD_PMA, .lid = 1, .attribute = PMA_CLASS_PORT_INFO};
+    const MadRequest request = {.mad_class = MAD_PMA, .lid = 1, .attribute = PMA_CLASS_PORT_INFO};
     uint8_t mad[MAD_BYTES];
-    wire_build_get(mad, &question, 77, 0);
+    wire_build_get(mad, &request, 77, 0);
     printf("empty: %s\n",
            transport->receive(transport, mad, 1) == RECEIVED_NOTHING ? "nothing" : "something");
-    wire_build_get(mad, &question, 77, 0);
+    wire_build_get(mad, &request, 77, 0);
     const uint64_t start = clock_steady_us();
     printf("send: %s\n",
            transport->send(transport, mad, 1, 10 * TIMEOUT_MS) ? "accepted" : strerror(errno));
@@ -55,7 +55,7 @@ static void probe_transport(Transport *transport)
         transport, &(EngineOptions){.timeout_ms = TIMEOUT_MS, .retries = 2, .window = 8});
     for (uint32_t i = 0; i < 3; i++)
         engine_submit(engine,
-                      &(Query){question, QUERY_DOUBTFUL, i, .done = print_outcome, .detail = i});
+                      &(Query){request, QUERY_DOUBTFUL, i, .done = print_outcome, .detail = i});
     const bool finished = engine_run(engine);
     printf("engine: %s after %u tries\n", finished ? "finished" : "failed",
            (unsigned)engine_sent(engine));

@@ -25,14 +25,14 @@ TEST(each_class_is_a_get_with_nothing_but_its_payload)
          IB_VENDOR_RANGE1_DATA_OFFS + 8}, /* after the VS_Key */
     };
     for (size_t i = 0; i < COUNT_OF(classes); i++) {
-        Question question = {.mad_class = classes[i].mad_class,
-                             .lid = 7,
-                             .attribute = 0x35,
-                             .modifier = 0x5008,
-                             .component_mask = 0x30};
-        memset(question.payload, 0xEE, sizeof question.payload);
+        MadRequest request = {.mad_class = classes[i].mad_class,
+                              .lid = 7,
+                              .attribute = 0x35,
+                              .modifier = 0x5008,
+                              .component_mask = 0x30};
+        memset(request.payload, 0xEE, sizeof request.payload);
         uint8_t mad[MAD_BYTES], expected[MAD_BYTES] = {0};
-        wire_build_get(mad, &question, 1, SECRET_KEY);
+        wire_build_get(mad, &request, 1, SECRET_KEY);
         assert_int_equal(header_field(mad, IB_MAD_MGMTCLASS_F), classes[i].number);
         assert_int_equal(header_field(mad, IB_MAD_CLASSVER_F), classes[i].version);
         assert_int_equal(mad[3], IB_MAD_METHOD_GET);
@@ -40,11 +40,11 @@ TEST(each_class_is_a_get_with_nothing_but_its_payload)
         assert_int_equal(header_field(mad, IB_MAD_ATTRMOD_F), 0x5008);
         assert_int_equal(wire_class(mad), classes[i].mad_class);
         memset(expected + classes[i].data, 0xEE, PAYLOAD_BYTES);
-        if (question.mad_class == MAD_SA)
+        if (request.mad_class == MAD_SA)
             mad_set_field64(expected, 0, IB_SA_COMPMASK_F, 0x30);
-        if (question.mad_class == MAD_SMP || question.mad_class == MAD_SMP_BY_LID)
+        if (request.mad_class == MAD_SMP || request.mad_class == MAD_SMP_BY_LID)
             mad_set_field64(expected, 0, IB_MAD_MKEY_F, SECRET_KEY);
-        if (question.mad_class == MAD_SMP) {
+        if (request.mad_class == MAD_SMP) {
             mad_set_field(expected, 0, IB_DRSMP_DRSLID_F, 0xFFFF);
             mad_set_field(expected, 0, IB_DRSMP_DRDLID_F, 0xFFFF);
         }
@@ -69,7 +69,7 @@ static Heard ask_leaf(Fake *fake, Query query, unsigned times)
     const EngineOptions options = engine_defaults();
     Engine *engine = engine_create(&fake->transport, &options);
     Heard heard = {0};
-    query.question.lid = node_port(fake->truth, model_named(fake->truth, "leaf1"), 0)->lid;
+    query.request.lid = node_port(fake->truth, model_named(fake->truth, "leaf1"), 0)->lid;
     query.kind = QUERY_DOUBTFUL;
     query.done = hear;
     query.context = &heard;
@@ -91,12 +91,12 @@ static bool model_two_classes(void *context, const Port *arrival, uint8_t mad[MA
 TEST(a_reader_sees_its_class_s_data_and_status)
 {
     Fake *fake = fake_create(model_tree(1, 1, 1), 0);
-    const Query vendor = {.question = {.mad_class = MAD_VENDOR, .payload = {41}}};
+    const Query vendor = {.request = {.mad_class = MAD_VENDOR, .payload = {41}}};
     Heard heard = ask_leaf(fake, vendor, 1);
     assert_true(heard.reply.outcome == OUTCOME_REFUSED && reply_is_unsupported(&heard.reply));
     fake_add_model(fake, model_two_classes, NULL);
     assert_int_equal(ask_leaf(fake, vendor, 1).first_byte, 42);
-    heard = ask_leaf(fake, (Query){.question = {.mad_class = MAD_SA}}, 1);
+    heard = ask_leaf(fake, (Query){.request = {.mad_class = MAD_SA}}, 1);
     assert_true(heard.reply.outcome == OUTCOME_REFUSED && !reply_is_unsupported(&heard.reply));
     assert_int_equal(heard.reply.status, 0x0300);
     fake_destroy(fake);
@@ -106,7 +106,7 @@ TEST(slow_queries_go_alone_and_on_their_own_terms)
 {
     Fake *fake = fake_create(model_tree(1, 1, 1), 0);
     const Query slow = {
-        .question = {.mad_class = MAD_VENDOR}, .is_alone = true, .tries = 2, .timeout_ms = 3000};
+        .request = {.mad_class = MAD_VENDOR}, .is_alone = true, .tries = 2, .timeout_ms = 3000};
     fake_quirks(fake, "leaf1")->slowness_us = 2 * SECOND;
     assert_int_equal(ask_leaf(fake, slow, 5).reply.outcome, OUTCOME_REFUSED);
     assert_int_equal(fake->sent, 5);

@@ -183,7 +183,7 @@ static void expect_choice(const Device *devices, const char *named, const char *
             "'%s' instead of '%s' and a remedy", result, expected);
     if (opened) {
         uint8_t mad[MAD_BYTES];
-        wire_build_get(mad, &(Question){.mad_class = MAD_PMA, .lid = 5}, 1, 0);
+        wire_build_get(mad, &(MadRequest){.mad_class = MAD_PMA, .lid = 5}, 1, 0);
         session.transport->send(session.transport, mad, 5, 1);
         has_reply = false;
     }

@@ -57,7 +57,7 @@ typedef struct {
     const char *source;   /* the recording's directory or the log's file; borrowed */
     Millis logged;        /* when a log tells of it; 0 if none does */
     uint32_t hosts_along; /* that left or came with this switch */
-    bool is_along;        /* it is one of those */
+    bool follows_switch;  /* it is one of those */
     uint32_t era;         /* how often the recorder's clock had been set back before */
     uint16_t recording;   /* which of those given saw it, from 1; 0 if only logs tell of it */
 } Event;

@@ -37,7 +37,7 @@ bool link_is_internal(const Fabric *fabric, const Port *port)
     const Node *near = port_node(fabric, port), *far = port_neighbour(fabric, port);
     if (!far || near == far)
         return false;
-    if (node_is_aggregator(near) || node_is_aggregator(far) || port->is_marked_internal ||
+    if (node_is_aggregation(near) || node_is_aggregation(far) || port->is_marked_internal ||
         port_peer(fabric, port)->is_marked_internal)
         return true;
     return near->type != NODE_CA && far->type != NODE_CA &&
@@ -52,7 +52,7 @@ bool port_has_cable(const Fabric *fabric, const Port *port)
 bool node_is_built_in(const Fabric *fabric, const Node *node)
 {
     if (node->type != NODE_ROUTER)
-        return node_is_aggregator(node);
+        return node_is_aggregation(node);
     NODE_PORTS_EACH (port, fabric, node)
         if (link_is_internal(fabric, port))
             return true;

@@ -105,17 +105,17 @@ bool port_is_first_end(const Fabric *fabric, const Port *port)
     return peer && (on_switch == port_on_switch(fabric, peer) ? port < peer : on_switch);
 }
 
-bool node_is_aggregator(const Node *node)
+bool node_is_aggregation(const Node *node)
 {
     return node->type == NODE_CA &&
-           (node->is_marked_aggregator ||
+           (node->is_marked_aggregation ||
             (node->vendor_id == VENDOR_MELLANOX && node->device_id == DEVICE_AGGREGATION_NODE) ||
             strstr(node->description, "Aggregation Node"));
 }
 
 bool node_is_host(const Node *node)
 {
-    return node->type != NODE_SWITCH && !node->is_built_in && !node_is_aggregator(node);
+    return node->type != NODE_SWITCH && !node->is_built_in && !node_is_aggregation(node);
 }
 
 uint64_t node_any_guid(const Fabric *fabric, const Node *node)

@@ -69,7 +69,7 @@ typedef struct {
     bool port_count_known; /* otherwise it is the highest number seen */
     bool has_description, has_switch_info, enhanced_port0;
     bool port_state_changed;                 /* a port went up or down and no SM has looked since */
-    bool is_marked_aggregator;               /* the device says so; see node_is_aggregator */
+    bool is_marked_aggregation;              /* the device says so; see node_is_aggregation */
     char description[DESCRIPTION_BYTES + 1]; /* raw: never print it */
     char *alias;                             /* from a name map, printable; may be NULL */
     Lft lft;
@@ -257,7 +257,7 @@ bool port_is_endpoint(const Fabric *fabric, const Port *port);
 /* Of each cable one end stands for it: the switch's, if it has one. */
 bool port_is_first_end(const Fabric *fabric, const Port *port);
 /* A SHARP aggregation node: an adapter inside a switch. */
-bool node_is_aggregator(const Node *node);
+bool node_is_aggregation(const Node *node);
 /* An adapter or router that carries users' traffic, and is no part of a switch. */
 bool node_is_host(const Node *node);
 /* The node GUID or, failing that, the first known port GUID. */

@@ -21,7 +21,7 @@ Firmware *firmware_edit(Fabric *fabric, const Node *node)
 
 bool node_has_own_firmware(const Node *node)
 {
-    return !node_is_aggregator(node);
+    return !node_is_aggregation(node);
 }
 
 bool version_is_known(Version version)
@@ -62,7 +62,7 @@ static const char *seal_firmware(Fabric *fabric)
     ARRAY_EACH (const Node, node, fabric->nodes) {
         const Firmware *firmware = node_firmware(fabric, node);
         if (firmware->adaptive_routing > FEATURE_ON || firmware->virtualization > FEATURE_ON ||
-            firmware->untold >= UNTOLD_COUNT)
+            firmware->no_version >= NO_VERSION_COUNT)
             return "a node's firmware";
     }
     return NULL;
@@ -73,23 +73,23 @@ static void forget_firmware(Fabric *fabric, NodeId id)
     Node *node = &fabric->nodes.items[id];
     if (!part_data(fabric, PART_FIRMWARE))
         return;
-    *firmware_edit(fabric, node) = (Firmware){.untold = UNTOLD_SILENT};
-    node->is_marked_aggregator = false;
+    *firmware_edit(fabric, node) = (Firmware){.no_version = NO_VERSION_SILENT};
+    node->is_marked_aggregation = false;
     for (unsigned number = 1; number <= node->port_count; number++)
         fabric->ports.items[node->first_port + number].is_marked_internal = false;
 }
 
-static void code_firmware(Codec *codec, Firmware *firmware, bool *is_aggregator)
+static void code_firmware(Codec *codec, Firmware *firmware, bool *is_aggregation)
 {
     codec_u32(codec, &firmware->version.major);
     codec_u32(codec, &firmware->version.minor);
     codec_u32(codec, &firmware->version.patch);
-    codec_u8(codec, &firmware->untold);
+    codec_u8(codec, &firmware->no_version);
     CODEC_TEXT(codec, firmware->psid);
     codec_u32(codec, &firmware->uptime_seconds);
     codec_u8(codec, &firmware->adaptive_routing);
     codec_u8(codec, &firmware->virtualization);
-    codec_bool(codec, is_aggregator);
+    codec_bool(codec, is_aggregation);
 }
 
 static void write_firmware(const Fabric *fabric, ChunkWriter *writer)
@@ -98,9 +98,9 @@ static void write_firmware(const Fabric *fabric, ChunkWriter *writer)
         return;
     ARRAY_EACH (const Node, node, fabric->nodes) {
         Firmware firmware = *node_firmware(fabric, node);
-        bool is_aggregator = node->is_marked_aggregator;
+        bool is_aggregation = node->is_marked_aggregation;
         write_place(chunk_codec(writer), fabric, node->first_port);
-        code_firmware(chunk_codec(writer), &firmware, &is_aggregator);
+        code_firmware(chunk_codec(writer), &firmware, &is_aggregation);
         chunk_write(writer, TAG_NODE);
         NODE_PORTS_EACH (port, fabric, node) {
             if (port->is_marked_internal) {
@@ -121,7 +121,7 @@ static const char *read_chunk(Fabric *fabric, uint16_t tag, Codec *codec)
     if (tag == TAG_INTERNAL_PORT)
         port->is_marked_internal = true;
     else
-        code_firmware(codec, firmware_edit(fabric, node), &node->is_marked_aggregator);
+        code_firmware(codec, firmware_edit(fabric, node), &node->is_marked_aggregation);
     return NULL;
 }
 

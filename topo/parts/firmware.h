@@ -8,14 +8,14 @@ typedef enum { FEATURE_UNKNOWN, FEATURE_OFF, FEATURE_ON } Feature;
 
 /* Why a node has no version. */
 typedef enum {
-    UNTOLD_NOT_ASKED, /* no query is known for its make */
-    UNTOLD_UNSUPPORTED,
-    UNTOLD_SILENT, /* or it was spared, after silence from others of its model */
-    UNTOLD_COUNT,
-} Untold;
+    NO_VERSION_NOT_ASKED, /* no query is known for its make */
+    NO_VERSION_UNSUPPORTED,
+    NO_VERSION_SILENT, /* or it was spared, after silence from others of its model */
+    NO_VERSION_COUNT,
+} NoVersionReason;
 
 /* Whether the node announces that a Get can read its registers. */
-typedef enum { REGISTERS_NOT_OFFERED, REGISTERS_OFFERED, REGISTERS_UNHEARD } RegisterAccess;
+typedef enum { REGISTERS_NOT_OFFERED, REGISTERS_OFFERED, REGISTERS_UNKNOWN } RegisterAccess;
 
 typedef struct {
     uint32_t major, minor, patch; /* all 0 if unknown */
@@ -24,7 +24,7 @@ typedef struct {
 /* A zeroed one knows nothing. */
 typedef struct {
     Version version;
-    uint8_t untold;                           /* an Untold */
+    uint8_t no_version;                       /* an Untold */
     char psid[40];                            /* names the board; printable, and empty if unknown */
     uint32_t uptime_seconds;                  /* 0 if unknown */
     uint8_t adaptive_routing, virtualization; /* each a Feature */

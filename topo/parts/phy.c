@@ -21,7 +21,7 @@ bool port_is_physical(const Fabric *fabric, const Port *port)
 {
     const Node *far = port_neighbour(fabric, port);
     return port->number && !port->is_marked_internal &&
-           !node_is_aggregator(port_node(fabric, port)) && !(far && node_is_aggregator(far));
+           !node_is_aggregation(port_node(fabric, port)) && !(far && node_is_aggregation(far));
 }
 
 bool port_has_phy_link(const Fabric *fabric, const Port *port)

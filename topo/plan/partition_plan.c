@@ -54,10 +54,10 @@ static Grant later(Grant a, Grant b)
 }
 
 /* Merges two lists that are in the order of the partitions: the keywords', and the GUID's. */
-Allotments partition_plan_shares(const PartitionPlan *plan, uint64_t port_guid, NodeType type,
-                                 bool is_self)
+PlannedMemberships partition_plan_memberships(const PartitionPlan *plan, uint64_t port_guid,
+                                              NodeType type, bool is_self)
 {
-    Allotments shares = {0};
+    PlannedMemberships shares = {0};
     size_t keyword = 0, named = map_get(&plan->first_by_guid, port_guid);
     for (;;) {
         const GuidGrant *own =
@@ -79,7 +79,7 @@ Allotments partition_plan_shares(const PartitionPlan *plan, uint64_t port_guid, 
         }
         keyword += wide == index;
         if (grant.order)
-            ARRAY_PUSH(shares, (Allotment){partition, grant});
+            ARRAY_PUSH(shares, (PlannedMembership){partition, grant});
     }
 }
 

@@ -49,16 +49,16 @@ typedef struct PartitionPlan {
 typedef struct {
     const PlannedPartition *partition;
     Grant grant;
-} Allotment;
+} PlannedMembership;
 
-typedef ARRAY(Allotment) Allotments;
+typedef ARRAY(PlannedMembership) PlannedMemberships;
 
 /* Indexes the grants, once all are there. */
 void partition_plan_finish(PartitionPlan *plan);
 void partition_plan_free(PartitionPlan *plan);
 /* In the order of the partitions. The caller frees them. */
-Allotments partition_plan_shares(const PartitionPlan *plan, uint64_t port_guid, NodeType type,
-                                 bool is_self);
+PlannedMemberships partition_plan_memberships(const PartitionPlan *plan, uint64_t port_guid,
+                                              NodeType type, bool is_self);
 /* NULL if the file gives no partition this P_Key. */
 const PlannedPartition *partition_plan_find(const PartitionPlan *plan, uint16_t pkey);
 /* "storage (0x0010)". */

@@ -23,7 +23,7 @@ static bool compile_type(Selector *selector, const char *name, Error *error)
     static const char *const names[] = {"aggregation", "ca", "switch", "router"};
     size_t type;
     const bool known = choose_name("type", name, names, COUNT_OF(names), &type, error);
-    selector->kind = type ? SELECT_TYPE : SELECT_AGGREGATOR;
+    selector->kind = type ? SELECT_TYPE : SELECT_AGGREGATION;
     selector->value = type;
     return known;
 }
@@ -203,7 +203,7 @@ Match selector_match(const Selector *selector, const Fabric *fabric, const Port 
         return selector->value == node->guid || selector->value == port->guid ? MATCH_YES
                                                                               : MATCH_NO;
     case SELECT_TYPE: return selector->value == node->type ? MATCH_YES : MATCH_NO;
-    case SELECT_AGGREGATOR: return node_is_aggregator(node) ? MATCH_YES : MATCH_NO;
+    case SELECT_AGGREGATION: return node_is_aggregation(node) ? MATCH_YES : MATCH_NO;
     case SELECT_PATTERN:
     case SELECT_REGEX: break;
     }

@@ -11,7 +11,7 @@ typedef enum {
     SELECT_REGEX,
     SELECT_GUID,
     SELECT_TYPE,
-    SELECT_AGGREGATOR
+    SELECT_AGGREGATION
 } SelectorKind;
 
 typedef struct {

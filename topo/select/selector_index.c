@@ -158,7 +158,7 @@ void selector_index_find(const SelectorIndex *index, const Fabric *fabric, const
     collect(index, value_key(SELECT_GUID, node->guid), numbers);
     collect(index, value_key(SELECT_GUID, port->guid), numbers);
     collect(index, value_key(SELECT_TYPE, node->type), numbers);
-    collect(index, value_key(SELECT_AGGREGATOR, 0), numbers);
+    collect(index, value_key(SELECT_AGGREGATION, 0), numbers);
     collect_by_name(index, node->name, numbers);
     if (forms == NAMES_SHORT_TOO && strcmp(node->name, node->short_name) != 0)
         collect_by_name(index, node->short_name, numbers);

@@ -38,7 +38,7 @@ typedef struct {
     ARRAY(Build) builds;
     Map machines_on_leaf, slots_on_leaf; /* counts, by build and leaf; and by slot too */
     uint32_t *machine_at;                /* by PortId of an adapter, plus one */
-} Survey;
+} RailSearch;
 
 static uint64_t family_of(const Node *node)
 {
@@ -56,43 +56,43 @@ static uint64_t slot_key(const Fabric *fabric, const Port *port)
     return hash_text(adapter_device(port_node(fabric, port))) + port->number;
 }
 
-static const Slot *slot_in(const Survey *survey, const Machine *machine, uint64_t key)
+static const Slot *slot_in(const RailSearch *search, const Machine *machine, uint64_t key)
 {
     for (uint32_t index = machine->first; index < machine->first + machine->count; index++)
-        if (survey->slots.items[index].key == key)
-            return &survey->slots.items[index];
+        if (search->slots.items[index].key == key)
+            return &search->slots.items[index];
     return NULL;
 }
 
 /* Several machines under one name have a slot twice, and are no evidence of anything. */
-static void add_machine(Survey *survey, const Hosts *hosts, const Host *host)
+static void add_machine(RailSearch *search, const Hosts *hosts, const Host *host)
 {
-    const Fabric *fabric = survey->fabric;
+    const Fabric *fabric = search->fabric;
     const Node *first = host_adapter(fabric, hosts, host, 0);
-    Machine machine = {family_of(first), .first = (uint32_t)survey->slots.count};
+    Machine machine = {family_of(first), .first = (uint32_t)search->slots.count};
     bool is_sound = !name_is_default(first->short_name);
     for (uint32_t index = 0; is_sound && index < host->count; index++) {
         NODE_PORTS_EACH (port, fabric, host_adapter(fabric, hosts, host, index)) {
             if (!is_sound || !port_neighbour_switch(fabric, port))
                 continue;
             const uint64_t key = slot_key(fabric, port);
-            is_sound = machine.count < SLOTS_MAX && !slot_in(survey, &machine, key);
-            ARRAY_PUSH(survey->slots, (Slot){key, port});
+            is_sound = machine.count < SLOTS_MAX && !slot_in(search, &machine, key);
+            ARRAY_PUSH(search->slots, (Slot){key, port});
             machine.count++;
         }
     }
     if (is_sound && machine.count)
-        ARRAY_PUSH(survey->machines, machine);
+        ARRAY_PUSH(search->machines, machine);
     else
-        survey->slots.count = machine.first;
+        search->slots.count = machine.first;
 }
 
-#define SLOTS_EACH(slot, survey, machine)                                                          \
-    for (const Slot *slot = (survey)->slots.items + (machine)->first,                              \
+#define SLOTS_EACH(slot, search, machine)                                                          \
+    for (const Slot *slot = (search)->slots.items + (machine)->first,                              \
                     *slot##_end = slot + (machine)->count;                                         \
          slot != slot##_end; slot++)
 
-static bool is_remnant_of(const Survey *survey, const Build *part, const Build *whole)
+static bool is_remnant_of(const RailSearch *search, const Build *part, const Build *whole)
 {
     const Machine *few = part->example, *all = whole->example;
     const bool is_rare = part->machines <= RARE_HOSTS_MAX + whole->machines / 50 &&
@@ -104,8 +104,8 @@ static bool is_remnant_of(const Survey *survey, const Build *part, const Build *
     if (few->family != all->family || few->count >= all->count || few->count * 2 < all->count ||
         !(is_rare || is_one_short))
         return false;
-    SLOTS_EACH (slot, survey, few)
-        if (!slot_in(survey, all, slot->key))
+    SLOTS_EACH (slot, search, few)
+        if (!slot_in(search, all, slot->key))
             return false;
     return true;
 }
@@ -118,39 +118,39 @@ static int compare_builds(const void *left, const void *right, void *context)
                                                     : ORDER(a, b);
 }
 
-static void find_builds(Survey *survey)
+static void find_builds(RailSearch *search)
 {
     Map by_slots = {0};
     Indices commonest = {0};
-    ARRAY_EACH (Machine, machine, survey->machines) {
+    ARRAY_EACH (Machine, machine, search->machines) {
         uint64_t key = machine->family;
-        SLOTS_EACH (slot, survey, machine)
+        SLOTS_EACH (slot, search, machine)
             key += hash_mix(slot->key);
         if ((machine->build = map_get(&by_slots, key)) == NONE) {
-            machine->build = (uint32_t)survey->builds.count;
+            machine->build = (uint32_t)search->builds.count;
             map_put(&by_slots, key, machine->build);
-            ARRAY_PUSH(survey->builds, (Build){machine, .whole = machine->build});
+            ARRAY_PUSH(search->builds, (Build){machine, .whole = machine->build});
             ARRAY_PUSH(commonest, machine->build);
         }
-        survey->builds.items[machine->build].machines++;
+        search->builds.items[machine->build].machines++;
     }
-    ARRAY_SORT(commonest, compare_builds, survey->builds.items);
-    for (uint32_t index = 0; index < survey->builds.count; index++) {
-        Build *build = &survey->builds.items[index];
+    ARRAY_SORT(commonest, compare_builds, search->builds.items);
+    for (uint32_t index = 0; index < search->builds.count; index++) {
+        Build *build = &search->builds.items[index];
         for (size_t rank = 0; rank < MIN(commonest.count, BUILDS_TRIED) && build->whole == index;
              rank++)
-            if (is_remnant_of(survey, build, &survey->builds.items[commonest.items[rank]]))
+            if (is_remnant_of(search, build, &search->builds.items[commonest.items[rank]]))
                 build->whole = commonest.items[rank];
     }
-    ARRAY_EACH (Machine, machine, survey->machines)
-        machine->build = survey->builds.items[machine->build].whole;
+    ARRAY_EACH (Machine, machine, search->machines)
+        machine->build = search->builds.items[machine->build].whole;
     ARRAY_FREE(commonest);
     map_free(&by_slots);
 }
 
-static NodeId leaf_of(const Survey *survey, const Slot *slot)
+static NodeId leaf_of(const RailSearch *search, const Slot *slot)
 {
-    return port_peer(survey->fabric, slot->port)->node;
+    return port_peer(search->fabric, slot->port)->node;
 }
 
 static uint64_t leaf_key(uint32_t build, NodeId leaf)
@@ -163,46 +163,46 @@ static uint32_t count_in(const Map *map, uint64_t key)
     return map_get(map, key) == NONE ? 0 : map_get(map, key);
 }
 
-static uint32_t votes(const Survey *survey, uint32_t build, NodeId leaf, uint64_t slot)
+static uint32_t votes(const RailSearch *search, uint32_t build, NodeId leaf, uint64_t slot)
 {
-    return count_in(&survey->slots_on_leaf, leaf_key(build, leaf) + slot);
+    return count_in(&search->slots_on_leaf, leaf_key(build, leaf) + slot);
 }
 
 /* Whether most hosts of that build on the leaf have this slot there. */
-static bool is_at_home(const Survey *survey, uint32_t build, NodeId leaf, uint64_t slot)
+static bool is_at_home(const RailSearch *search, uint32_t build, NodeId leaf, uint64_t slot)
 {
-    const uint32_t count = votes(survey, build, leaf, slot);
-    return count > 1 && count * 2 > count_in(&survey->machines_on_leaf, leaf_key(build, leaf));
+    const uint32_t count = votes(search, build, leaf, slot);
+    return count > 1 && count * 2 > count_in(&search->machines_on_leaf, leaf_key(build, leaf));
 }
 
-static bool is_first_on_its_leaf(const Survey *survey, const Machine *machine, const Slot *slot)
+static bool is_first_on_its_leaf(const RailSearch *search, const Machine *machine, const Slot *slot)
 {
-    const Slot *first = survey->slots.items + machine->first;
-    while (leaf_of(survey, first) != leaf_of(survey, slot))
+    const Slot *first = search->slots.items + machine->first;
+    while (leaf_of(search, first) != leaf_of(search, slot))
         first++;
     return first == slot;
 }
 
-static void count_votes(Survey *survey)
+static void count_votes(RailSearch *search)
 {
-    ARRAY_EACH (const Machine, machine, survey->machines) {
-        SLOTS_EACH (slot, survey, machine) {
-            const uint64_t key = leaf_key(machine->build, leaf_of(survey, slot));
-            survey->machine_at[port_id(survey->fabric, slot->port)] =
-                (uint32_t)(machine - survey->machines.items) + 1;
-            map_tally(&survey->slots_on_leaf, key + slot->key);
-            if (is_first_on_its_leaf(survey, machine, slot))
-                map_tally(&survey->machines_on_leaf, key);
+    ARRAY_EACH (const Machine, machine, search->machines) {
+        SLOTS_EACH (slot, search, machine) {
+            const uint64_t key = leaf_key(machine->build, leaf_of(search, slot));
+            search->machine_at[port_id(search->fabric, slot->port)] =
+                (uint32_t)(machine - search->machines.items) + 1;
+            map_tally(&search->slots_on_leaf, key + slot->key);
+            if (is_first_on_its_leaf(search, machine, slot))
+                map_tally(&search->machines_on_leaf, key);
         }
     }
-    ARRAY_EACH (const Machine, machine, survey->machines) {
-        Build *build = &survey->builds.items[machine->build];
-        SLOTS_EACH (slot, survey, machine) {
+    ARRAY_EACH (const Machine, machine, search->machines) {
+        Build *build = &search->builds.items[machine->build];
+        SLOTS_EACH (slot, search, machine) {
             const bool at_home =
-                is_at_home(survey, machine->build, leaf_of(survey, slot), slot->key);
+                is_at_home(search, machine->build, leaf_of(search, slot), slot->key);
             build->slots_seen++;
             build->slots_at_home += at_home;
-            build->homes += at_home && is_first_on_its_leaf(survey, machine, slot);
+            build->homes += at_home && is_first_on_its_leaf(search, machine, slot);
         }
     }
 }
@@ -217,60 +217,61 @@ static uint32_t rails_of(const Build *build)
 }
 
 /* The machine behind a switch port, if it is of that build. */
-static const Machine *machine_behind(const Survey *survey, const Port *socket, uint32_t build)
+static const Machine *machine_behind(const RailSearch *search, const Port *socket, uint32_t build)
 {
-    const uint32_t number = socket->peer == NONE ? 0 : survey->machine_at[socket->peer];
-    return number && survey->machines.items[number - 1].build == build
-               ? &survey->machines.items[number - 1]
+    const uint32_t number = socket->peer == NONE ? 0 : search->machine_at[socket->peer];
+    return number && search->machines.items[number - 1].build == build
+               ? &search->machines.items[number - 1]
                : NULL;
 }
 
 /* The leaf on which the hosts that share this one's leaves have that slot, or NULL. */
-static const Node *home_for(const Survey *survey, const Machine *machine, uint64_t key)
+static const Node *home_for(const RailSearch *search, const Machine *machine, uint64_t key)
 {
-    const Fabric *fabric = survey->fabric;
-    SLOTS_EACH (slot, survey, machine) {
-        if (!is_at_home(survey, machine->build, leaf_of(survey, slot), slot->key))
+    const Fabric *fabric = search->fabric;
+    SLOTS_EACH (slot, search, machine) {
+        if (!is_at_home(search, machine->build, leaf_of(search, slot), slot->key))
             continue;
-        NODE_PORTS_EACH (socket, fabric, fabric_node(fabric, leaf_of(survey, slot))) {
-            const Machine *neighbour = machine_behind(survey, socket, machine->build);
-            const Slot *same = neighbour ? slot_in(survey, neighbour, key) : NULL;
+        NODE_PORTS_EACH (socket, fabric, fabric_node(fabric, leaf_of(search, slot))) {
+            const Machine *neighbour = machine_behind(search, socket, machine->build);
+            const Slot *same = neighbour ? slot_in(search, neighbour, key) : NULL;
             if (same && slot_key(fabric, port_peer(fabric, socket)) == slot->key &&
-                is_at_home(survey, machine->build, leaf_of(survey, same), key))
-                return fabric_node(fabric, leaf_of(survey, same));
+                is_at_home(search, machine->build, leaf_of(search, same), key))
+                return fabric_node(fabric, leaf_of(search, same));
         }
     }
     return NULL;
 }
 
-static void check_rail(const Survey *survey, const Machine *machine, const Slot *slot, Rails *rails)
+static void check_rail(const RailSearch *search, const Machine *machine, const Slot *slot,
+                       Rails *rails)
 {
-    const Fabric *fabric = survey->fabric;
-    const NodeId leaf = leaf_of(survey, slot);
-    const uint32_t own = votes(survey, machine->build, leaf, slot->key);
-    if (is_at_home(survey, machine->build, leaf, slot->key))
+    const Fabric *fabric = search->fabric;
+    const NodeId leaf = leaf_of(search, slot);
+    const uint32_t own = votes(search, machine->build, leaf, slot->key);
+    if (is_at_home(search, machine->build, leaf, slot->key))
         return;
     NODE_PORTS_EACH (socket, fabric, fabric_node(fabric, leaf)) {
-        if (!machine_behind(survey, socket, machine->build))
+        if (!machine_behind(search, socket, machine->build))
             continue;
         const Port *usual = port_peer(fabric, socket);
-        const uint32_t count = votes(survey, machine->build, leaf, slot_key(fabric, usual));
+        const uint32_t count = votes(search, machine->build, leaf, slot_key(fabric, usual));
         /* A leaf that serves two rails, each for half of the hosts, is meant to. */
-        if (is_at_home(survey, machine->build, leaf, slot_key(fabric, usual)) && own * 2 <= count) {
+        if (is_at_home(search, machine->build, leaf, slot_key(fabric, usual)) && own * 2 <= count) {
             ARRAY_PUSH(rails->strays, (StrayAdapter){slot->port, usual, count,
-                                                     home_for(survey, machine, slot->key)});
+                                                     home_for(search, machine, slot->key)});
             return;
         }
     }
 }
 
 /* The port number that the host has on all of its leaves, or 0. */
-static uint8_t usual_socket(const Survey *survey, const Machine *machine)
+static uint8_t usual_socket(const RailSearch *search, const Machine *machine)
 {
     const uint8_t number =
-        port_peer(survey->fabric, survey->slots.items[machine->first].port)->number;
-    SLOTS_EACH (slot, survey, machine)
-        if (port_peer(survey->fabric, slot->port)->number != number)
+        port_peer(search->fabric, search->slots.items[machine->first].port)->number;
+    SLOTS_EACH (slot, search, machine)
+        if (port_peer(search->fabric, slot->port)->number != number)
             return 0;
     return number;
 }
@@ -290,64 +291,64 @@ static bool may_hide_an_adapter(const Fabric *fabric, const Node *leaf)
     return false;
 }
 
-static void check_presence(const Survey *survey, const Machine *machine, const Slot *wanted,
+static void check_presence(const RailSearch *search, const Machine *machine, const Slot *wanted,
                            bool is_anything_hidden, Rails *rails)
 {
-    const Fabric *fabric = survey->fabric;
-    const Build *build = &survey->builds.items[machine->build];
-    const Node *home = home_for(survey, machine, wanted->key);
-    const uint8_t number = rails_of(build) > 1 ? usual_socket(survey, machine) : 0;
+    const Fabric *fabric = search->fabric;
+    const Build *build = &search->builds.items[machine->build];
+    const Node *home = home_for(search, machine, wanted->key);
+    const uint8_t number = rails_of(build) > 1 ? usual_socket(search, machine) : 0;
     const Port *socket =
         home && number && number <= home->port_count ? node_port(fabric, home, number) : NULL;
     const bool is_free = socket && socket->link == LINK_NONE;
     if (is_free || !(home ? may_hide_an_adapter(fabric, home) : is_anything_hidden))
         ARRAY_PUSH(rails->missing,
-                   (MissingAdapter){survey->slots.items[machine->first].port, wanted->port,
+                   (MissingAdapter){search->slots.items[machine->first].port, wanted->port,
                                     machine->count, build->example->count, build->machines,
                                     is_free ? socket : NULL,
                                     .has_no_leaf = !home && rails_of(build) > 1});
 }
 
-static void find_oddities(const Survey *survey, Rails *rails)
+static void find_deviations(const RailSearch *search, Rails *rails)
 {
-    const Fabric *fabric = survey->fabric;
+    const Fabric *fabric = search->fabric;
     bool is_anything_hidden = fabric_may_hide_nodes(fabric);
     ARRAY_EACH (const NodeId, id, fabric->switches)
         is_anything_hidden =
             is_anything_hidden || may_hide_an_adapter(fabric, fabric_node(fabric, *id));
-    ARRAY_EACH (const Machine, machine, survey->machines) {
-        const Build *build = &survey->builds.items[machine->build];
-        SLOTS_EACH (slot, survey, machine)
+    ARRAY_EACH (const Machine, machine, search->machines) {
+        const Build *build = &search->builds.items[machine->build];
+        SLOTS_EACH (slot, search, machine)
             if (rails_of(build) > 1)
-                check_rail(survey, machine, slot, rails);
-        SLOTS_EACH (wanted, survey, build->example)
-            if (machine->count < build->example->count && !slot_in(survey, machine, wanted->key))
-                check_presence(survey, machine, wanted, is_anything_hidden, rails);
+                check_rail(search, machine, slot, rails);
+        SLOTS_EACH (wanted, search, build->example)
+            if (machine->count < build->example->count && !slot_in(search, machine, wanted->key))
+                check_presence(search, machine, wanted, is_anything_hidden, rails);
     }
 }
 
 Rails rails_make(const Fabric *fabric)
 {
-    Survey survey = {fabric, .machine_at = NEW(uint32_t, fabric->ports.count)};
+    RailSearch search = {fabric, .machine_at = NEW(uint32_t, fabric->ports.count)};
     Hosts hosts = hosts_make(fabric);
     ARRAY_EACH (const Host, host, hosts.all)
-        add_machine(&survey, &hosts, host);
+        add_machine(&search, &hosts, host);
     hosts_free(&hosts);
-    find_builds(&survey);
-    count_votes(&survey);
+    find_builds(&search);
+    count_votes(&search);
     Rails rails = {.count = 1};
     uint32_t most = 0;
-    ARRAY_EACH (const Build, build, survey.builds) {
+    ARRAY_EACH (const Build, build, search.builds) {
         rails.count = build->slots_seen > most ? rails_of(build) : rails.count;
         most = MAX(most, build->slots_seen);
     }
-    find_oddities(&survey, &rails);
-    ARRAY_FREE(survey.slots);
-    ARRAY_FREE(survey.machines);
-    ARRAY_FREE(survey.builds);
-    map_free(&survey.machines_on_leaf);
-    map_free(&survey.slots_on_leaf);
-    free(survey.machine_at);
+    find_deviations(&search, &rails);
+    ARRAY_FREE(search.slots);
+    ARRAY_FREE(search.machines);
+    ARRAY_FREE(search.builds);
+    map_free(&search.machines_on_leaf);
+    map_free(&search.slots_on_leaf);
+    free(search.machine_at);
     return rails;
 }
 

@@ -26,7 +26,7 @@ Summary summary_make(const Fabric *fabric)
     ARRAY_EACH (const Node, node, fabric->nodes) {
         summary.cas += node->type == NODE_CA;
         summary.routers += node->type == NODE_ROUTER;
-        summary.aggregators += node_is_aggregator(node);
+        summary.aggregation_nodes += node_is_aggregation(node);
     }
     ARRAY_EACH (const PortId, id, fabric->links)
         count_rate(&summary, link_rate(fabric, fabric_port(fabric, *id)));

@@ -9,7 +9,7 @@ typedef struct {
 } RateCount;
 
 typedef struct {
-    size_t switches, cas, routers, aggregators;
+    size_t switches, cas, routers, aggregation_nodes;
     ARRAY(RateCount) rates; /* commonest first; the caller frees them */
     size_t lid_ports, lids_used, unassigned;
     uint32_t lowest_lid, highest_lid;

@@ -1,6 +1,6 @@
 #include "ui/page/card.h"
 
-#include "analysis/audit/dossier.h"
+#include "analysis/audit/node_details.h"
 #include "analysis/table/internal.h"
 #include "topo/model/labels.h"
 #include "topo/parts/registry.h"
@@ -27,10 +27,11 @@ static int socket_count(const Fabric *fabric, const Node *node)
     return node->port_count - port_is_internal(fabric, last);
 }
 
-static void draw_socket(const Scene *scene, const Port *port, bool selected, int digits, Pen *pen)
+static void draw_socket(const AnalysedFabric *analysed, const Port *port, bool selected, int digits,
+                        Pen *pen)
 {
     const Finding *finding =
-        scene_finding(scene, scene->port_finding[port_id(scene->fabric, port)]);
+        analysed_finding(analysed, analysed->port_finding[port_id(analysed->fabric, port)]);
     const char *sign = finding                     ? "!"
                        : port->link == LINK_CABLED ? glyph(GLYPH_UP)
                        : port->link == LINK_NONE   ? glyph(GLYPH_DOWN)
@@ -51,9 +52,10 @@ static void draw_edge(Box *box, Glyph left, int inner, Glyph right)
 }
 
 /* As on the switch itself, odd ports are above even ones. */
-static void draw_panel(const Scene *scene, const Node *node, const Port *selected, Box *box)
+static void draw_panel(const AnalysedFabric *analysed, const Node *node, const Port *selected,
+                       Box *box)
 {
-    const int sockets = socket_count(scene->fabric, node);
+    const int sockets = socket_count(analysed->fabric, node);
     const int digits = sockets > 99 ? 3 : 2, pairs = (sockets + 1) / 2, room = box->width - 5;
     const int cell = digits + 1 + (pairs * (digits + 2) <= room || pairs * (digits + 1) > room);
     const int banks = (pairs + MAX(room / cell, 1) - 1) / MAX(room / cell, 1);
@@ -65,10 +67,10 @@ static void draw_panel(const Scene *scene, const Node *node, const Port *selecte
         for (int column = 0; column < across; column++) {
             const int number = (line / 2 * across + column) * 2 + line % 2 + 1;
             const Port *port =
-                number <= sockets ? node_port(scene->fabric, node, (unsigned)number) : NULL;
+                number <= sockets ? node_port(analysed->fabric, node, (unsigned)number) : NULL;
             pen_repeat(&pen, PLAIN, " ", port ? cell - digits - 1 : cell);
             if (port)
-                draw_socket(scene, port, port == selected, digits, &pen);
+                draw_socket(analysed, port, port == selected, digits, &pen);
         }
         pen_print(&pen, FAINT, " %s", glyph(GLYPH_UPRIGHT));
     }
@@ -78,21 +80,22 @@ static void draw_panel(const Scene *scene, const Node *node, const Port *selecte
               glyph(GLYPH_DOWN));
 }
 
-void draw_card(const Scene *scene, const Node *node, const Port *selected, Box *box)
+void draw_card(const AnalysedFabric *analysed, const Node *node, const Port *selected, Box *box)
 {
     const bool is_switch = node->type == NODE_SWITCH;
-    const Port *endpoint = is_switch ? node_port(scene->fabric, node, 0) : selected;
+    const Port *endpoint = is_switch ? node_port(analysed->fabric, node, 0) : selected;
     const LidClass *lid_class =
-        endpoint ? placement_class(&scene->audit.placement, port_id(scene->fabric, endpoint))
+        endpoint ? placement_class(&analysed->audit.placement, port_id(analysed->fabric, endpoint))
                  : NULL;
     Pen title = box_line(box), facts = box_line(box);
     pen_text(&title, BOLD, node->label);
-    pen_print(&title, FAINT, "  %s",
-              is_switch
-                  ? label("%s switch",
-                          tier_label(scene->shape.tiers.of[node_id(scene->fabric, node)]).text)
-                        .text
-                  : node_kind_noun(node));
+    pen_print(
+        &title, FAINT, "  %s",
+        is_switch
+            ? label("%s switch",
+                    tier_label(analysed->shape.tiers.of[node_id(analysed->fabric, node)]).text)
+                  .text
+            : node_kind_noun(node));
     if (strcmp(node->label, node->whole_label) != 0)
         pen_print(&title, FAINT, "  %s", node->name);
     pen_print(&facts, PLAIN, "GUID %s", node->guid ? guid_label(node->guid).text : "unknown");
@@ -107,9 +110,10 @@ void draw_card(const Scene *scene, const Node *node, const Port *selected, Box *
         pen_print(&facts, FAINT, "  device 0x%04x", node->device_id);
     Box more = *box;
     more.height = MIN(more.height, DESCRIPTION_LINES);
-    box_paragraph(&more, PLAIN, described(scene->fabric, node_port(scene->fabric, node, 0)).text);
+    box_paragraph(&more, PLAIN,
+                  described(analysed->fabric, node_port(analysed->fabric, node, 0)).text);
     box_take_top(box, more.y - box->y);
     if (is_switch)
-        draw_panel(scene, node, selected, box);
+        draw_panel(analysed, node, selected, box);
     box_take_top(box, !is_switch || box->height > 12);
 }

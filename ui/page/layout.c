@@ -33,8 +33,8 @@ static void measure_row(Page *page, Row *row)
 static void measure_sample(Page *page)
 {
     const size_t count = page_row_count(page), stride = count / ROWS_SAMPLED + 1;
-    const Scene *scene = page->sight->scene;
-    size_t findings = scene && scene->audit.findings.count ? 0 : FINDINGS_SAMPLED;
+    const AnalysedFabric *analysed = page->ui->analysed;
+    size_t findings = analysed && analysed->audit.findings.count ? 0 : FINDINGS_SAMPLED;
     Row row;
     for (size_t index = 0; index < page->columns.count; index++)
         ARRAY_PUSH(page->measures, (Measure){0});
@@ -43,7 +43,7 @@ static void measure_sample(Page *page)
         if (!is_sampled && findings >= FINDINGS_SAMPLED)
             continue;
         page_row(page, index, &row);
-        const bool has_finding = scene && scene_finding_at(scene, row.port);
+        const bool has_finding = analysed && analysed_finding_at(analysed, row.port);
         findings += has_finding;
         if (is_sampled || has_finding)
             measure_row(page, &row);

@@ -12,13 +12,14 @@
 #define PREVIEW_WIDTH 72
 
 /* Only the node's label is cut: what comes before it and its port stay. */
-static void draw_name(const Scene *scene, const Node *node, const char *text, int width,
+static void draw_name(const AnalysedFabric *analysed, const Node *node, const char *text, int width,
                       Style style, Pen *pen)
 {
     const char *start = strstr(text, node->label);
     const int before = start ? (int)(text_width(text) - text_width(start)) : 0,
               around = (int)text_width(text) - (int)text_width(node->label);
-    pen_name(pen, style, text, width, before + cuts_head(&scene->cuts, node, width - around));
+    pen_name(pen, style, text, width,
+             before + abbreviations_head(&analysed->abbreviations, node, width - around));
 }
 
 /* The fault is at the end of the first clause, so further clauses go first, and then the middle. */
@@ -49,7 +50,7 @@ static void draw_cells(const Page *page, Row *row, const int *widths, Style styl
         const Cell cell = row ? row_cell(row, column) : cell_text(title.text);
         const char *text = cell_shown(&cell, &buffer);
         if (cell.node)
-            draw_name(page->sight->scene, cell.node, text, widths[index], style, pen);
+            draw_name(page->ui->analysed, cell.node, text, widths[index], style, pen);
         else if (page->kind->has_sentences)
             draw_sentence(text, MIN(widths[index], pen_room(pen)), style, pen);
         else
@@ -61,8 +62,9 @@ static void draw_cells(const Page *page, Row *row, const int *widths, Style styl
 static void draw_row(const Page *page, Row *row, const int *widths, Pen pen)
 {
     const PageKind *kind = page->kind;
-    const Style style =
-        kind->style ? kind->style(row) : finding_style(scene_finding_at(scene_of(row), row->port));
+    const Style style = kind->style
+                            ? kind->style(row)
+                            : finding_style(analysed_finding_at(analysed_of(row), row->port));
     const Label heading = kind->heading ? kind->heading(row) : (Label){""};
     if (*heading.text)
         pen_text(&pen, BOLD, heading.text);
@@ -81,7 +83,7 @@ static void scroll_to_cursor(Page *page, size_t visible)
 
 static Label why_empty(const Page *page)
 {
-    const Parts missing = page_missing_parts(page->kind, page->sight);
+    const Parts missing = page_missing_parts(page->kind, page->ui);
     EACH_PART (part)
         if (missing & (*part)->bit)
             return (*part)->use == READ_USUALLY
@@ -118,7 +120,7 @@ static void draw_list(Page *page, Box box)
     free(widths);
 }
 
-static void draw_preview(const Scene *scene, const Port *port, Box box)
+static void draw_preview(const AnalysedFabric *analysed, const Port *port, Box box)
 {
     for (int line = 0; line < box.height; line++)
         pen_text(&(Pen){box.y + line, box.x, box.x + 1}, FAINT, glyph(GLYPH_UPRIGHT));
@@ -126,11 +128,11 @@ static void draw_preview(const Scene *scene, const Port *port, Box box)
     box.width--;
     if (!port)
         return;
-    const Port *peer = port_peer(scene->fabric, port);
-    draw_card(scene, port_node(scene->fabric, port), port, &box);
+    const Port *peer = port_peer(analysed->fabric, port);
+    draw_card(analysed, port_node(analysed->fabric, port), port, &box);
     if (peer)
-        draw_card(scene, port_node(scene->fabric, peer), peer, &box);
-    draw_finding(scene_finding_at(scene, port), &box);
+        draw_card(analysed, port_node(analysed->fabric, peer), peer, &box);
+    draw_finding(analysed_finding_at(analysed, port), &box);
 }
 
 void draw_page(Page *page, Box box)
@@ -138,7 +140,7 @@ void draw_page(Page *page, Box box)
     const PageKind *kind = page->kind;
     Row row;
     if (kind->has_preview && box.width >= PREVIEW_FROM_WIDTH && page_row_count(page))
-        draw_preview(page->sight->scene, page_selected_port(page),
+        draw_preview(page->ui->analysed, page_selected_port(page),
                      box_take_right(&box, PREVIEW_WIDTH));
     /* On a small screen the banner and the footer give way to the list. */
     const int kept = MIN(box.height, (int)MIN(page->whole.row_count + 1, LIST_HEIGHT_MIN));

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-Page *page_make(const PageKind *kind, const Sight *sight)
+Page *page_make(const PageKind *kind, const UiState *ui)
 {
     Page *page = NEW(Page, 1);
-    *page = (Page){kind, sight, .shows_internal = kind->shows_internal};
+    *page = (Page){kind, ui, .shows_internal = kind->shows_internal};
     return page;
 }
 
@@ -40,7 +40,7 @@ void page_add(Page *page, uint64_t key, PortId port, uint32_t value)
 
 void page_add_port(Page *page, const Port *port)
 {
-    const Fabric *fabric = page->sight->scene->fabric;
+    const Fabric *fabric = page->ui->analysed->fabric;
     page_add(page, port_key(fabric, port), port_id(fabric, port), 0);
 }
 
@@ -59,7 +59,7 @@ static uint64_t scale_of_rule(const char *name)
 
 GETTER(get_badge)
 {
-    const Finding *finding = scene_finding_at(scene_of(row), row->port);
+    const Finding *finding = analysed_finding_at(analysed_of(row), row->port);
     return finding ? (Cell){CELL_TEXT, .text = finding->rule->name, .show = show_badge,
                             .scale = scale_of_rule}
                    : (Cell){CELL_NULL, .shown = ""};
@@ -72,9 +72,9 @@ static bool open_item(Row *row)
     return true;
 }
 
-Parts page_missing_parts(const PageKind *kind, const Sight *sight)
+Parts page_missing_parts(const PageKind *kind, const UiState *ui)
 {
-    return kind->list && sight->scene ? kind->list->needs & ~sight->scene->fabric->parts : 0;
+    return kind->list && ui->analysed ? kind->list->needs & ~ui->analysed->fabric->parts : 0;
 }
 
 static void gather_columns(Page *page, const Table *list)
@@ -95,16 +95,16 @@ static void gather_columns(Page *page, const Table *list)
 static void make_table(Page *page)
 {
     const PageKind *kind = page->kind;
-    const Scene *scene = page->sight->scene;
-    const Fabric *fabric = scene ? scene->fabric : NULL;
-    const Placement *placement = scene ? &scene->audit.placement : NULL;
+    const AnalysedFabric *analysed = page->ui->analysed;
+    const Fabric *fabric = analysed ? analysed->fabric : NULL;
+    const Placement *placement = analysed ? &analysed->audit.placement : NULL;
     /* Only the columns are wanted of a list whose rows are not. */
     static const Fabric nothing;
     Table table =
         kind->list ? kind->list->make(kind->collect ? &nothing : fabric, placement) : (Table){0};
     gather_columns(page, &table);
     page->items.count = 0;
-    if (kind->collect || page_missing_parts(kind, page->sight)) {
+    if (kind->collect || page_missing_parts(kind, page->ui)) {
         table_free(&table);
         if (kind->collect)
             kind->collect(page);
@@ -122,13 +122,13 @@ static void make_table(Page *page)
 
 static bool is_clutter(const Row *row)
 {
-    return row->port && scene_of(row)->is_clutter[port_id(row->fabric, row->port)];
+    return row->port && analysed_of(row)->is_clutter[port_id(row->fabric, row->port)];
 }
 
 static void select_rows(Page *page)
 {
-    const Scene *scene = page->sight->scene;
-    TableQuery query = {.names = {true, scene ? scene->ranks : NULL},
+    const AnalysedFabric *analysed = page->ui->analysed;
+    TableQuery query = {.names = {true, analysed ? analysed->ranks : NULL},
                         .is_clutter = page->shows_internal ? NULL : is_clutter};
     query_add_typed(&query, page->filter);
     if (page->sort_column)
@@ -174,7 +174,7 @@ static void find_selection(Page *page)
 
 void page_update(Page *page)
 {
-    if (page->has_rows || (!page->sight->scene && !page->kind->is_overlay))
+    if (page->has_rows || (!page->ui->analysed && !page->kind->is_overlay))
         return;
     if (!page->has_table)
         make_table(page);

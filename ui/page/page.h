@@ -4,8 +4,8 @@
 
 #include "analysis/table/query.h"
 #include "report/list/list.h"
-#include "ui/scene/sight.h"
 #include "ui/screen/prompt.h"
+#include "ui/state/ui_state.h"
 
 typedef struct Page Page;
 typedef struct PageKind PageKind;
@@ -66,7 +66,7 @@ typedef struct {
 
 struct Page {
     const PageKind *kind;
-    const Sight *sight;
+    const UiState *ui;
     Bookmark subject, other;
     Map marks; /* the kind's own */
 
@@ -86,7 +86,7 @@ struct Page {
     ARRAY(Measure) measures; /* by column; the widget fills them */
 };
 
-Page *page_make(const PageKind *kind, const Sight *sight);
+Page *page_make(const PageKind *kind, const UiState *ui);
 void page_free(Page *page);
 /* After a change of its filter or order; and of what it is about. */
 void page_expire_rows(Page *page);
@@ -106,16 +106,16 @@ static inline size_t page_row_count(const Page *page)
 bool page_row(const Page *page, size_t index, Row *row);
 const Port *page_selected_port(const Page *page); /* may be NULL */
 /* The parts that its list needs and the fabric lacks. */
-Parts page_missing_parts(const PageKind *kind, const Sight *sight);
+Parts page_missing_parts(const PageKind *kind, const UiState *ui);
 
 static inline const Page *page_of(const Row *row)
 {
     return row->table->viewer;
 }
 
-static inline const Scene *scene_of(const Row *row)
+static inline const AnalysedFabric *analysed_of(const Row *row)
 {
-    return page_of(row)->sight->scene;
+    return page_of(row)->ui->analysed;
 }
 
 /* Of a collected row. */

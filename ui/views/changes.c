@@ -6,22 +6,22 @@
 #define FOOTER_HEIGHT 2
 #define DATE_LENGTH 10 /* "2026-03-01" */
 
-static bool shows_recording(const Sight *sight)
+static bool shows_recording(const UiState *ui)
 {
-    return sight->options->recording && !sight->old;
+    return ui->options->recording && !ui->old;
 }
 
 static const Event *event_of(const Row *row)
 {
-    return &page_of(row)->sight->events.items[value_of(row)];
+    return &page_of(row)->ui->events.items[value_of(row)];
 }
 
 static void collect(Page *page)
 {
-    const Sight *sight = page->sight;
-    const Fabric *fabric = sight->scene->fabric;
-    for (uint32_t index = (uint32_t)sight->events.count; index--;) {
-        const Node *node = fabric_find_node(fabric, sight->events.items[index].guid);
+    const UiState *ui = page->ui;
+    const Fabric *fabric = ui->analysed->fabric;
+    for (uint32_t index = (uint32_t)ui->events.count; index--;) {
+        const Node *node = fabric_find_node(fabric, ui->events.items[index].guid);
         const Port *port =
             node ? node_port(fabric, node, node->type != NODE_SWITCH && node->port_count) : NULL;
         page_add(page, index + 1, port ? port_id(fabric, port) : NONE, index);
@@ -69,15 +69,15 @@ static Style style(const Row *row)
 
 static void banner(const Page *page, Box *box)
 {
-    const Sight *sight = page->sight;
+    const UiState *ui = page->ui;
     Pen pen = box_line(box);
-    if (shows_recording(sight))
+    if (shows_recording(ui))
         pen_text(&pen, BOLD, "The recording's timeline. Enter opens the fabric as it was then.");
-    else if (sight->old)
-        pen_print(&pen, BOLD, "Changes since %s", sight->old_name.text);
-    else if (sight->rescans)
+    else if (ui->old)
+        pen_print(&pen, BOLD, "Changes since %s", ui->old_name.text);
+    else if (ui->rescans)
         pen_print(&pen, BOLD, "Changes from scan to scan, over %s",
-                  counted(sight->rescans, "rescan").text);
+                  counted(ui->rescans, "rescan").text);
     else
         pen_text(&pen, BOLD,
                  "Nothing to compare with yet: r scans again, d takes a snapshot or dump.");
@@ -93,10 +93,10 @@ static void footer(const Row *row, Box *box)
 }
 
 /* The snapshot that shows the event, or else the last before it, or else the first. */
-static const char *snapshot_for(const Sight *sight, const Event *event)
+static const char *snapshot_for(const UiState *ui, const Event *event)
 {
     const Event *best = NULL;
-    ARRAY_EACH (const Event, other, sight->events) {
+    ARRAY_EACH (const Event, other, ui->events) {
         if (!event_is(other, EVENT_SNAPSHOT))
             continue;
         if (!strcmp(other->snapshot, event->snapshot))
@@ -109,8 +109,8 @@ static const char *snapshot_for(const Sight *sight, const Event *event)
 
 static Step enter(const Row *row)
 {
-    const Sight *sight = page_of(row)->sight;
-    const char *snapshot = shows_recording(sight) ? snapshot_for(sight, event_of(row)) : NULL;
+    const UiState *ui = page_of(row)->ui;
+    const char *snapshot = shows_recording(ui) ? snapshot_for(ui, event_of(row)) : NULL;
     if (snapshot)
         return (Step){STEP_OPEN_FILE, .text = snapshot};
     return row->port ? (Step){STEP_OPEN_NODE, .port = row->port}

@@ -14,7 +14,7 @@ static bool is_unfolded(const Page *page, const Node *node)
 
 static void collect_switch(Page *page, const Node *node)
 {
-    const Fabric *fabric = page->sight->scene->fabric;
+    const Fabric *fabric = page->ui->analysed->fabric;
     page_add_port(page, node_port(fabric, node, 0));
     if (!is_unfolded(page, node) && !*page->filter)
         return;
@@ -27,12 +27,12 @@ static void collect_switch(Page *page, const Node *node)
 
 static void collect(Page *page)
 {
-    const Scene *scene = page->sight->scene;
-    const Fabric *fabric = scene->fabric;
-    for (uint32_t tier = scene->shape.tiers.top; tier; tier--) {
+    const AnalysedFabric *analysed = page->ui->analysed;
+    const Fabric *fabric = analysed->fabric;
+    for (uint32_t tier = analysed->shape.tiers.top; tier; tier--) {
         page_add(page, tier, NONE, tier);
-        ARRAY_EACH (const NodeId, id, scene->by_name)
-            if (scene->shape.tiers.of[*id] == tier)
+        ARRAY_EACH (const NodeId, id, analysed->by_name)
+            if (analysed->shape.tiers.of[*id] == tier)
                 collect_switch(page, fabric_node(fabric, *id));
     }
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
@@ -46,12 +46,12 @@ static void collect(Page *page)
 
 static Label heading(const Row *row)
 {
-    const Scene *scene = scene_of(row);
+    const AnalysedFabric *analysed = analysed_of(row);
     size_t count = 0;
     if (row->port)
         return (Label){""};
-    ARRAY_EACH (const NodeId, id, scene->fabric->switches)
-        count += scene->shape.tiers.of[*id] == value_of(row);
+    ARRAY_EACH (const NodeId, id, analysed->fabric->switches)
+        count += analysed->shape.tiers.of[*id] == value_of(row);
     return label("%s: %s", tier_label(value_of(row)).text, counted(count, "switch").text);
 }
 
@@ -129,7 +129,7 @@ static GETTER(get_carried)
 
 static void sideways(Page *page, int direction)
 {
-    const Fabric *fabric = page->sight->scene->fabric;
+    const Fabric *fabric = page->ui->analysed->fabric;
     const Port *port = page_selected_port(page);
     const Node *node = !port                          ? NULL
                        : port_on_switch(fabric, port) ? port_node(fabric, port)

@@ -15,10 +15,10 @@ static double share_of(size_t part, size_t whole)
     return whole ? (double)part / (double)whole : 0;
 }
 
-static Panel tiers_panel(const Digest *digest)
+static Panel tiers_panel(const Statistics *statistics)
 {
     Panel panel = {.title = "SWITCHES, AND PORTS UP"};
-    ARRAY_EACH (const Share, tier, digest->tiers)
+    ARRAY_EACH (const Share, tier, statistics->tiers)
         panel_add(
             &panel, PLAIN, label("%s %s", grouped_digits(tier->count).text, tier->name).text,
             label("%s/%s", grouped_digits(tier->part).text, grouped_digits(tier->whole).text).text,
@@ -63,9 +63,9 @@ static Panel sms_panel(const Fabric *fabric)
     return panel;
 }
 
-static Panel lids_panel(const Scene *scene)
+static Panel lids_panel(const AnalysedFabric *analysed)
 {
-    const Placement *placement = &scene->audit.placement;
+    const Placement *placement = &analysed->audit.placement;
     Panel panel = {.title = placement->plan ? "LIDS IN USE, BY CLASS" : "LIDS IN USE"};
     for (size_t index = 0; placement->plan && index < placement->plan->classes.count; index++) {
         const ClassUse *use = &placement->use[index];
@@ -79,7 +79,7 @@ static Panel lids_panel(const Scene *scene)
             label("%s/%s", grouped_digits(use->used).text, grouped_digits(use->size).text).text,
             share_of(use->used, use->size));
     }
-    ARRAY_EACH (const Share, kind, scene->digest.lid_kinds)
+    ARRAY_EACH (const Share, kind, analysed->statistics.lid_kinds)
         if (!placement->plan)
             panel_add(&panel, kind->part ? PLAIN : WARNING,
                       label("%-8s %s", kind->name,
@@ -99,14 +99,14 @@ static Label link_name(const Fabric *fabric, const Port *port, bool both_ends, c
     return label("%s %s %s", port_label(fabric, port).text, joint, port_label(fabric, peer).text);
 }
 
-static Panel busiest_panel(const Scene *scene, bool both_ends)
+static Panel busiest_panel(const AnalysedFabric *analysed, bool both_ends)
 {
-    const Ranking *ranking = &scene->digest.busiest;
+    const Ranking *ranking = &analysed->statistics.busiest;
     Panel panel = {"BUSIEST LINKS", .ends_anywhere = true};
     for (const RankedLink *link = ranking->items;
          link < ranking->items + ranking->count && link->value >= IDLE_BELOW; link++)
         panel_add(&panel, link->value > NEARLY_FULL ? WARNING : PLAIN,
-                  link_name(scene->fabric, fabric_port(scene->fabric, link->port), both_ends,
+                  link_name(analysed->fabric, fabric_port(analysed->fabric, link->port), both_ends,
                             glyph(GLYPH_ARROW))
                       .text,
                   label("%.1f%%", link->value * 100).text, link->value);
@@ -115,27 +115,27 @@ static Panel busiest_panel(const Scene *scene, bool both_ends)
     return panel;
 }
 
-static Panel no_traffic_panel(const Sight *sight)
+static Panel no_traffic_panel(const UiState *ui)
 {
-    const Scene *scene = sight->scene;
+    const AnalysedFabric *analysed = ui->analysed;
     Panel panel = {"BUSIEST LINKS", .is_extra = true};
-    if (!scene->digest.busiest.count && sight->options->source.recount &&
-        fabric_has_counters(scene->fabric))
+    if (!analysed->statistics.busiest.count && ui->options->source.recount &&
+        fabric_has_counters(analysed->fabric))
         panel_add(&panel, FAINT,
-                  scene->fabric->parts & PART_SAMPLES ? "no traffic could be measured"
-                                                      : "press a to measure the traffic",
+                  analysed->fabric->parts & PART_SAMPLES ? "no traffic could be measured"
+                                                         : "press a to measure the traffic",
                   "", NO_BAR);
     return panel;
 }
 
-static Panel worst_panel(const Scene *scene, bool both_ends)
+static Panel worst_panel(const AnalysedFabric *analysed, bool both_ends)
 {
-    const Fabric *fabric = scene->fabric;
-    const Ranking *ranking = &scene->digest.worst;
+    const Fabric *fabric = analysed->fabric;
+    const Ranking *ranking = &analysed->statistics.worst;
     Panel panel = {"LINKS WITH MOST ERRORS", .ends_anywhere = true};
     for (const RankedLink *link = ranking->items; link < ranking->items + ranking->count; link++) {
         const Port *port = fabric_port(fabric, link->port);
-        panel_add(&panel, finding_style(scene_finding_at(scene, port)),
+        panel_add(&panel, finding_style(analysed_finding_at(analysed, port)),
                   link_name(fabric, port, both_ends, "to").text,
                   grouped_digits((uint64_t)MIN(link->value, 1e18)).text,
                   link->value / ranking->items[0].value);
@@ -148,17 +148,18 @@ static Panel worst_panel(const Scene *scene, bool both_ends)
     return panel;
 }
 
-static Panel switches_panel(const Scene *scene)
+static Panel switches_panel(const AnalysedFabric *analysed)
 {
-    const Digest *digest = &scene->digest;
-    Panel panel = {digest->busiest.count ? "EACH SWITCH'S BUSIEST PORT" : "EACH SWITCH'S PORTS UP",
+    const Statistics *statistics = &analysed->statistics;
+    Panel panel = {statistics->busiest.count ? "EACH SWITCH'S BUSIEST PORT"
+                                             : "EACH SWITCH'S PORTS UP",
                    .is_extra = true};
-    ARRAY_EACH (const SwitchCell, cell, digest->switches) {
-        const Finding *finding = scene_finding(scene, scene->node_finding[cell->node]);
-        if (digest->switches.count <= SWITCHES_NAMED_MAX)
+    ARRAY_EACH (const SwitchCell, cell, statistics->switches) {
+        const Finding *finding = analysed_finding(analysed, analysed->node_finding[cell->node]);
+        if (statistics->switches.count <= SWITCHES_NAMED_MAX)
             panel_add(
                 &panel, finding_style(finding),
-                label("%s%s", fabric_node(scene->fabric, cell->node)->label, finding ? " !" : "")
+                label("%s%s", fabric_node(analysed->fabric, cell->node)->label, finding ? " !" : "")
                     .text,
                 cell->level < 0 ? "?" : label("%.0f%%", cell->level * 100).text, cell->level);
     }
@@ -190,24 +191,25 @@ static Panel origin_panel(const Fabric *fabric)
     return panel;
 }
 
-void draw_figures(const Sight *sight, Box *box)
+void draw_figures(const UiState *ui, Box *box)
 {
-    const Scene *scene = sight->scene;
-    const Digest *digest = &scene->digest;
+    const AnalysedFabric *analysed = ui->analysed;
+    const Statistics *statistics = &analysed->statistics;
     const bool both_ends = box->width >= BOTH_ENDS_FROM_WIDTH;
     Panel panels[] = {
-        tiers_panel(digest),
-        sms_panel(scene->fabric),
-        busiest_panel(scene, both_ends),
-        shares_panel((Panel){.title = "LINK RATES"}, &digest->rates, NULL),
-        lids_panel(scene),
-        worst_panel(scene, both_ends),
-        no_traffic_panel(sight),
-        origin_panel(scene->fabric),
-        switches_panel(scene),
-        shares_panel((Panel){"HOSTS, BY NAME", .is_extra = true}, &digest->families, "adapter"),
-        shares_panel((Panel){"LEAVES, BY THEIR CABLES", .is_extra = true}, &digest->leaves, NULL),
-        shares_panel((Panel){"ADAPTERS, BY POD", .is_extra = true}, &digest->pods, "switch"),
+        tiers_panel(statistics),
+        sms_panel(analysed->fabric),
+        busiest_panel(analysed, both_ends),
+        shares_panel((Panel){.title = "LINK RATES"}, &statistics->rates, NULL),
+        lids_panel(analysed),
+        worst_panel(analysed, both_ends),
+        no_traffic_panel(ui),
+        origin_panel(analysed->fabric),
+        switches_panel(analysed),
+        shares_panel((Panel){"HOSTS, BY NAME", .is_extra = true}, &statistics->families, "adapter"),
+        shares_panel((Panel){"LEAVES, BY THEIR CABLES", .is_extra = true}, &statistics->leaves,
+                     NULL),
+        shares_panel((Panel){"ADAPTERS, BY POD", .is_extra = true}, &statistics->pods, "switch"),
     };
     draw_panels(panels, COUNT_OF(panels), box);
 }

@@ -15,7 +15,7 @@ typedef enum { MAP_OUTSIDE, MAP_FREE, MAP_USED, MAP_STRAY } MapCell;
 
 /* Without a plan the lanes are the adapters, the switches, and the nodes inside switches. */
 typedef struct {
-    const Scene *scene;
+    const AnalysedFabric *analysed;
     const LidPlan *plan;
     uint32_t top, width, lanes;
     uint8_t cells[CLASSES_SHOWN + 1][MAP_WIDTH_MAX]; /* the last is for ports without a class */
@@ -33,8 +33,8 @@ static void paint_lids(LidMap *map, uint32_t lane, uint32_t first, uint32_t last
 
 static void fill_map(LidMap *map)
 {
-    const Fabric *fabric = map->scene->fabric;
-    const Placement *placement = &map->scene->audit.placement;
+    const Fabric *fabric = map->analysed->fabric;
+    const Placement *placement = &map->analysed->audit.placement;
     for (uint32_t lane = 0; map->plan && lane < map->lanes; lane++)
         ARRAY_EACH (const LidRange, range, map->plan->classes.items[lane].ranges)
             map->top = MAX(map->top, range->last);
@@ -66,7 +66,7 @@ static void draw_lane(const LidMap *map, uint32_t lane, const char *name, Box *b
         pen_text(&pen, styles[map->cells[lane][column]], signs[map->cells[lane][column]]);
     pen_text(&pen, FAINT, glyph(GLYPH_UPRIGHT));
     const ClassUse *use =
-        map->plan && lane < map->lanes ? &map->scene->audit.placement.use[lane] : NULL;
+        map->plan && lane < map->lanes ? &map->analysed->audit.placement.use[lane] : NULL;
     pen_print(&pen, PLAIN, " %s",
               use ? label("%u/%u used", use->used, use->size).text
                   : counted(map->ports[lane], "port").text);
@@ -74,10 +74,10 @@ static void draw_lane(const LidMap *map, uint32_t lane, const char *name, Box *b
         pen_print(&pen, BAD | BOLD, " %s", counted(use->strays, "stray").text);
 }
 
-static uint32_t highest_lid(const Scene *scene)
+static uint32_t highest_lid(const AnalysedFabric *analysed)
 {
     size_t highest = 0;
-    ARRAY_EACH (const Share, kind, scene->digest.lid_kinds)
+    ARRAY_EACH (const Share, kind, analysed->statistics.lid_kinds)
         highest = MAX(highest, kind->whole);
     return (uint32_t)highest;
 }
@@ -85,11 +85,11 @@ static uint32_t highest_lid(const Scene *scene)
 static void banner(const Page *page, Box *box)
 {
     static const char *const kinds[] = {"adapters", "switches", "built in"};
-    const LidPlan *plan = page->sight->scene->audit.placement.plan;
+    const LidPlan *plan = page->ui->analysed->audit.placement.plan;
     const int width = MIN(MAX(box->width - 3 - NAME_WIDTH - FIGURES_WIDTH, 14), MAP_WIDTH_MAX);
-    LidMap map = {page->sight->scene, plan, highest_lid(page->sight->scene) | 0x3F, (uint32_t)width,
+    LidMap map = {page->ui->analysed, plan, highest_lid(page->ui->analysed) | 0x3F, (uint32_t)width,
                   .lanes = plan ? (uint32_t)MIN(plan->classes.count, CLASSES_SHOWN)
-                                : 2U + (page->sight->scene->digest.built_in > 0)};
+                                : 2U + (page->ui->analysed->statistics.built_in > 0)};
     fill_map(&map);
     Pen axis = box_line(box);
     pen_repeat(&axis, PLAIN, " ", NAME_WIDTH);
@@ -110,7 +110,7 @@ static void banner(const Page *page, Box *box)
 
 static void collect(Page *page)
 {
-    const Fabric *fabric = page->sight->scene->fabric;
+    const Fabric *fabric = page->ui->analysed->fabric;
     ARRAY_EACH (const PortId, id, fabric->endpoints)
         page_add_port(page, fabric_port(fabric, *id));
 }

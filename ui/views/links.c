@@ -6,20 +6,20 @@
 #include "analysis/table/counter_columns.h"
 
 /* Each is listed once, under its leaf or whichever switch is nearer to the hosts. */
-static bool stands_for_cable(const Scene *scene, const Port *port)
+static bool stands_for_cable(const AnalysedFabric *analysed, const Port *port)
 {
-    const Node *far = port_neighbour_switch(scene->fabric, port);
-    const uint32_t own = scene->shape.tiers.of[port->node],
-                   other = far ? scene->shape.tiers.of[node_id(scene->fabric, far)] : 0;
-    return own && other && own != other ? own < other : port_is_first_end(scene->fabric, port);
+    const Node *far = port_neighbour_switch(analysed->fabric, port);
+    const uint32_t own = analysed->shape.tiers.of[port->node],
+                   other = far ? analysed->shape.tiers.of[node_id(analysed->fabric, far)] : 0;
+    return own && other && own != other ? own < other : port_is_first_end(analysed->fabric, port);
 }
 
 static void collect(Page *page)
 {
-    const Scene *scene = page->sight->scene;
-    ARRAY_EACH (const NodeId, id, scene->by_name)
-        NODE_PORTS_EACH (port, scene->fabric, fabric_node(scene->fabric, *id))
-            if (stands_for_cable(scene, port))
+    const AnalysedFabric *analysed = page->ui->analysed;
+    ARRAY_EACH (const NodeId, id, analysed->by_name)
+        NODE_PORTS_EACH (port, analysed->fabric, fabric_node(analysed->fabric, *id))
+            if (stands_for_cable(analysed, port))
                 page_add_port(page, port);
 }
 

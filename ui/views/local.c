@@ -5,13 +5,13 @@
 
 static void collect(Page *page)
 {
-    for (uint32_t index = 0; index < page->sight->scene->local_lines.count; index++)
+    for (uint32_t index = 0; index < page->ui->analysed->local_lines.count; index++)
         page_add(page, index + 1, NONE, index);
 }
 
 static const char *line_of(const Row *row)
 {
-    return scene_of(row)->local_lines.items[value_of(row)];
+    return analysed_of(row)->local_lines.items[value_of(row)];
 }
 
 static GETTER(get_line)

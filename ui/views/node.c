@@ -12,14 +12,14 @@
 
 static const Node *subject_of(const Page *page)
 {
-    const Fabric *fabric = page->sight->scene->fabric;
+    const Fabric *fabric = page->ui->analysed->fabric;
     const Port *port = bookmark_port(fabric, page->subject);
     return port ? port_node(fabric, port) : NULL;
 }
 
 static void collect(Page *page)
 {
-    const Fabric *fabric = page->sight->scene->fabric;
+    const Fabric *fabric = page->ui->analysed->fabric;
     const Node *node = subject_of(page);
     if (!node)
         return;
@@ -30,38 +30,38 @@ static void collect(Page *page)
 
 static Style style(const Row *row)
 {
-    const Finding *finding = scene_finding_at(scene_of(row), row->port);
+    const Finding *finding = analysed_finding_at(analysed_of(row), row->port);
     return finding ? finding_style(finding) : row->port->link == LINK_NONE ? FAINT : PLAIN;
 }
 
 static void banner(const Page *page, Box *box)
 {
     if (subject_of(page))
-        draw_card(page->sight->scene, subject_of(page), page_selected_port(page), box);
+        draw_card(page->ui->analysed, subject_of(page), page_selected_port(page), box);
 }
 
 static void footer(const Row *row, Box *box)
 {
-    const Scene *scene = scene_of(row);
+    const AnalysedFabric *analysed = analysed_of(row);
     const Port *port = row->port;
-    const Counters *counters = port_counters(scene->fabric, port);
-    const PortId id = port_id(scene->fabric, port);
-    const uint32_t own = scene->port_finding[id],
-                   whole_node = scene->port_finding[id - port->number];
+    const Counters *counters = port_counters(analysed->fabric, port);
+    const PortId id = port_id(analysed->fabric, port);
+    const uint32_t own = analysed->port_finding[id],
+                   whole_node = analysed->port_finding[id - port->number];
     Text readings = {0};
     for (Counter counter = 0; counters && counter < THRESHOLD_COUNTER_COUNT; counter++)
         if (counters->value[counter])
             text_add(&readings, "%s  ", counter_reading(counters, counter).text);
     Box text = box_take_footer(box, box->height > 20 ? 3 * FOOTER_HEIGHT : FOOTER_HEIGHT);
-    draw_finding(scene_finding(scene, own != NONE ? own : whole_node), &text);
+    draw_finding(analysed_finding(analysed, own != NONE ? own : whole_node), &text);
     if (mtu_bytes(port->mtu_code))
         text_add(&readings, "MTU %u  ", mtu_bytes(port->mtu_code));
     if (vl_count(port->vls_code))
         text_add(&readings, "%s  ", counted(vl_count(port->vls_code), "VL").text);
     if (rate_is_known(port->rate))
-        text_add(&readings, "%g Gb/s", rate_data_gbps(link_rate(scene->fabric, port)));
+        text_add(&readings, "%g Gb/s", rate_data_gbps(link_rate(analysed->fabric, port)));
     box_paragraph(&text, PLAIN, text_of(&readings));
-    box_paragraph(&text, PLAIN, described(scene->fabric, port).text);
+    box_paragraph(&text, PLAIN, described(analysed->fabric, port).text);
     text_free(&readings);
 }
 

@@ -25,8 +25,8 @@ static bool are_alike(const Finding *a, const Finding *b)
 
 static void collect(Page *page)
 {
-    const Fabric *fabric = page->sight->scene->fabric;
-    const Findings *findings = &page->sight->scene->audit.findings;
+    const Fabric *fabric = page->ui->analysed->fabric;
+    const Findings *findings = &page->ui->analysed->audit.findings;
     uint32_t value = 0;
     size_t alike = 0;
     ARRAY_EACH (const Finding, finding, *findings) {
@@ -51,7 +51,7 @@ static void collect(Page *page)
                  port, value);
         value++;
     }
-    ARRAY_EACH (char *const, sentence, page->sight->scene->audit.undecided)
+    ARRAY_EACH (char *const, sentence, page->ui->analysed->audit.undecided)
         page_add(page, hash_text(*sentence), NONE, value++);
 }
 
@@ -60,11 +60,11 @@ static int footer_height(void)
     return LINES >= TALL_FROM_HEIGHT ? 4 : 3;
 }
 
-static void draw_verdict(const Sight *sight, Pen pen)
+static void draw_verdict(const UiState *ui, Pen pen)
 {
-    const Audit *audit = &sight->scene->audit;
+    const Audit *audit = &ui->analysed->audit;
     const Verdict verdict = verdict_of(audit, audit->complete, false);
-    const Millis since = sight->baseline ? sight->baseline->scan.finished : 0;
+    const Millis since = ui->baseline ? ui->baseline->scan.finished : 0;
     pen_print(&pen, verdict_style(verdict) | BOLD, "%s: %s%s", verdict_name(verdict),
               tally_label(&audit->findings).text,
               verdict == VERDICT_FAIL && !audit->complete ? ", and incomplete" : "");
@@ -74,45 +74,45 @@ static void draw_verdict(const Sight *sight, Pen pen)
             since
                 ? label("the scan of %.8s UTC", time_label(since).text + strlen("2026-03-01T")).text
                 : "the baseline");
-    if (sight->scene->digest.unrated)
+    if (ui->analysed->statistics.unrated)
         pen_print(&pen, WARNING, "  %s of unknown rate",
-                  counted(sight->scene->digest.unrated, "link").text);
+                  counted(ui->analysed->statistics.unrated, "link").text);
     pen_print(&pen, FAINT, "  %s %s", audit->skipped ? "not in this source:" : "checked",
               areas_label(audit->skipped ? audit->skipped : audit->checked).text);
 }
 
 static void banner(const Page *page, Box *box)
 {
-    const Scene *scene = page->sight->scene;
+    const AnalysedFabric *analysed = page->ui->analysed;
     const int rows =
         (int)MIN(page->whole.row_count, (size_t)box->height / 3 + LIST_HEIGHT_KEPT / 2);
-    draw_verdict(page->sight, box_line(box));
+    draw_verdict(page->ui, box_line(box));
     Pen pen = box_line(box);
-    pen_print(&pen, PLAIN, "%s%s%s", counted(scene->digest.hosts, "host").text,
-              scene->fabric->switches.count ? "; " : "",
-              scene->fabric->switches.count ? shape_label(&scene->shape).text : "");
-    if (scene->digest.built_in && pen_room(&pen) > 40)
+    pen_print(&pen, PLAIN, "%s%s%s", counted(analysed->statistics.hosts, "host").text,
+              analysed->fabric->switches.count ? "; " : "",
+              analysed->fabric->switches.count ? shape_label(&analysed->shape).text : "");
+    if (analysed->statistics.built_in && pen_room(&pen) > 40)
         pen_print(&pen, FAINT, "  not counted: %s",
-                  counted(scene->digest.built_in, "built-in node").text);
+                  counted(analysed->statistics.built_in, "built-in node").text);
     box_take_top(box, 1);
     Box figures = *box;
     figures.height -= rows ? footer_height() + 1 + MAX(rows + 1 - LIST_HEIGHT_KEPT, 0) : 0;
-    draw_figures(page->sight, &figures);
-    if (scene->fabric->switches.count > SWITCHES_NAMED_MAX)
-        draw_switch_map(scene, &figures);
+    draw_figures(page->ui, &figures);
+    if (analysed->fabric->switches.count > SWITCHES_NAMED_MAX)
+        draw_switch_map(analysed, &figures);
     box_take_top(box, figures.y - box->y);
 }
 
 static const Finding *finding_of(const Row *row)
 {
-    const Findings *findings = &scene_of(row)->audit.findings;
+    const Findings *findings = &analysed_of(row)->audit.findings;
     const uint32_t index = value_of(row) & ~THE_REST;
     return index < findings->count ? &findings->items[index] : NULL;
 }
 
 static size_t index_after_findings(const Row *row)
 {
-    return value_of(row) - scene_of(row)->audit.findings.count;
+    return value_of(row) - analysed_of(row)->audit.findings.count;
 }
 
 static const Hole *hole_of(const Row *row)
@@ -124,7 +124,7 @@ static const Hole *hole_of(const Row *row)
 /* Of a row that is no finding. */
 static Label unknown_label(const Row *row)
 {
-    const Strings *undecided = &scene_of(row)->audit.undecided;
+    const Strings *undecided = &analysed_of(row)->audit.undecided;
     return hole_of(row)
                ? hole_label(row->fabric, hole_of(row))
                : label("%s",
@@ -148,7 +148,7 @@ static GETTER(get_rule)
 
 static size_t count_rest(const Row *row)
 {
-    const Findings *findings = &scene_of(row)->audit.findings;
+    const Findings *findings = &analysed_of(row)->audit.findings;
     const Finding *first = finding_of(row), *end = first;
     while (end < findings->items + findings->count && are_alike(first, end))
         end++;

@@ -8,7 +8,7 @@
 /* 0 for all ports, or one more than the index of the chosen partition. */
 static size_t position_of(const Page *page)
 {
-    const Partitions *partitions = fabric_partitions(page->sight->scene->fabric);
+    const Partitions *partitions = fabric_partitions(page->ui->analysed->fabric);
     const uint32_t pkey = map_get(&page->marks, CHOICE);
     size_t position = partitions->count;
     while (position && partitions->items[position - 1].pkey != pkey)
@@ -19,13 +19,13 @@ static size_t position_of(const Page *page)
 /* A row's value is the chosen P_Key, or 0. */
 static void collect(Page *page)
 {
-    const Scene *scene = page->sight->scene;
-    const Fabric *fabric = scene->fabric;
+    const AnalysedFabric *analysed = page->ui->analysed;
+    const Fabric *fabric = analysed->fabric;
     const size_t position = position_of(page);
     const uint16_t pkey = position ? fabric_partitions(fabric)->items[position - 1].pkey : 0;
-    for (size_t rank = 0; (fabric->parts & PART_PARTITIONS) && rank < scene->by_name.count;
+    for (size_t rank = 0; (fabric->parts & PART_PARTITIONS) && rank < analysed->by_name.count;
          rank++) {
-        const Node *node = fabric_node(fabric, scene->by_name.items[rank]);
+        const Node *node = fabric_node(fabric, analysed->by_name.items[rank]);
         for (unsigned number = 0; number <= node->port_count; number++) {
             const Port *port = node_port(fabric, node, number);
             const PkeyTable *table = port_pkeys(fabric, port);
@@ -59,7 +59,7 @@ static GETTER(get_table)
 /* The choices from just before the chosen one on, as many as fit; then what is chosen. */
 static void banner(const Page *page, Box *box)
 {
-    const Partitions *partitions = fabric_partitions(page->sight->scene->fabric);
+    const Partitions *partitions = fabric_partitions(page->ui->analysed->fabric);
     const size_t chosen = position_of(page);
     if (!partitions->count)
         return;
@@ -80,7 +80,7 @@ static void banner(const Page *page, Box *box)
 
 static void sideways(Page *page, int direction)
 {
-    const Partitions *partitions = fabric_partitions(page->sight->scene->fabric);
+    const Partitions *partitions = fabric_partitions(page->ui->analysed->fabric);
     const size_t step = direction < 0 ? partitions->count : 1,
                  position = (position_of(page) + step) % (partitions->count + 1);
     map_put(&page->marks, CHOICE, position ? partitions->items[position - 1].pkey : 0);

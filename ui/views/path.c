@@ -14,8 +14,8 @@ static uint32_t line_value(uint32_t leg, size_t hop, LineKind kind)
 
 static bool find_ends(const Page *page, uint32_t leg, const Port **from, const Port **to)
 {
-    *from = bookmark_port(page->sight->scene->fabric, leg ? page->other : page->subject);
-    *to = bookmark_port(page->sight->scene->fabric, leg ? page->subject : page->other);
+    *from = bookmark_port(page->ui->analysed->fabric, leg ? page->other : page->subject);
+    *to = bookmark_port(page->ui->analysed->fabric, leg ? page->subject : page->other);
     return *from && *to;
 }
 
@@ -26,7 +26,7 @@ static void add_line(Page *page, PortId port, uint32_t value)
 
 static void collect(Page *page)
 {
-    const Fabric *fabric = page->sight->scene->fabric;
+    const Fabric *fabric = page->ui->analysed->fabric;
     const Port *from, *to;
     for (uint32_t leg = 0; leg < 2 && find_ends(page, leg, &from, &to); leg++) {
         Trace trace = trace_route(fabric, port_id(fabric, from), to->lid);
@@ -57,7 +57,7 @@ typedef struct {
 
 static Line cable_line(const Row *row, const Hop *hop)
 {
-    const Finding *finding = scene_finding_at(scene_of(row), row->port);
+    const Finding *finding = analysed_finding_at(analysed_of(row), row->port);
     return (Line){label("  %s   port %d %s port %d   %s%s%s", glyph(GLYPH_UPRIGHT), hop->out_port,
                         glyph(GLYPH_ARROW), hop[1].in_port,
                         rate_label(link_rate(row->fabric, row->port)).text, finding ? "   ! " : "",

@@ -18,13 +18,13 @@ static int exit_of(const Row *row)
 }
 
 /* The next switch by name in that direction, going round. */
-static const Node *switch_after(const Scene *scene, size_t rank, int direction)
+static const Node *switch_after(const AnalysedFabric *analysed, size_t rank, int direction)
 {
-    const size_t count = scene->by_name.count;
+    const size_t count = analysed->by_name.count;
     for (size_t step = 1; step <= count; step++) {
         const Node *node = fabric_node(
-            scene->fabric,
-            scene->by_name.items[(rank + (direction < 0 ? count - step : step)) % count]);
+            analysed->fabric,
+            analysed->by_name.items[(rank + (direction < 0 ? count - step : step)) % count]);
         if (node->type == NODE_SWITCH)
             return node;
     }
@@ -33,15 +33,15 @@ static const Node *switch_after(const Scene *scene, size_t rank, int direction)
 
 static const Node *switch_of(const Page *page)
 {
-    const Scene *scene = page->sight->scene;
-    const Port *chosen = page->subject.guid ? bookmark_port(scene->fabric, page->subject) : NULL;
-    return chosen ? port_node(scene->fabric, chosen)
-                  : switch_after(scene, scene->by_name.count - 1, 1);
+    const AnalysedFabric *analysed = page->ui->analysed;
+    const Port *chosen = page->subject.guid ? bookmark_port(analysed->fabric, page->subject) : NULL;
+    return chosen ? port_node(analysed->fabric, chosen)
+                  : switch_after(analysed, analysed->by_name.count - 1, 1);
 }
 
 static void collect(Page *page)
 {
-    const Fabric *fabric = page->sight->scene->fabric;
+    const Fabric *fabric = page->ui->analysed->fabric;
     const Node *node = switch_of(page);
     if (!node || !(fabric->parts & PART_ROUTES))
         return;
@@ -112,15 +112,15 @@ static Style style(const Row *row)
     return result;
 }
 
-static void draw_loads(const Scene *scene, const Node *node, Box *box)
+static void draw_loads(const AnalysedFabric *analysed, const Node *node, Box *box)
 {
-    const uint32_t *load = scene->audit.routes.load + node->first_port;
+    const uint32_t *load = analysed->audit.routes.load + node->first_port;
     uint32_t most = 1;
     for (unsigned number = 1; number <= node->port_count; number++)
         most = MAX(most, load[number]);
     Pen pen = {0};
-    NODE_PORTS_EACH (port, scene->fabric, node) {
-        const bool is_dead = route_egress(scene->fabric, node, port->number).kind == EGRESS_DEAD;
+    NODE_PORTS_EACH (port, analysed->fabric, node) {
+        const bool is_dead = route_egress(analysed->fabric, node, port->number).kind == EGRESS_DEAD;
         if (is_dead && !load[port->number])
             continue;
         if (pen_room(&pen) < LOAD_CELL_WIDTH)
@@ -135,24 +135,24 @@ static void draw_loads(const Scene *scene, const Node *node, Box *box)
 static void banner(const Page *page, Box *box)
 {
     const Node *node = switch_of(page);
-    if (!node || !page->sight->scene->audit.routes.load)
+    if (!node || !page->ui->analysed->audit.routes.load)
         return;
     Pen title = box_line(box);
     pen_text(&title, BOLD, node->label);
     pen_text(&title, FAINT, "  static routes; each port, and the adapter LIDs it carries:");
-    draw_loads(page->sight->scene, node, box);
+    draw_loads(page->ui->analysed, node, box);
     box_take_top(box, 1);
 }
 
 static void sideways(Page *page, int direction)
 {
-    const Scene *scene = page->sight->scene;
+    const AnalysedFabric *analysed = page->ui->analysed;
     const Node *node = switch_of(page);
     if (!node)
         return;
-    const size_t rank = scene->ranks[node_id(scene->fabric, node)];
-    page->subject = bookmark_of(scene->fabric,
-                                node_port(scene->fabric, switch_after(scene, rank, direction), 0));
+    const size_t rank = analysed->ranks[node_id(analysed->fabric, node)];
+    page->subject = bookmark_of(
+        analysed->fabric, node_port(analysed->fabric, switch_after(analysed, rank, direction), 0));
     page_expire(page);
 }
 

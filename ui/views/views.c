@@ -38,9 +38,9 @@ char view_key(size_t view)
     return keys[MIN(view, sizeof keys - 2)];
 }
 
-bool view_has_tab(size_t view, const Sight *sight)
+bool view_has_tab(size_t view, const UiState *ui)
 {
     const List *list = views_all[view].page->list;
-    const Parts held = sight->scene ? sight->scene->fabric->parts : 0;
+    const Parts held = ui->analysed ? ui->analysed->fabric->parts : 0;
     return !list || !(list->needs & ~held & ~parts_of_use(READ_USUALLY));
 }

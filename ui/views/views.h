@@ -17,4 +17,4 @@ size_t view_with_page(const PageKind *page);
 /* Its number key, or a space. */
 char view_key(size_t view);
 /* A view of a part that scans read only on request has no tab while the part is absent. */
-bool view_has_tab(size_t view, const Sight *sight);
+bool view_has_tab(size_t view, const UiState *ui);

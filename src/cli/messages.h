@@ -5,5 +5,5 @@
 
 typedef enum { EXIT_DONE, EXIT_FOUND, EXIT_USAGE, EXIT_UNKNOWN } ExitStatus;
 
-void say(const char *message); /* on standard error, after the program's name */
-void say_all(Strings *notes);  /* and frees them */
+void print_error(const char *message); /* on standard error, after the program's name */
+void print_notes(Strings *notes);      /* and frees them */

@@ -1,9 +1,9 @@
-#include "src/cli/say.h"
+#include "src/cli/messages.h"
 
 #include <stdio.h>
 #include <string.h>
 
-void say(const char *message)
+void print_error(const char *message)
 {
     fflush(stdout);
     for (const char *prefix = "fabscan: "; *message; prefix = "  ") {
@@ -13,9 +13,9 @@ void say(const char *message)
     }
 }
 
-void say_all(Strings *notes)
+void print_notes(Strings *notes)
 {
     ARRAY_EACH (char *const, note, *notes)
-        say(*note);
+        print_error(*note);
     strings_free(notes);
 }

@@ -1,4 +1,4 @@
-#include "ui/scene/worker.h"
+#include "ui/state/worker.h"
 
 #include "analysis/diff/comparison.h"
 #include "io/journal/recording.h"
@@ -82,7 +82,7 @@ static const Fabric *get_fabric(Job *job)
     return fabric;
 }
 
-static bool get_scene(Job *job)
+static bool get_analysed(Job *job)
 {
     const Fabric *fabric = get_fabric(job);
     if (!fabric)
@@ -92,7 +92,7 @@ static bool get_scene(Job *job)
         request.baseline = job->baseline;
         request.areas |= AREA_BIT(BASELINE);
     }
-    job->scene = scene_make(fabric, &request);
+    job->analysed = analysed_make(fabric, &request);
     if (job->old)
         list_changes(job, job->old, fabric);
     else if (job->options->recording)
@@ -115,7 +115,7 @@ static void *work(void *argument)
     if (job->request.kind == JOB_SAVE)
         job->failed = !snapshot_write(job->current->fabric, 0, job->request.path, &job->error);
     else
-        job->failed = !(job->request.kind == JOB_COMPARE ? get_old(job) : get_scene(job));
+        job->failed = !(job->request.kind == JOB_COMPARE ? get_old(job) : get_analysed(job));
     eventfd_write(job->done_fd, 1);
     return NULL;
 }

@@ -1,7 +1,7 @@
 /* What the recorder makes of a series of scans. */
 #include "testing.h"
 
-#include "src/record/story.h"
+#include "src/record/incident_tracker.h"
 #include "topo/parts/counters.h"
 
 #define PERIOD_MS 300000
@@ -21,26 +21,26 @@ static size_t count_of(const Timeline *events, const char *kind)
     return count;
 }
 
-static void scan_twice(Story *story, const Analysis *analysis)
+static void scan_twice(IncidentTracker *tracker, const Analysis *analysis)
 {
-    story_scan(story, analysis, calm, false, PERIOD_MS);
-    story_scan(story, analysis, calm, false, PERIOD_MS);
+    incident_tracker_scan(tracker, analysis, calm, false, PERIOD_MS);
+    incident_tracker_scan(tracker, analysis, calm, false, PERIOD_MS);
 }
 
 TEST(a_break_that_goes_out_of_sight_is_not_mended)
 {
     Timeline events = {0};
     Fabric *fabric = model_tree(2, 1, 2);
-    Story story = {collect, &events, .interval = 1000};
-    scan_twice(&story,
+    IncidentTracker tracker = {collect, &events, .interval = 1000};
+    scan_twice(&tracker,
                &(Analysis){.fabric = fabric, .has_breaks = true, .pairs_broken = 4, .holes = 1});
-    scan_twice(&story,
+    scan_twice(&tracker,
                &(Analysis){.fabric = fabric, .is_stable = true, .has_unknown = true, .holes = 2});
-    assert_true(story.broken && !count_of(&events, EVENT_ROUTES_CONVERGED));
+    assert_true(tracker.broken && !count_of(&events, EVENT_ROUTES_CONVERGED));
     /* A hole that was there all along does not keep the incident open. */
-    scan_twice(&story,
+    scan_twice(&tracker,
                &(Analysis){.fabric = fabric, .is_stable = true, .has_unknown = true, .holes = 1});
-    assert_true(!story.broken && count_of(&events, EVENT_ROUTES_CONVERGED) == 1);
+    assert_true(!tracker.broken && count_of(&events, EVENT_ROUTES_CONVERGED) == 1);
     timeline_free(&events);
     fabric_free(fabric);
 }
@@ -51,14 +51,14 @@ static size_t closing_scan(const char *scans)
 {
     Timeline events = {0};
     Fabric *fabric = model_tree(2, 1, 2);
-    Story story = {collect, &events, .interval = 1000};
+    IncidentTracker tracker = {collect, &events, .interval = 1000};
     size_t closing = 0;
-    story_alarm(&story, 1, "test");
+    incident_tracker_alarm(&tracker, 1, "test");
     for (const char *scan = scans; *scan && !closing; scan++) {
         if (*scan == 'a')
-            story_alarm(&story, 1, "test");
-        story_scan(
-            &story,
+            incident_tracker_alarm(&tracker, 1, "test");
+        incident_tracker_scan(
+            &tracker,
             &(Analysis){.fabric = fabric, .is_stable = *scan != 'c', .has_breaks = *scan == 'b'},
             (SmView){true, .in_doubt_since = *scan == 'd'}, *scan == 'a', PERIOD_MS);
         closing = count_of(&events, EVENT_INCIDENT_CLOSED) ? (size_t)(scan - scans) + 1 : 0;
@@ -84,15 +84,18 @@ TEST(routes_that_break_under_a_slow_master_date_from_its_first_miss)
 {
     Timeline events = {0};
     Fabric *fabric = model_tree(2, 1, 2);
-    Story story = {collect, &events, .interval = 1000};
+    IncidentTracker tracker = {collect, &events, .interval = 1000};
     const SmView slow = {true, 5000, 5000};
-    story_scan(&story, &(Analysis){.fabric = fabric, .snapshot = "calm"}, calm, false, PERIOD_MS);
+    incident_tracker_scan(&tracker, &(Analysis){.fabric = fabric, .snapshot = "calm"}, calm, false,
+                          PERIOD_MS);
     fabric->scan.finished = 9000;
     fabric_edit_sms(fabric)->items[0].state = SM_UNKNOWN;
-    story_scan(&story, &(Analysis){.fabric = fabric, .snapshot = "slow"}, slow, false, PERIOD_MS);
+    incident_tracker_scan(&tracker, &(Analysis){.fabric = fabric, .snapshot = "slow"}, slow, false,
+                          PERIOD_MS);
     assert_int_equal(events.count, 0);
-    assert_int_equal(story_pause(&story, 10, PERIOD_MS), 1000);
-    story_scan(&story, &(Analysis){.fabric = fabric, .has_breaks = true}, slow, false, PERIOD_MS);
+    assert_int_equal(incident_tracker_pause(&tracker, 10, PERIOD_MS), 1000);
+    incident_tracker_scan(&tracker, &(Analysis){.fabric = fabric, .has_breaks = true}, slow, false,
+                          PERIOD_MS);
     REQUIRE(events.count && event_is(&events.items[0], EVENT_INCIDENT_OPENED), "no incident");
     assert_int_equal(events.items[0].time, 5000);
     assert_string_equal(events.items[0].snapshot, "calm");

@@ -1,13 +1,13 @@
 /* What those who turn the logs' entries into events have in common. */
 #pragma once
 
-#include "analysis/log/atlas.h"
+#include "analysis/log/name_resolver.h"
 #include "io/log/logs.h"
 #include "topo/event/timeline.h"
 #include "topo/parts/sms.h"
 
 #define LIMIT_LOG_EVENTS 100000 /* besides those of the SMs' reigns */
-#define LIMIT_LOG_REIGNS 10000
+#define LIMIT_LOG_TERMS 10000
 #define SWEEP_MS 120000                /* at most, if every request times out */
 #define EPISODE_GAP_MS (3600 * 1000LL) /* so long without a flap or an error ends a run of them */
 
@@ -18,34 +18,34 @@ typedef struct {
     bool is_settled; /* as master, it has finished a sweep */
     bool port_is_down;
     Millis last_seen;
-} Conduct;
+} SmStatus;
 
 typedef struct {
     const Logs *logs;
-    const Atlas *atlas;
+    const NameResolver *resolver;
     Window window;
     Timeline *events;
     Strings *notes;
-    Conduct *conducts; /* by writer */
+    SmStatus *statuses; /* by writer */
     uint64_t left_out;
     Millis first_left_out;
-} Teller;
+} EventBuilder;
 
-static inline Conduct *conduct_of(const Teller *teller, const Sighting *sighting)
+static inline SmStatus *sm_status_of(const EventBuilder *builder, const LogEntry *entry)
 {
-    return &teller->conducts[sighting->stream->writer];
+    return &builder->statuses[entry->stream->writer];
 }
 
 /* Only a master sweeps and receives traps, so these show one whose log begins in mid-reign. */
-bool shows_a_master(const Sighting *sighting);
-void conduct_advance(Conduct *conduct, const Sighting *sighting);
+bool shows_a_master(const LogEntry *entry);
+void sm_status_advance(SmStatus *status, const LogEntry *entry);
 
 /* False, and counted as left out, if there are too many events with those `held` for later. */
-bool teller_has_room(Teller *teller, size_t held, Millis time);
+bool event_builder_has_room(EventBuilder *builder, size_t held, Millis time);
 /* The same for a single happening, which leaves some room for those that sum many up. */
-bool teller_has_spare_room(Teller *teller, Millis time);
+bool event_builder_has_spare_room(EventBuilder *builder, Millis time);
 /* Adds an event about the port with this GUID, which may be 0, and returns it for a while. */
-Event *teller_add(Teller *teller, const char *kind, Millis time, uint64_t guid, Label name,
-                  Label detail, const char *source);
+Event *event_builder_add(EventBuilder *builder, const char *kind, Millis time, uint64_t guid,
+                         Label name, Label detail, const char *source);
 /* "once", "twice", "3 times in 4.2 s". */
 Label how_often(uint64_t count, Millis span);

@@ -1,17 +1,17 @@
-#include "analysis/history/ranking.h"
+#include "analysis/history/flapping.h"
 
 #include "base/map.h"
 
 #define AMBIGUOUS (NONE - 1)
 
-static uint64_t ends_key(const Flapper *link)
+static uint64_t ends_key(const FlappingLink *link)
 {
     return hash_mix(link->guid) + hash_mix(link->peer_guid);
 }
 
-static Flappers sum_up(const Timeline *timeline, Window window)
+static FlappingLinks sum_up(const Timeline *timeline, Window window)
 {
-    Flappers links = {0};
+    FlappingLinks links = {0};
     Map index = {0};
     ARRAY_EACH (const Event, event, *timeline) {
         if (!event_is(event, EVENT_FLAPPING) || !*event->name ||
@@ -21,10 +21,11 @@ static Flappers sum_up(const Timeline *timeline, Window window)
         const size_t at = MIN(map_get(&index, key), links.count);
         if (at == links.count) {
             map_put(&index, key, (uint32_t)at);
-            ARRAY_PUSH(links, (Flapper){event->name, event->guid, event->peer_guid,
-                                        .first = event->time, .is_recorded = event->recording});
+            ARRAY_PUSH(links,
+                       (FlappingLink){event->name, event->guid, event->peer_guid,
+                                      .first = event->time, .is_recorded = event->recording});
         }
-        Flapper *link = &links.items[at];
+        FlappingLink *link = &links.items[at];
         link->downs += MIN(event->count, UINT32_MAX);
         link->last = event->time;
     }
@@ -35,16 +36,16 @@ static Flappers sum_up(const Timeline *timeline, Window window)
 static int compare_worst_first(const void *left, const void *right, void *context)
 {
     (void)context;
-    const Flapper *a = left, *b = right;
+    const FlappingLink *a = left, *b = right;
     return a->downs != b->downs ? ORDER(b->downs, a->downs) : text_natural_order(a->name, b->name);
 }
 
-Flappers timeline_flappers(const Timeline *timeline, Window window)
+FlappingLinks timeline_flapping_links(const Timeline *timeline, Window window)
 {
-    Flappers links = sum_up(timeline, window);
+    FlappingLinks links = sum_up(timeline, window);
     Map by_name = {0}, by_ends = {0};
     for (uint32_t i = 0; i < links.count; i++) {
-        const Flapper *link = &links.items[i];
+        const FlappingLink *link = &links.items[i];
         if (link->is_recorded && map_get(&by_name, hash_text(link->name)) == NONE) {
             map_put(&by_name, hash_text(link->name), i);
             map_put(&by_ends, ends_key(link),
@@ -53,19 +54,19 @@ Flappers timeline_flappers(const Timeline *timeline, Window window)
     }
     /* A log may know only the two switches, where the recorder knows the cable. */
     for (uint32_t i = 0; i < links.count; i++) {
-        Flapper *link = &links.items[i];
+        FlappingLink *link = &links.items[i];
         const uint32_t named = map_get(&by_name, hash_text(link->name));
         const uint32_t same = named != NONE ? named : map_get(&by_ends, ends_key(link));
         if (same >= AMBIGUOUS || same == i)
             continue;
-        Flapper *kept = &links.items[same];
-        *kept = (Flapper){kept->name,
-                          kept->guid,
-                          kept->peer_guid,
-                          MAX(kept->downs, link->downs),
-                          MIN(kept->first, link->first),
-                          MAX(kept->last, link->last),
-                          true};
+        FlappingLink *kept = &links.items[same];
+        *kept = (FlappingLink){kept->name,
+                               kept->guid,
+                               kept->peer_guid,
+                               MAX(kept->downs, link->downs),
+                               MIN(kept->first, link->first),
+                               MAX(kept->last, link->last),
+                               true};
         link->downs = 0;
     }
     map_free(&by_name);

@@ -15,13 +15,13 @@ typedef struct {
     Indices nodes;     /* NodeIds */
     Indices ports;     /* those that take a cable */
     Indices endpoints; /* those that have the LIDs */
-    ARRAY(Detail) details;
+    ARRAY(Detail) lines;
     Findings findings; /* at these nodes and their cables, worst first; borrowed from the audit */
     Strings undecided; /* sentences to follow "Could not tell: " */
-} Dossier;
+} NodeDetails;
 
-Dossier dossier_make(const Fabric *fabric, const Subject *subject, const Audit *audit);
-void dossier_free(Dossier *dossier);
+NodeDetails node_details_make(const Fabric *fabric, const Subject *subject, const Audit *audit);
+void node_details_free(NodeDetails *shown);
 
 /* "switch", "adapter". */
 const char *node_kind_noun(const Node *node);

@@ -13,7 +13,7 @@ typedef struct {
     char snapshot[SNAPSHOT_NAME_BYTES]; /* the newest that was written */
     char before[SNAPSHOT_NAME_BYTES];   /* the last from before the present trouble, or the next */
     bool in_incident, routes_were_at_stake;
-    bool is_uneasy; /* at the last scan, an SM was in doubt */
+    bool has_sm_in_doubt; /* at the last scan, an SM was in doubt */
     unsigned scans_since_alarm;
     Millis last_scan_started, closed_at;
     bool broken; /* as last reported */
@@ -21,13 +21,14 @@ typedef struct {
     size_t holes_when_broken;
     bool is_settling; /* the last scan was sound, and the next may confirm it */
     Millis settled_since, settled_at;
-} Story;
+} IncidentTracker;
 
 /* Opens an incident if none is open, and starts the search for sound routes afresh. */
-void story_alarm(Story *story, Millis time, const char *reason);
+void incident_tracker_alarm(IncidentTracker *tracker, Millis time, const char *reason);
 /* `alarmed`: the SMs changed after the scan began. */
-void story_scan(Story *story, const Analysis *analysis, SmView sms, bool alarmed, Millis period);
+void incident_tracker_scan(IncidentTracker *tracker, const Analysis *analysis, SmView sms,
+                           bool alarmed, Millis period);
 /* The time of day has jumped by so much. */
-void story_shift_clock(Story *story, Millis step);
+void incident_tracker_shift_clock(IncidentTracker *tracker, Millis step);
 /* How long to wait after a scan that took `took`, given the routine period. */
-Millis story_pause(const Story *story, Millis took, Millis period);
+Millis incident_tracker_pause(const IncidentTracker *tracker, Millis took, Millis period);

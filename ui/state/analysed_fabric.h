@@ -3,16 +3,16 @@
 #pragma once
 
 #include "analysis/checks/audit.h"
-#include "ui/scene/cuts.h"
-#include "ui/scene/digest.h"
+#include "ui/state/abbreviations.h"
+#include "ui/state/statistics.h"
 
 typedef struct {
     const Fabric *fabric; /* owned, unless it is lent */
     bool is_lent;         /* it has become the baseline, which outlives the scene */
     Audit audit;
     Shape shape;
-    Digest digest;
-    Cuts cuts;
+    Statistics statistics;
+    Abbreviations abbreviations;
     Indices by_name; /* NodeIds, in the order of their labels */
 
     uint32_t *ranks;                       /* by NodeId: its place in that order */
@@ -21,12 +21,12 @@ typedef struct {
 
     Strings local_lines;
 
-} Scene;
+} AnalysedFabric;
 
-Scene *scene_make(const Fabric *fabric, const AuditRequest *request);
-void scene_free(Scene *scene);
-const Finding *scene_finding(const Scene *scene, uint32_t index); /* NULL for NONE */
+AnalysedFabric *analysed_make(const Fabric *fabric, const AuditRequest *request);
+void analysed_free(AnalysedFabric *analysed);
+const Finding *analysed_finding(const AnalysedFabric *analysed, uint32_t index); /* NULL for NONE */
 /* The worst on that cable; for port 0, on any cable of the node. `port` may be NULL. */
-const Finding *scene_finding_at(const Scene *scene, const Port *port);
+const Finding *analysed_finding_at(const AnalysedFabric *analysed, const Port *port);
 /* Identifies a port across scans. */
 uint64_t port_key(const Fabric *fabric, const Port *port);

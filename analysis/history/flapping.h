@@ -9,9 +9,9 @@ typedef struct {
     uint64_t downs;
     Millis first, last; /* when its first and last bouts were seen */
     bool is_recorded;
-} Flapper;
+} FlappingLink;
 
-typedef ARRAY(Flapper) Flappers;
+typedef ARRAY(FlappingLink) FlappingLinks;
 
 /* A recording and a log that saw the same link count once, as whichever saw more. */
-Flappers timeline_flappers(const Timeline *timeline, Window window);
+FlappingLinks timeline_flapping_links(const Timeline *timeline, Window window);

@@ -10,7 +10,7 @@ typedef struct {
     uint32_t writer;
     uint64_t guid, count; /* count is 0 once another has taken it in */
     Millis began, ended;
-} Storm;
+} Burst;
 
 /* How many places one error has had of late. */
 typedef struct {
@@ -20,15 +20,15 @@ typedef struct {
 
 /* Zeroed but for the first two, it knows no error. */
 typedef struct {
-    Teller *teller;
+    EventBuilder *builder;
     const Lids *lids;
-    Map storm_index, spread_index;
-    ARRAY(Storm) storms;
+    Map burst_index, spread_index;
+    ARRAY(Burst) bursts;
     ARRAY(Spread) spreads;
-} Storms;
+} Bursts;
 
-void storms_take(Storms *storms, const Sighting *sighting);
+void bursts_take(Bursts *bursts, const LogEntry *entry);
 /* For FACT_PORT_DOWN: the timeouts that led up to it were no fault of where they were bound. */
-void storms_blame_own_port(Storms *storms, const Sighting *sighting);
+void bursts_blame_own_port(Bursts *bursts, const LogEntry *entry);
 /* Tells them all, and frees them. */
-void storms_finish(Storms *storms);
+void bursts_finish(Bursts *bursts);

@@ -1,7 +1,7 @@
 /* Who was master when, and how each was followed by the next. */
 #pragma once
 
-#include "analysis/log/teller.h"
+#include "analysis/log/event_builder.h"
 
 typedef struct {
     char *name;
@@ -9,16 +9,16 @@ typedef struct {
     const char *source;
     Millis from, until;
     bool began, ended; /* otherwise the time is only that of its first or last line */
-} Reign;
+} MasterTerm;
 
-typedef ARRAY(Reign) Reigns;
+typedef ARRAY(MasterTerm) MasterTerms;
 
-typedef struct Succession Succession;
+typedef struct MasterTracker MasterTracker;
 
-Succession *succession_create(Teller *teller);
+MasterTracker *master_tracker_create(EventBuilder *builder);
 /* For every entry. */
-void succession_take(Succession *succession, const Sighting *sighting);
+void master_tracker_take(MasterTracker *tracker, const LogEntry *entry);
 /* Tells what is still held, and frees it. */
-Reigns succession_finish(Succession *succession);
+MasterTerms master_tracker_finish(MasterTracker *tracker);
 /* Whether the entry is a poll that a standby missed, rather than an error like any other. */
-bool is_missed_poll(const Teller *teller, const Sighting *sighting);
+bool is_missed_poll(const EventBuilder *builder, const LogEntry *entry);

@@ -43,7 +43,7 @@ typedef struct {
     Ranking busiest;  /* by utilization; the port is the one that sends more */
     Ranking worst;    /* by the errors of both ends */
     ARRAY(SwitchCell) switches; /* by tier from the top, by pod, and by name */
-} Digest;
+} Statistics;
 
-Digest digest_make(const Fabric *fabric, const Shape *shape);
-void digest_free(Digest *digest);
+Statistics statistics_make(const Fabric *fabric, const Shape *shape);
+void statistics_free(Statistics *statistics);

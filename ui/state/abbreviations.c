@@ -1,4 +1,4 @@
-#include "ui/scene/cuts.h"
+#include "ui/state/abbreviations.h"
 
 #include <string.h>
 
@@ -37,25 +37,25 @@ static uint8_t best_head(const Labels *labels, size_t width)
     return (uint8_t)best;
 }
 
-Cuts cuts_make(const Fabric *fabric, const Indices *nodes)
+Abbreviations abbreviations_make(const Fabric *fabric, const Indices *nodes)
 {
-    Cuts cuts = {0};
+    Abbreviations abbreviations = {0};
     Labels labels[2] = {{0}};
     ARRAY_EACH (const NodeId, id, *nodes) {
         const Node *node = fabric_node(fabric, *id);
         Labels *own = &labels[node->type == NODE_SWITCH];
-        if (own->count < LABELS_TRIED && !node_is_aggregator(node))
+        if (own->count < LABELS_TRIED && !node_is_aggregation(node))
             ARRAY_PUSH(*own, node->label);
     }
     for (size_t kind = 0; kind < COUNT_OF(labels); kind++) {
         for (size_t width = WIDTH_LEAST; width <= CUT_WIDTH_MAX; width++)
-            cuts.heads[kind][width] = best_head(&labels[kind], width);
+            abbreviations.heads[kind][width] = best_head(&labels[kind], width);
         ARRAY_FREE(labels[kind]);
     }
-    return cuts;
+    return abbreviations;
 }
 
-int cuts_head(const Cuts *cuts, const Node *node, int width)
+int abbreviations_head(const Abbreviations *abbreviations, const Node *node, int width)
 {
-    return cuts->heads[node->type == NODE_SWITCH][MAX(MIN(width, CUT_WIDTH_MAX), 0)];
+    return abbreviations->heads[node->type == NODE_SWITCH][MAX(MIN(width, CUT_WIDTH_MAX), 0)];
 }

@@ -1,7 +1,7 @@
 /* A standby's watch over the master: the polls that it missed in a row, and its giving up. */
 #pragma once
 
-#include "analysis/log/teller.h"
+#include "analysis/log/event_builder.h"
 
 /* A zeroed one has seen nothing. */
 typedef struct {
@@ -12,20 +12,20 @@ typedef struct {
     Millis master_seen;                 /* the last sign of the master before all this */
     Millis gave_up;                     /* when it began to look for a master; or 0 */
     bool master_left;                   /* it then found the master's port gone */
-} Vigil;
+} MissedPolls;
 
-static inline Millis vigil_began(const Vigil *vigil)
+static inline Millis missed_polls_began(const MissedPolls *polls)
 {
-    return vigil->misses ? vigil->first_miss : vigil->gave_up;
+    return polls->misses ? polls->first_miss : polls->gave_up;
 }
 
 /* The port that it polled, if a fabric tells. */
-Locus vigil_target(const Teller *teller, const Vigil *vigil);
+ResolvedPort missed_polls_target(const EventBuilder *builder, const MissedPolls *polls);
 /* Polls that succeed are not logged: a longer pause between misses shows them. Both of these
  * return the run of misses that has thereby ended, which may be empty. */
-Vigil vigil_miss(Vigil *vigil, const Sighting *sighting, Millis master_seen);
-Vigil vigil_give_up(Vigil *vigil, const Sighting *sighting, Millis master_seen);
+MissedPolls missed_polls_add(MissedPolls *polls, const LogEntry *entry, Millis master_seen);
+MissedPolls missed_polls_give_up(MissedPolls *polls, const LogEntry *entry, Millis master_seen);
 /* When the master was last known to be there. */
-Millis vigil_last_sign(const Vigil *vigil);
+Millis missed_polls_last_sign(const MissedPolls *polls);
 /* Tells what it saw, or returns NULL. `outcome` is for one that did not give up. */
-Event *vigil_tell(Teller *teller, const Vigil *vigil, const char *outcome);
+Event *missed_polls_emit(EventBuilder *builder, const MissedPolls *polls, const char *outcome);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "topo/event/timeline.h"
-#include "ui/scene/scene.h"
-#include "ui/scene/source.h"
+#include "ui/state/analysed_fabric.h"
+#include "ui/state/source.h"
 
 #include <pthread.h>
 
@@ -20,15 +20,15 @@ typedef struct {
     /* Given. The scene and the fabrics must stay until the job is collected. */
     Request request;
     const BrowserOptions *options;
-    const Scene *current;   /* may be NULL */
-    const Fabric *old;      /* may be NULL */
-    const Fabric *baseline; /* if the options have none; may be NULL */
-    const Fabric *ready;    /* for JOB_FETCH: a fabric that is already there */
+    const AnalysedFabric *current; /* may be NULL */
+    const Fabric *old;             /* may be NULL */
+    const Fabric *baseline;        /* if the options have none; may be NULL */
+    const Fabric *ready;           /* for JOB_FETCH: a fabric that is already there */
 
     /* Made, and the collector's to free. */
     bool failed;
     Error error;
-    Scene *scene;
+    AnalysedFabric *analysed;
     const Fabric *loaded; /* for JOB_COMPARE */
     Timeline events;      /* what changed, or a recording's timeline */
     bool is_unsettled;    /* more than the counters changed, or they hint that it did */

@@ -3,32 +3,32 @@
 
 #include "topo/model/names.h"
 
-#define ATLAS_FABRICS_MAX 6
+#define RESOLVER_FABRICS_MAX 6
 
 /* All is borrowed. The fabrics are asked in their order. */
 typedef struct {
-    const Fabric *fabrics[ATLAS_FABRICS_MAX];
+    const Fabric *fabrics[RESOLVER_FABRICS_MAX];
     size_t count;
     const NameMap *names; /* may be NULL */
-} Atlas;
+} NameResolver;
 
 /* A port in one of the fabrics; both are NULL if there is none. */
 typedef struct {
     const Fabric *fabric;
     const Port *port;
     bool is_beyond; /* a path leaves by this port, to where the fabric has nothing */
-} Locus;
+} ResolvedPort;
 
 /* By port GUID or, failing that, node GUID. */
-Locus atlas_find(const Atlas *atlas, uint64_t guid);
-Locus fabric_follow(const Fabric *fabric, const Port *origin, const char *path);
+ResolvedPort resolver_find(const NameResolver *resolver, uint64_t guid);
+ResolvedPort fabric_follow(const Fabric *fabric, const Port *origin, const char *path);
 /* The end of a directed path like "0,1,13" from the port with this GUID. */
-Locus atlas_follow(const Atlas *atlas, uint64_t origin, const char *path);
+ResolvedPort resolver_follow(const NameResolver *resolver, uint64_t origin, const char *path);
 
 /* The GUID of the node, if it is known, or else the one given. */
-uint64_t atlas_node_guid(const Atlas *atlas, uint64_t guid);
+uint64_t resolver_node_guid(const NameResolver *resolver, uint64_t guid);
 /* "cn007 HCA-1"; without a fabric, the description from the log, which may be empty, and the GUID.
  */
-Label atlas_name(const Atlas *atlas, uint64_t guid, const char *description);
+Label resolver_name(const NameResolver *resolver, uint64_t guid, const char *description);
 /* The same with the switch port that a host hangs on. */
-Label atlas_place(const Atlas *atlas, uint64_t guid, const char *description);
+Label resolver_place(const NameResolver *resolver, uint64_t guid, const char *description);

@@ -5,28 +5,29 @@
 #include "base/error.h"
 #include "topo/event/timeline.h"
 
-typedef struct Scribe Scribe;
+typedef struct JournalWriter JournalWriter;
 
 /* Where an earlier recorder left off. */
 typedef struct {
     Millis last_alive; /* 0 if there was none */
     bool in_incident;
-} Legacy;
+} PreviousRun;
 
 /* Takes the directory, and prunes it to the budget. NULL if it cannot be had. */
-Scribe *scribe_start(const char *directory, uint64_t budget, Legacy *legacy, Error *error);
+JournalWriter *journal_writer_start(const char *directory, uint64_t budget,
+                                    PreviousRun *previous_run, Error *error);
 /* Writes what is left. False if that fails. */
-bool scribe_finish(Scribe *scribe, Error *error);
+bool journal_writer_finish(JournalWriter *writer, Error *error);
 
-void scribe_add(Scribe *scribe, const Event *event);
+void journal_writer_add(JournalWriter *writer, const Event *event);
 /* Asks for a sign of life on the disk, and another try at what could not be written. */
-void scribe_touch(Scribe *scribe);
+void journal_writer_touch(JournalWriter *writer);
 /* Asks that the budget be kept, without deleting the snapshot `keep`. */
-void scribe_prune(Scribe *scribe, const char *keep);
+void journal_writer_prune(JournalWriter *writer, const char *keep);
 
 typedef struct {
     Strings faults; /* each told once while it lasts; the caller frees them */
     bool renewed;   /* files had been deleted, and so perhaps the snapshots too */
-} ScribeNews;
+} JournalStatus;
 
-ScribeNews scribe_take_news(Scribe *scribe);
+JournalStatus journal_writer_take_status(JournalWriter *writer);

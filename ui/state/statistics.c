@@ -1,4 +1,4 @@
-#include "ui/scene/digest.h"
+#include "ui/state/statistics.h"
 
 #include "analysis/table/counter_columns.h"
 #include "analysis/table/internal.h"
@@ -46,12 +46,12 @@ static void rank(Ranking *ranking, PortId port, double value)
 }
 
 /* Either end may have been measured without the other. */
-static void rank_link(Digest *digest, const Fabric *fabric, const Port *port)
+static void rank_link(Statistics *statistics, const Fabric *fabric, const Port *port)
 {
     uint64_t errors;
     double near = -1, far = -1, sent = 0, received = 0;
     if (cable_errors(fabric, port, &errors) && errors)
-        rank(&digest->worst, port_id(fabric, port), (double)errors);
+        rank(&statistics->worst, port_id(fabric, port), (double)errors);
     near = port_utilization(fabric, port, &near) ? near : -1;
     far = port_utilization(fabric, port_peer(fabric, port), &far) ? far : -1;
     const Port *busier = near >= far ? port : port_peer(fabric, port);
@@ -59,26 +59,27 @@ static void rank_link(Digest *digest, const Fabric *fabric, const Port *port)
         return;
     port_xmit_gbps(fabric, busier, &sent);
     port_rcv_gbps(fabric, busier, &received);
-    rank(&digest->busiest, sent >= received ? port_id(fabric, busier) : busier->peer,
+    rank(&statistics->busiest, sent >= received ? port_id(fabric, busier) : busier->peer,
          MAX(near, far));
 }
 
-static void count_links(Digest *digest, const Fabric *fabric)
+static void count_links(Statistics *statistics, const Fabric *fabric)
 {
     ARRAY_EACH (const PortId, id, fabric->links) {
         const Port *port = fabric_port(fabric, *id);
-        digest->unrated += !rate_is_known(link_rate(fabric, port));
+        statistics->unrated += !rate_is_known(link_rate(fabric, port));
         if (port_is_negligible(fabric, port))
             continue;
-        rank_link(digest, fabric, port);
+        rank_link(statistics, fabric, port);
         if (!port_is_internal(fabric, port)) {
-            digest->links++;
-            tally(&digest->rates, rate_label(link_rate(fabric, port)).text);
+            statistics->links++;
+            tally(&statistics->rates, rate_label(link_rate(fabric, port)).text);
         }
     }
 }
 
-static void count_switch(Digest *digest, const Fabric *fabric, const Shape *shape, const Node *node)
+static void count_switch(Statistics *statistics, const Fabric *fabric, const Shape *shape,
+                         const Node *node)
 {
     const uint32_t tier = shape->tiers.of[node_id(fabric, node)],
                    pod = shape->pod_count > 1 ? shape->pod_of[node_id(fabric, node)] : 0;
@@ -93,19 +94,19 @@ static void count_switch(Digest *digest, const Fabric *fabric, const Shape *shap
         uplinks += port_is_uplink(fabric, &shape->tiers, port);
         load = port_utilization(fabric, port, &share) ? MAX(load, share) : load;
     }
-    if (level < digest->tiers.count) {
-        digest->tiers.items[level].count++;
-        digest->tiers.items[level].part += up;
-        digest->tiers.items[level].whole += sockets;
+    if (level < statistics->tiers.count) {
+        statistics->tiers.items[level].count++;
+        statistics->tiers.items[level].part += up;
+        statistics->tiers.items[level].whole += sockets;
     }
-    ARRAY_PUSH(digest->switches,
+    ARRAY_PUSH(statistics->switches,
                (SwitchCell){node_id(fabric, node), shape->is_fat_tree ? tier : 0, pod,
-                            digest->busiest.count ? load : (double)up / MAX(sockets, 1)});
+                            statistics->busiest.count ? load : (double)up / MAX(sockets, 1)});
     if (tier == 1 && shape->is_fat_tree && shape->tiers.top > 1)
-        tally(&digest->leaves, label("%u down, %u up", adapters, uplinks).text);
-    if (pod && pod <= digest->pods.count) {
-        digest->pods.items[pod - 1].count += adapters;
-        digest->pods.items[pod - 1].whole++;
+        tally(&statistics->leaves, label("%u down, %u up", adapters, uplinks).text);
+    if (pod && pod <= statistics->pods.count) {
+        statistics->pods.items[pod - 1].count += adapters;
+        statistics->pods.items[pod - 1].whole++;
     }
 }
 
@@ -118,50 +119,50 @@ static int compare_cells(const void *left, const void *right, void *context)
                               fabric_node(context, b->node)->label);
 }
 
-static void count_switches(Digest *digest, const Fabric *fabric, const Shape *shape)
+static void count_switches(Statistics *statistics, const Fabric *fabric, const Shape *shape)
 {
     for (uint32_t tier = shape->is_fat_tree ? shape->tiers.top : fabric->switches.count > 0; tier;
          tier--) {
-        ARRAY_PUSH(digest->tiers, (Share){.count = 0});
-        TEXT_COPY(ARRAY_LAST(digest->tiers).name,
+        ARRAY_PUSH(statistics->tiers, (Share){.count = 0});
+        TEXT_COPY(ARRAY_LAST(statistics->tiers).name,
                   shape->is_fat_tree ? tier_label(tier).text : "switches");
     }
     for (uint32_t pod = 1; shape->pod_count > 1 && pod <= shape->pod_count; pod++) {
-        ARRAY_PUSH(digest->pods, (Share){.count = 0});
-        TEXT_COPY(ARRAY_LAST(digest->pods).name, label("pod %u", pod).text);
+        ARRAY_PUSH(statistics->pods, (Share){.count = 0});
+        TEXT_COPY(ARRAY_LAST(statistics->pods).name, label("pod %u", pod).text);
     }
     ARRAY_EACH (const NodeId, id, fabric->switches)
-        count_switch(digest, fabric, shape, fabric_node(fabric, *id));
-    ARRAY_SORT(digest->switches, compare_cells, fabric);
+        count_switch(statistics, fabric, shape, fabric_node(fabric, *id));
+    ARRAY_SORT(statistics->switches, compare_cells, fabric);
 }
 
-static void count_hosts(Digest *digest, const Fabric *fabric)
+static void count_hosts(Statistics *statistics, const Fabric *fabric)
 {
     Hosts hosts = hosts_make(fabric);
-    digest->hosts = hosts.all.count;
-    digest->adapters = hosts.adapters.count;
-    digest->built_in = fabric->nodes.count - fabric->switches.count - hosts.adapters.count;
+    statistics->hosts = hosts.all.count;
+    statistics->adapters = hosts.adapters.count;
+    statistics->built_in = fabric->nodes.count - fabric->switches.count - hosts.adapters.count;
     ARRAY_EACH (const Host, host, hosts.all) {
         const Node *node = host_adapter(fabric, &hosts, host, 0);
         const Label family = name_is_default(node->short_name)
                                  ? label("factory names")
                                  : label("%s*", node_family(node).text);
-        tally(&digest->families, family.text)->whole += host->count;
+        tally(&statistics->families, family.text)->whole += host->count;
     }
     hosts_free(&hosts);
 }
 
-static void count_lids(Digest *digest, const Fabric *fabric)
+static void count_lids(Statistics *statistics, const Fabric *fabric)
 {
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
         const Port *port = fabric_port(fabric, *id);
         const Node *node = port_node(fabric, port);
         if (!port->has_lid)
             continue;
-        Share *share = tally(&digest->lid_kinds, !port_lid_count(port)            ? "no LID"
-                                                 : node->type == NODE_SWITCH      ? "switches"
-                                                 : node_is_built_in(fabric, node) ? "built in"
-                                                                                  : "adapters");
+        Share *share = tally(&statistics->lid_kinds, !port_lid_count(port)            ? "no LID"
+                                                     : node->type == NODE_SWITCH      ? "switches"
+                                                     : node_is_built_in(fabric, node) ? "built in"
+                                                                                      : "adapters");
         if (port_lid_count(port)) {
             share->part = share->part ? share->part : port->lid;
             share->whole = port->lid + port_lid_count(port) - 1;
@@ -169,27 +170,27 @@ static void count_lids(Digest *digest, const Fabric *fabric)
     }
 }
 
-Digest digest_make(const Fabric *fabric, const Shape *shape)
+Statistics statistics_make(const Fabric *fabric, const Shape *shape)
 {
-    Digest digest = {0};
-    count_links(&digest, fabric);
-    count_switches(&digest, fabric, shape);
-    count_hosts(&digest, fabric);
-    count_lids(&digest, fabric);
-    ARRAY_SORT(digest.rates, compare_shares, NULL);
-    ARRAY_SORT(digest.leaves, compare_shares, NULL);
-    ARRAY_SORT(digest.families, compare_shares, NULL);
-    ARRAY_SORT(digest.lid_kinds, compare_shares, NULL);
-    return digest;
+    Statistics statistics = {0};
+    count_links(&statistics, fabric);
+    count_switches(&statistics, fabric, shape);
+    count_hosts(&statistics, fabric);
+    count_lids(&statistics, fabric);
+    ARRAY_SORT(statistics.rates, compare_shares, NULL);
+    ARRAY_SORT(statistics.leaves, compare_shares, NULL);
+    ARRAY_SORT(statistics.families, compare_shares, NULL);
+    ARRAY_SORT(statistics.lid_kinds, compare_shares, NULL);
+    return statistics;
 }
 
-void digest_free(Digest *digest)
+void statistics_free(Statistics *statistics)
 {
-    ARRAY_FREE(digest->switches);
-    ARRAY_FREE(digest->tiers);
-    ARRAY_FREE(digest->pods);
-    ARRAY_FREE(digest->rates);
-    ARRAY_FREE(digest->leaves);
-    ARRAY_FREE(digest->families);
-    ARRAY_FREE(digest->lid_kinds);
+    ARRAY_FREE(statistics->switches);
+    ARRAY_FREE(statistics->tiers);
+    ARRAY_FREE(statistics->pods);
+    ARRAY_FREE(statistics->rates);
+    ARRAY_FREE(statistics->leaves);
+    ARRAY_FREE(statistics->families);
+    ARRAY_FREE(statistics->lid_kinds);
 }

@@ -8,9 +8,9 @@
 
 typedef struct {
     uint8_t heads[2][CUT_WIDTH_MAX + 1]; /* for hosts and for switches, by width */
-} Cuts;
+} Abbreviations;
 
 /* `nodes` are in the order of their labels. */
-Cuts cuts_make(const Fabric *fabric, const Indices *nodes);
+Abbreviations abbreviations_make(const Fabric *fabric, const Indices *nodes);
 /* How many columns of the label's start to keep in that width. The rest go to its end. */
-int cuts_head(const Cuts *cuts, const Node *node, int width);
+int abbreviations_head(const Abbreviations *abbreviations, const Node *node, int width);

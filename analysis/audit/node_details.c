@@ -1,0 +1,154 @@
+#include "analysis/audit/node_details.h"
+
+#include "topo/model/labels.h"
+#include "topo/parts/registry.h"
+#include "topo/parts/sms.h"
+
+static void add_once(Indices *ids, uint32_t id)
+{
+    if (!ids->count || ARRAY_LAST(*ids) != id)
+        ARRAY_PUSH(*ids, id);
+}
+
+static void add_detail(NodeDetails *shown, const Port *port, const char *text)
+{
+    ARRAY_PUSH(shown->lines, (Detail){port_id(shown->fabric, port), mem_copy_text(text)});
+}
+
+static void describe_sm(NodeDetails *shown, const Port *port)
+{
+    ARRAY_EACH (const Sm, sm, *fabric_sms(shown->fabric))
+        if (sm->port == port_id(shown->fabric, port))
+            add_detail(shown, port,
+                       sm->state == SM_UNKNOWN ? "Subnet manager: no answer"
+                                               : label("Subnet manager: %s, priority %u",
+                                                       sm_state_name(sm->state), sm->priority)
+                                                     .text);
+}
+
+/* A cable's fault shows at the end that receives, which may be the other one. */
+static void describe_errors(NodeDetails *shown, const Port *port, const Port *end,
+                            const char *title)
+{
+    const Counters *counters = end ? port_counters(shown->fabric, end) : NULL;
+    Text text = {0};
+    for (Counter counter = 0; counters && counter < ERROR_COUNTER_COUNT; counter++)
+        if (counters->value[counter])
+            text_add(&text, "%s%s", text.length ? ", " : title,
+                     counter_reading(counters, counter).text);
+    if (text.length)
+        add_detail(shown, port, text_of(&text));
+    text_free(&text);
+}
+
+static void describe(NodeDetails *shown, const Port *port)
+{
+    Strings lines = parts_describe(shown->fabric, port);
+    describe_sm(shown, port);
+    describe_errors(shown, port, port, "Errors: ");
+    describe_errors(shown, port, port_peer(shown->fabric, port), "Errors at the far end: ");
+    ARRAY_EACH (char *const, line, lines)
+        add_detail(shown, port, *line);
+    strings_free(&lines);
+}
+
+/* The module or the P_Keys at the far end are half of the story of one cable. */
+static void describe_far_end(NodeDetails *shown, const Port *port)
+{
+    const Port *peer = port_peer(shown->fabric, port);
+    Strings lines = peer ? parts_describe(shown->fabric, peer) : (Strings){0};
+    ARRAY_EACH (char *const, line, lines)
+        add_detail(shown, peer, *line);
+    strings_free(&lines);
+}
+
+static void gather_ports(NodeDetails *shown, const Subject *subject)
+{
+    const Fabric *fabric = shown->fabric;
+    ARRAY_EACH (const PortId, id, subject->ports) {
+        const Port *port = fabric_port(fabric, *id);
+        add_once(&shown->nodes, port->node);
+        add_once(&shown->endpoints, port_id(fabric, port_endpoint(fabric, port)));
+        if (port->number)
+            ARRAY_PUSH(shown->ports, *id);
+        else
+            NODE_PORTS_EACH (own, fabric, port_node(fabric, port))
+                ARRAY_PUSH(shown->ports, port_id(fabric, own));
+    }
+}
+
+static void gather_findings(NodeDetails *shown, const Findings *findings)
+{
+    const Fabric *fabric = shown->fabric;
+    bool *concerns = NEW(bool, fabric->ports.count);
+    ARRAY_EACH (const NodeId, id, shown->nodes)
+        concerns[fabric_node(fabric, *id)->first_port] = true;
+    ARRAY_EACH (const PortId, id, shown->ports)
+        concerns[*id] = true;
+    ARRAY_EACH (const Finding, finding, *findings) {
+        const Port *port = finding_port(fabric, finding);
+        if (!port)
+            continue;
+        /* A host's own finding, such as its LID's, is news on its switch port too. */
+        if (concerns[port_id(fabric, port)] || (port->peer != NONE && concerns[port->peer]))
+            ARRAY_PUSH(shown->findings, *finding);
+    }
+    free(concerns);
+}
+
+/* What the audit could not tell of the whole fabric may be true of the subject. */
+static void gather_undecided(NodeDetails *shown, const Audit *audit)
+{
+    size_t unrated = 0;
+    ARRAY_EACH (const PortId, id, shown->ports) {
+        const Port *port = fabric_port(shown->fabric, *id);
+        unrated += port->peer != NONE && !rate_is_known(link_rate(shown->fabric, port));
+    }
+    if (unrated && (audit->checked & AREA_BIT(LINKS)))
+        ARRAY_PUSH(
+            shown->undecided,
+            mem_copy_text(label("the rate of %s here, as the source gives none that fabscan knows",
+                                counted(unrated, "link").text)
+                              .text));
+    if ((audit->checked & AREA_BIT(ROUTES)) && audit->routes.unknown)
+        ARRAY_PUSH(
+            shown->undecided,
+            mem_copy_text("whether all routes arrive, as some tables were not read in full"));
+    ARRAY_EACH (char *const, sentence, audit->undecided)
+        ARRAY_PUSH(shown->undecided, mem_copy_text(*sentence));
+}
+
+NodeDetails node_details_make(const Fabric *fabric, const Subject *subject, const Audit *audit)
+{
+    NodeDetails shown = {.fabric = fabric};
+    gather_ports(&shown, subject);
+    ARRAY_EACH (const NodeId, id, shown.nodes)
+        describe(&shown, node_port(fabric, fabric_node(fabric, *id), 0));
+    ARRAY_EACH (const PortId, id, shown.ports)
+        describe(&shown, fabric_port(fabric, *id));
+    if (shown.ports.count == 1)
+        describe_far_end(&shown, fabric_port(fabric, shown.ports.items[0]));
+    gather_findings(&shown, &audit->findings);
+    gather_undecided(&shown, audit);
+    return shown;
+}
+
+void node_details_free(NodeDetails *shown)
+{
+    ARRAY_EACH (const Detail, detail, shown->lines)
+        free(detail->text);
+    ARRAY_FREE(shown->lines);
+    ARRAY_FREE(shown->nodes);
+    ARRAY_FREE(shown->ports);
+    ARRAY_FREE(shown->endpoints);
+    ARRAY_FREE(shown->findings);
+    strings_free(&shown->undecided);
+}
+
+const char *node_kind_noun(const Node *node)
+{
+    return node->type == NODE_SWITCH   ? "switch"
+           : node_is_aggregation(node) ? "SHARP aggregation node"
+           : node->type == NODE_CA     ? "adapter"
+                                       : "router";
+}

@@ -1,0 +1,407 @@
+#include "analysis/log/master_tracker.h"
+
+#include "analysis/log/missed_polls.h"
+#include "analysis/log/writers.h"
+#include "topo/model/labels.h"
+
+#include <string.h>
+
+#define HANDOVER_MS (600 * 1000LL) /* its two halves may be this far apart, on different clocks */
+#define SKEW_REPORTED_MS 2000
+
+typedef struct {
+    const char *cause, *why;
+} Loss;
+
+static const Loss loss_silent = {LOSS_UNKNOWN,
+                                 "its log ends without a word, as after a crash or a hang"};
+static const Loss loss_unseen = {LOSS_UNKNOWN,
+                                 "only its own log can tell a crash from a stop or a hang"};
+static const Loss loss_log_continues = {
+    LOSS_UNKNOWN, "its log goes on, so it hung, was cut off, or has a clock that is ahead"};
+static const Loss loss_hung = {LOSS_HUNG,
+                               "it did not answer the standby, and stepped down only later"};
+static const Loss loss_crashed = {LOSS_EXITED,
+                                  "its log has no exit before its next start, as after a crash"};
+static const Loss loss_stopped = {LOSS_EXITED, "it was stopped, and logged its exit"};
+static const Loss loss_port_down = {LOSS_UNREACHABLE, "it logged that its own port was down"};
+static const Loss loss_port_left = {LOSS_UNREACHABLE,
+                                    "the standby found its port gone from the fabric"};
+static const Loss loss_handed_over = {LOSS_HANDOVER, "it handed over to another SM"};
+static const Loss loss_rediscovers = {LOSS_UNKNOWN, "it went back to discovering"};
+
+/* One change of master. It is told only when the next begins, since later lines may explain it. */
+typedef struct {
+    const Loss *loss;        /* NULL for an election that followed none */
+    uint32_t old, successor; /* writers, or NONE */
+    const char *source, *successor_source;
+    Millis last_sign, lost_at, elected_at, up_at;
+    Millis deferred_at;       /* the old master came back as a standby, so there is another */
+    bool successor_in_syslog; /* which need not have SUBNET UP */
+    MissedPolls polls;
+} Failover;
+
+struct MasterTracker {
+    EventBuilder *builder;
+    uint32_t master;           /* a writer, or NONE */
+    MissedPolls *missed_polls; /* by writer */
+    Failover failover;
+    size_t told;
+    bool skew_reported;
+    MasterTerms terms;
+};
+
+MasterTracker *master_tracker_create(EventBuilder *builder)
+{
+    MasterTracker *tracker = NEW(MasterTracker, 1);
+    *tracker = (MasterTracker){builder, NONE, NEW(MissedPolls, builder->logs->writers.count),
+                               .failover = {.old = NONE, .successor = NONE}};
+    return tracker;
+}
+
+static Label name_of(const MasterTracker *tracker, uint32_t writer)
+{
+    return writer_name(tracker->builder->logs, tracker->builder->resolver, writer);
+}
+
+static uint64_t guid_of(const MasterTracker *tracker, uint32_t writer)
+{
+    return writer == NONE ? 0 : tracker->builder->logs->writers.items[writer].port_guid;
+}
+
+static void emit_loss(MasterTracker *tracker, const Failover *failover)
+{
+    EventBuilder *builder = tracker->builder;
+    const uint64_t own = guid_of(tracker, failover->old);
+    const ResolvedPort polled =
+        own ? (ResolvedPort){0} : missed_polls_target(builder, &failover->polls);
+    const Label name = polled.port             ? port_label(polled.fabric, polled.port)
+                       : failover->old != NONE ? name_of(tracker, failover->old)
+                                               : (Label){""};
+    const Label detail = label("the master%s%s %s: %s", *name.text ? " on " : "", name.text,
+                               failover->loss == &loss_handed_over ? "stepped down" : "is lost",
+                               failover->loss->why);
+    event_builder_add(builder, EVENT_INCIDENT_OPENED, failover->lost_at, 0, label("%s", ""), detail,
+                      failover->source);
+    Event *event =
+        event_builder_add(builder, EVENT_MASTER_LOST, failover->lost_at,
+                          polled.port ? polled.port->guid : own, name, detail, failover->source);
+    event->since = MIN(failover->last_sign, failover->lost_at);
+    TEXT_COPY(event->cause, failover->loss->cause);
+    if ((event = missed_polls_emit(builder, &failover->polls, "")))
+        TEXT_COPY(event->cause, SLOW_GAVE_UP);
+}
+
+static void emit_election(MasterTracker *tracker, const Failover *failover, Millis next)
+{
+    EventBuilder *builder = tracker->builder;
+    const Label name =
+        failover->successor == NONE ? (Label){""} : name_of(tracker, failover->successor);
+    const uint64_t guid = guid_of(tracker, failover->successor);
+    const char *source = failover->successor_source;
+    event_builder_add(builder, EVENT_MASTER_ELECTED, failover->elected_at, guid, name,
+                      failover->successor == NONE ? label("an SM whose log is not given is master")
+                                                  : label("%s is master", name.text),
+                      source);
+    if (failover->up_at)
+        event_builder_add(builder, EVENT_ROUTES_CONVERGED, failover->up_at, guid, name,
+                          label("SUBNET UP, %s after %s became master",
+                                duration_label(failover->up_at - failover->elected_at).text,
+                                name.text),
+                          source);
+    /* Left open, it would swallow every later incident. */
+    if (failover->loss &&
+        (failover->up_at || failover->successor == NONE || failover->successor_in_syslog ||
+         next - failover->elected_at > HANDOVER_MS))
+        event_builder_add(builder, EVENT_INCIDENT_CLOSED,
+                          MAX(failover->up_at, failover->elected_at), 0, label("%s", ""),
+                          label("there is a master"), source);
+}
+
+/* `next`: when the next change begins, or 0 at the end. */
+static void emit_failover(MasterTracker *tracker, Millis next)
+{
+    Failover failover = tracker->failover;
+    EventBuilder *builder = tracker->builder;
+    tracker->failover = (Failover){.old = NONE, .successor = NONE};
+    if ((failover.loss == &loss_handed_over || failover.deferred_at) && !failover.elected_at) {
+        failover.elected_at = MAX(failover.lost_at, failover.deferred_at);
+        failover.successor_source = failover.source;
+    }
+    const Millis first = failover.loss ? failover.lost_at : failover.elected_at;
+    if (!first ||
+        !window_meets(builder->window, first,
+                      failover.elected_at ? MAX(failover.elected_at, failover.up_at) : INT64_MAX))
+        return;
+    if (tracker->told++ >= LIMIT_LOG_TERMS) {
+        event_builder_has_room(builder, LIMIT_LOG_EVENTS, first);
+        return;
+    }
+    if (failover.loss)
+        emit_loss(tracker, &failover);
+    if (failover.elected_at)
+        emit_election(tracker, &failover, next);
+}
+
+static bool is_vacant(const MasterTracker *tracker)
+{
+    return tracker->failover.loss && !tracker->failover.elected_at;
+}
+
+static void end_term(MasterTracker *tracker, Millis time, bool is_exact)
+{
+    if (tracker->master != NONE && tracker->terms.count && !ARRAY_LAST(tracker->terms).until) {
+        MasterTerm *term = &ARRAY_LAST(tracker->terms);
+        term->until = MAX(time, term->from);
+        term->ended = is_exact;
+        if (!window_meets(tracker->builder->window, term->from, is_exact ? term->until : INT64_MAX))
+            free(tracker->terms.items[--tracker->terms.count].name);
+    }
+    tracker->master = NONE;
+}
+
+static void begin_term(MasterTracker *tracker, const LogEntry *entry, bool is_exact)
+{
+    const uint32_t writer = tracker->master = entry->stream->writer;
+    if (tracker->terms.count < LIMIT_LOG_TERMS)
+        ARRAY_PUSH(tracker->terms, (MasterTerm){mem_copy_text(name_of(tracker, writer).text),
+                                                resolver_node_guid(tracker->builder->resolver,
+                                                                   guid_of(tracker, writer)),
+                                                entry->source, entry->time, .began = is_exact});
+}
+
+static void lose_master(MasterTracker *tracker, const Loss *loss, Millis last_sign, Millis time,
+                        const char *source)
+{
+    const uint32_t old = tracker->master;
+    emit_failover(tracker, time);
+    tracker->failover =
+        (Failover){loss, old, NONE, source, .last_sign = last_sign, .lost_at = time};
+    end_term(tracker, time, true);
+}
+
+static Millis master_seen(const MasterTracker *tracker, const LogEntry *entry)
+{
+    const SmStatus *statuses = tracker->builder->statuses;
+    /* Without the master's log, only the standby's last line shows a time when all was well. */
+    const Millis seen = tracker->master != NONE ? statuses[tracker->master].last_seen
+                                                : statuses[entry->stream->writer].last_seen;
+    return seen ? MIN(seen, entry->time) : entry->time;
+}
+
+/* Takes the vigil of a standby that gave up. The master may have logged its own end by then. */
+static void lose_after_missed_polls(MasterTracker *tracker, MissedPolls *polls)
+{
+    Failover *failover = &tracker->failover;
+    const Millis began = missed_polls_began(polls);
+    if (!is_vacant(tracker)) {
+        const bool has_log = tracker->master != NONE;
+        const bool goes_on =
+            has_log && tracker->builder->statuses[tracker->master].last_seen > began;
+        lose_master(tracker,
+                    polls->master_left ? &loss_port_left
+                    : goes_on          ? &loss_log_continues
+                    : has_log          ? &loss_silent
+                                       : &loss_unseen,
+                    missed_polls_last_sign(polls), began, polls->source);
+    } else if (began < failover->lost_at) {
+        failover->lost_at = began;
+        failover->last_sign = missed_polls_last_sign(polls);
+    }
+    failover->polls = *polls;
+    *polls = (MissedPolls){0};
+}
+
+static void check_skew(MasterTracker *tracker, Millis stepped_down, Millis took_over,
+                       const char *successor_source)
+{
+    if (llabs(stepped_down - took_over) <= SKEW_REPORTED_MS || tracker->skew_reported)
+        return;
+    tracker->skew_reported = true;
+    ARRAY_PUSH(*tracker->builder->notes,
+               mem_copy_text(label("the two halves of the handover at %s are %s apart, so the "
+                                   "hosts' clocks may differ; --log-shift can add %+.1f s to %s",
+                                   time_label(took_over).text,
+                                   duration_label(llabs(stepped_down - took_over)).text,
+                                   (double)(stepped_down - took_over) / 1000, successor_source)
+                                 .text));
+}
+
+static void elect(MasterTracker *tracker, const LogEntry *entry)
+{
+    Failover *failover = &tracker->failover;
+    if (!is_vacant(tracker))
+        emit_failover(tracker, entry->time);
+    failover->successor = entry->stream->writer;
+    failover->successor_source = entry->source;
+    failover->successor_in_syslog = entry->stream->via != VIA_FILE;
+    failover->elected_at = MAX(entry->time, failover->lost_at);
+    begin_term(tracker, entry, true);
+}
+
+/* From standby, OpenSM becomes master at once only by a handover; otherwise it first discovers. */
+static void on_master(MasterTracker *tracker, const LogEntry *entry, const SmStatus *status)
+{
+    Failover *failover = &tracker->failover;
+    MissedPolls *polls = &tracker->missed_polls[entry->stream->writer];
+    if (tracker->master == entry->stream->writer)
+        return;
+    if (is_vacant(tracker) && failover->deferred_at && failover->old == entry->stream->writer)
+        emit_failover(tracker, entry->time);
+    if (is_vacant(tracker) && failover->loss == &loss_handed_over) {
+        if (polls->gave_up || entry->time - failover->lost_at > HANDOVER_MS)
+            emit_failover(tracker, entry->time);
+        else
+            check_skew(tracker, failover->lost_at, entry->time, entry->source);
+    }
+    if (polls->gave_up)
+        lose_after_missed_polls(tracker, polls);
+    else if (!is_vacant(tracker) && status->state == SM_STANDBY)
+        lose_master(tracker, &loss_handed_over, entry->time, entry->time, entry->source);
+    else if (!is_vacant(tracker) && tracker->master != NONE)
+        lose_master(tracker, &loss_silent, master_seen(tracker, entry), entry->time, entry->source);
+    elect(tracker, entry);
+}
+
+static void on_sweep(MasterTracker *tracker, const LogEntry *entry, const SmStatus *status)
+{
+    Failover *failover = &tracker->failover;
+    const uint32_t writer = entry->stream->writer;
+    if (tracker->master == NONE && (status->state == SM_MASTER || status->state == SM_UNKNOWN ||
+                                    entry->kind == FACT_SUBNET_UP)) {
+        if (!is_vacant(tracker))
+            begin_term(tracker, entry, false);
+        else if (entry->kind == FACT_SUBNET_UP && writer != failover->old)
+            elect(tracker, entry);
+    }
+    if (entry->kind == FACT_SUBNET_UP && failover->successor == writer && !failover->up_at &&
+        (!failover->successor_in_syslog || entry->stream->via != VIA_FILE))
+        failover->up_at = MAX(entry->time, failover->elected_at);
+}
+
+/* What the old master logs after it was replaced may say what had become of it. */
+static void explain_loss(MasterTracker *tracker, const LogEntry *entry, const SmStatus *status)
+{
+    Failover *failover = &tracker->failover;
+    const bool was_missed = failover->polls.gave_up;
+    if (!failover->loss || failover->old != entry->stream->writer || status->state != SM_MASTER ||
+        !failover->elected_at || failover->successor == failover->old)
+        return;
+    if (entry->kind == FACT_STANDBY && !was_missed &&
+        entry->time - failover->elected_at <= HANDOVER_MS) {
+        failover->loss = &loss_handed_over;
+        failover->last_sign = failover->lost_at;
+        check_skew(tracker, entry->time, failover->elected_at, failover->successor_source);
+    } else if (failover->loss == &loss_silent || failover->loss == &loss_log_continues) {
+        failover->loss = entry->kind == FACT_STARTED     ? &loss_crashed
+                         : entry->kind == FACT_PORT_DOWN ? &loss_port_down
+                         : entry->kind == FACT_STANDBY   ? &loss_hung
+                                                         : &loss_log_continues;
+    }
+}
+
+static void on_change_of_state(MasterTracker *tracker, const LogEntry *entry,
+                               const SmStatus *status)
+{
+    static const struct {
+        const char *news;
+        const Loss *loss; /* if it was the master */
+    } changes[FACT_LAST_OF_STATE + 1] = {
+        [FACT_STARTED] = {"started", &loss_crashed},
+        [FACT_DISCOVERING] = {NULL, &loss_rediscovers},
+        [FACT_STANDBY] = {"is standby", &loss_handed_over},
+        [FACT_INACTIVE] = {"was told to be inactive", &loss_rediscovers},
+        [FACT_EXITING] = {"was stopped", &loss_stopped},
+        [FACT_PORT_DOWN] = {"found its own port down", &loss_port_down},
+        [FACT_PORT_UP] = {"found its own port up again", NULL},
+    };
+    EventBuilder *builder = tracker->builder;
+    const FactKind kind = entry->kind;
+    const uint32_t writer = entry->stream->writer;
+    MissedPolls *polls = &tracker->missed_polls[writer];
+    if (kind == FACT_DISCOVERING && !status->port_is_down &&
+        (status->state == SM_STANDBY || status->state == SM_UNKNOWN)) {
+        const MissedPolls ended = missed_polls_give_up(polls, entry, master_seen(tracker, entry));
+        missed_polls_emit(builder, &ended, "did not take over");
+        return;
+    }
+    missed_polls_emit(builder, polls, "did not take over");
+    *polls = (MissedPolls){0};
+    if (kind == FACT_STANDBY && is_vacant(tracker) && tracker->failover.old == writer &&
+        !tracker->failover.deferred_at)
+        tracker->failover.deferred_at = entry->time;
+    const bool ends_term = tracker->master == writer && changes[kind].loss;
+    if (ends_term) {
+        const bool is_found_later = kind == FACT_STARTED || kind == FACT_PORT_DOWN;
+        lose_master(tracker, changes[kind].loss, is_found_later ? status->last_seen : entry->time,
+                    entry->time, entry->source);
+    }
+    /* The version is logged twice. */
+    const bool is_repeat = kind == FACT_STARTED && status->is_fresh &&
+                           llabs(entry->time - status->last_seen) < SKEW_REPORTED_MS;
+    if ((!ends_term || kind == FACT_STARTED) && !is_repeat && changes[kind].news &&
+        window_holds(builder->window, entry->time) &&
+        event_builder_has_spare_room(builder, entry->time)) {
+        const Label name = name_of(tracker, writer);
+        event_builder_add(builder, EVENT_SM_CHANGED, entry->time, guid_of(tracker, writer), name,
+                          label("the SM on %s %s", name.text, changes[kind].news), entry->source);
+    }
+}
+
+bool is_missed_poll(const EventBuilder *builder, const LogEntry *entry)
+{
+    const SmState state = sm_status_of(builder, entry)->state;
+    return entry->kind == FACT_MISS && (state == SM_STANDBY || state == SM_UNKNOWN);
+}
+
+void master_tracker_take(MasterTracker *tracker, const LogEntry *entry)
+{
+    EventBuilder *builder = tracker->builder;
+    const SmStatus *status = sm_status_of(builder, entry);
+    MissedPolls *polls = &tracker->missed_polls[entry->stream->writer];
+    explain_loss(tracker, entry, status);
+    if (entry->kind == FACT_MASTER) {
+        on_master(tracker, entry, status);
+    } else if (entry->kind <= FACT_LAST_OF_STATE) {
+        on_change_of_state(tracker, entry, status);
+    } else if (is_missed_poll(builder, entry)) {
+        const MissedPolls ended = missed_polls_add(polls, entry, master_seen(tracker, entry));
+        missed_polls_emit(builder, &ended, "did not take over");
+    } else if (shows_a_master(entry)) {
+        on_sweep(tracker, entry, status);
+    } else if (entry->kind == FACT_LEFT && polls->gave_up) {
+        const ResolvedPort polled = missed_polls_target(builder, polls);
+        const uint64_t guid = entry->kept->fact.guid;
+        polls->master_left |=
+            guid == guid_of(tracker, tracker->master) || (polled.port && guid == polled.port->guid);
+    }
+}
+
+/* For a standby whose log ends before it has taken over. It also leaves standby over troubles of
+ * its own. */
+static bool shows_a_loss(const MasterTracker *tracker, const MissedPolls *polls)
+{
+    const Failover *failover = &tracker->failover;
+    const bool goes_on = tracker->master != NONE &&
+                         tracker->builder->statuses[tracker->master].last_seen > polls->first_miss;
+    return polls->misses && polls->gave_up > failover->elected_at && !goes_on &&
+           !(is_vacant(tracker) && failover->old == polls->writer);
+}
+
+MasterTerms master_tracker_finish(MasterTracker *tracker)
+{
+    EventBuilder *builder = tracker->builder;
+    for (uint32_t writer = 0; writer < builder->logs->writers.count; writer++) {
+        MissedPolls *polls = &tracker->missed_polls[writer];
+        if (shows_a_loss(tracker, polls))
+            lose_after_missed_polls(tracker, polls);
+        missed_polls_emit(builder, polls, "logged no more");
+    }
+    emit_failover(tracker, 0);
+    if (tracker->master != NONE)
+        end_term(tracker, builder->statuses[tracker->master].last_seen, false);
+    const MasterTerms terms = tracker->terms;
+    free(tracker->missed_polls);
+    free(tracker);
+    return terms;
+}

@@ -1,0 +1,194 @@
+#include "src/record/incident_tracker.h"
+
+#include <string.h>
+
+#include "topo/parts/sms.h"
+
+#define EVENTS_PER_KIND 50 /* from one scan; the snapshots hold the rest */
+#define SCANS_BEFORE_BACKOFF 10
+#define DOUBLINGS_MAX 24
+
+static void emit(IncidentTracker *tracker, Event event, const char *snapshot, uint64_t count)
+{
+    TEXT_COPY(event.snapshot, snapshot);
+    event.count = count;
+    tracker->emit(tracker->context, event);
+}
+
+void incident_tracker_alarm(IncidentTracker *tracker, Millis time, const char *reason)
+{
+    tracker->scans_since_alarm = 0;
+    tracker->is_settling = false;
+    if (tracker->in_incident)
+        return;
+    time = MAX(time, tracker->closed_at);
+    tracker->in_incident = true;
+    tracker->routes_were_at_stake = false;
+    if (!*tracker->before)
+        TEXT_COPY(tracker->before, tracker->snapshot);
+    emit(tracker, event_make(EVENT_INCIDENT_OPENED, time, time, 0, "", reason), tracker->before, 1);
+}
+
+/* The watch has already told of the SMs, and with better times. */
+static void emit_changes(IncidentTracker *tracker, const Changes *changes, Millis time)
+{
+    const Change *items = changes->items.items;
+    for (size_t first = 0, end = 0; first < changes->items.count; first = end) {
+        const ChangeKind kind = items[first].kind;
+        for (; end < changes->items.count && items[end].kind == kind; end++)
+            if (kind != CHANGE_SM && end - first < EVENTS_PER_KIND)
+                emit(tracker,
+                     event_make(change_kind_name(kind), tracker->last_scan_started, time,
+                                items[end].guid, items[end].name, items[end].detail),
+                     tracker->snapshot, 1);
+        const size_t rest = end - first - MIN(end - first, EVENTS_PER_KIND);
+        if (rest && kind != CHANGE_SM)
+            emit(tracker,
+                 event_make(change_kind_name(kind), tracker->last_scan_started, time, 0, "",
+                            label("%zu more of this kind", rest).text),
+                 tracker->snapshot, rest);
+        tracker->routes_were_at_stake |= kind == CHANGE_ROUTES || kind == CHANGE_LID;
+    }
+}
+
+static void emit_flaps(IncidentTracker *tracker, const Timeline *flaps)
+{
+    for (size_t i = 0; i < MIN(flaps->count, EVENTS_PER_KIND); i++) {
+        const Event *flap = &flaps->items[i];
+        Event event =
+            event_make(flap->kind, flap->since, flap->time, flap->guid, flap->name, flap->detail);
+        event.peer_guid = flap->peer_guid;
+        emit(tracker, event, tracker->snapshot, flap->count);
+    }
+    if (flaps->count > EVENTS_PER_KIND) {
+        const Event *last = &ARRAY_LAST(*flaps);
+        const size_t rest = flaps->count - EVENTS_PER_KIND;
+        emit(tracker,
+             event_make(EVENT_FLAPPING, last->since, last->time, 0, "",
+                        label("%zu more of this kind", rest).text),
+             tracker->snapshot, rest);
+    }
+}
+
+static bool has_one_master_in_charge(const Fabric *fabric)
+{
+    size_t masters = 0;
+    ARRAY_EACH (const Sm, sm, *fabric_sms(fabric))
+        masters += sm->state == SM_MASTER;
+    return masters == 1 && port_owns_lid(fabric_port(fabric, fabric_master(fabric)->port),
+                                         fabric_port(fabric, fabric->origin)->sm_lid);
+}
+
+static void close_incident(IncidentTracker *tracker, Millis time, const char *detail)
+{
+    emit(tracker, event_make(EVENT_INCIDENT_CLOSED, time, time, 0, "", detail), tracker->snapshot,
+         1);
+    tracker->in_incident = tracker->is_settling = false;
+    tracker->closed_at = time;
+    TEXT_COPY(tracker->before, tracker->snapshot);
+}
+
+static void emit_convergence(IncidentTracker *tracker, const Analysis *analysis)
+{
+    const Label detail = analysis->has_unknown
+                             ? label("routes are stable, and sound as far as they could be read")
+                             : label("routes are stable, and sound for all %s",
+                                     counted(analysis->pairs, "host pair").text);
+    emit(tracker,
+         event_make(EVENT_ROUTES_CONVERGED, tracker->settled_since, tracker->settled_at, 0, "",
+                    detail.text),
+         tracker->snapshot, 1);
+    tracker->broken = false;
+}
+
+/* A break that has only gone out of sight, into a new hole, is not mended. */
+static bool may_be_broken(const IncidentTracker *tracker, const Analysis *analysis)
+{
+    return analysis->has_breaks || (tracker->broken && analysis->has_unknown &&
+                                    analysis->holes > tracker->holes_when_broken);
+}
+
+/* Sound routes count only once a second scan has found them unchanged. */
+static void follow_incident(IncidentTracker *tracker, const Analysis *analysis, bool disturbed,
+                            Millis period)
+{
+    const Fabric *fabric = analysis->fabric;
+    const bool has_master = !disturbed && has_one_master_in_charge(fabric);
+    const bool is_sound = has_master && !may_be_broken(tracker, analysis);
+    tracker->scans_since_alarm++;
+    if (is_sound && tracker->is_settling && analysis->is_stable) {
+        if (tracker->routes_were_at_stake || tracker->broken)
+            emit_convergence(tracker, analysis);
+        close_incident(
+            tracker, clock_wall(),
+            analysis->has_unknown
+                ? "there is a master, and the routes that could be read are sound and stable"
+                : "there is a master, and the routes are sound and stable");
+    } else if (has_master && tracker->scans_since_alarm > SCANS_BEFORE_BACKOFF &&
+               incident_tracker_pause(tracker, 0, period) >= period) {
+        /* Left open, it would swallow every later incident. */
+        close_incident(tracker, clock_wall(), "there is a master, but the fabric has not settled");
+    } else {
+        tracker->is_settling = is_sound;
+        tracker->settled_since =
+            tracker->last_scan_started ? tracker->last_scan_started : fabric->scan.started;
+        tracker->settled_at = fabric->scan.finished;
+    }
+}
+
+void incident_tracker_scan(IncidentTracker *tracker, const Analysis *analysis, SmView sms,
+                           bool alarmed, Millis period)
+{
+    const Fabric *fabric = analysis->fabric;
+    const Millis time = fabric->scan.finished;
+    const bool broke = analysis->has_breaks &&
+                       (!tracker->broken || analysis->pairs_broken != tracker->pairs_broken);
+    const bool has_master = fabric_master(fabric) || sms.has_master;
+    /* Should an SM turn out to be lost, that belongs to this incident. */
+    if (!tracker->in_incident &&
+        (broke || (tracker->broken && !may_be_broken(tracker, analysis)) || !has_master))
+        incident_tracker_alarm(tracker, sms.open_since ? MIN(time, sms.open_since) : time,
+                               broke        ? "routes are broken"
+                               : has_master ? "broken routes were mended"
+                                            : "there is no master");
+    if (*analysis->snapshot || analysis->save_failed)
+        TEXT_COPY(tracker->snapshot, analysis->snapshot);
+    emit_changes(tracker, &analysis->changes, time);
+    emit_flaps(tracker, &analysis->flaps);
+    if (broke) {
+        emit(tracker,
+             event_make(EVENT_ROUTES_BROKEN,
+                        tracker->last_scan_started ? tracker->last_scan_started : time, time, 0, "",
+                        analysis->breaks.text),
+             tracker->snapshot, analysis->pairs_broken);
+        tracker->broken = true;
+        tracker->pairs_broken = analysis->pairs_broken;
+    }
+    if (analysis->has_breaks)
+        tracker->holes_when_broken = analysis->holes;
+    if (tracker->in_incident)
+        follow_incident(tracker, analysis, alarmed || sms.in_doubt_since, period);
+    else if (!sms.in_doubt_since)
+        TEXT_COPY(tracker->before, tracker->snapshot);
+    tracker->has_sm_in_doubt = sms.in_doubt_since;
+    tracker->last_scan_started = fabric->scan.started;
+}
+
+void incident_tracker_shift_clock(IncidentTracker *tracker, Millis step)
+{
+    Millis *times[] = {&tracker->last_scan_started, &tracker->closed_at, &tracker->settled_since,
+                       &tracker->settled_at};
+    times_shift(times, COUNT_OF(times), step);
+}
+
+Millis incident_tracker_pause(const IncidentTracker *tracker, Millis took, Millis period)
+{
+    if (!tracker->in_incident)
+        return tracker->has_sm_in_doubt ? MIN(MAX(tracker->interval, took), period) : period;
+    const unsigned late =
+        tracker->is_settling
+            ? 0
+            : tracker->scans_since_alarm - MIN(tracker->scans_since_alarm, SCANS_BEFORE_BACKOFF);
+    /* A fabric in trouble gets at least as much rest as scanning. */
+    return MIN(MAX(tracker->interval, took) << MIN(late, DOUBLINGS_MAX), MAX(period, took));
+}
