@@ -64,16 +64,71 @@ void text_copy(char *to, size_t size, const char *from)
     to[length] = '\0';
 }
 
+void strings_add(Strings *strings, const char *format, ...)
+{
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&text, format, arguments);
+    va_end(arguments);
+    ARRAY_PUSH(*strings, text_release(&text));
+}
+
+static void __attribute__((format(printf, 2, 0)))
+format_label(Label *result, const char *format, va_list arguments)
+{
+    static const char ellipsis[] = "...";
+    if (vsnprintf(result->text, sizeof result->text, format, arguments) < (int)sizeof result->text)
+        return;
+    text_copy(result->text, sizeof result->text - strlen(ellipsis), result->text);
+    memcpy(strchr(result->text, '\0'), ellipsis, sizeof ellipsis);
+}
+
 Label label(const char *format, ...)
 {
     Label result;
-    char longer[sizeof result.text + 1];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(longer, sizeof longer, format, arguments);
+    format_label(&result, format, arguments);
     va_end(arguments);
-    TEXT_COPY(result.text, longer);
     return result;
+}
+
+#define JOIN_ENDING_BYTES sizeof " and 18,446,744,073,709,551,615 more"
+
+static const char *separator_of(const Join *join)
+{
+    return join->separator ? join->separator : ", ";
+}
+
+void join_add(Join *join, const char *format, ...)
+{
+    const bool is_full = join->listed < join->count || (join->limit && join->count >= join->limit);
+    join->count++;
+    if (is_full)
+        return;
+    Label item;
+    va_list arguments;
+    va_start(arguments, format);
+    format_label(&item, format, arguments);
+    va_end(arguments);
+    const size_t used = strlen(join->items.text);
+    if (used && used + strlen(item.text) + JOIN_ENDING_BYTES > sizeof item.text)
+        return;
+    join->items = label("%s%s%s", join->items.text, used ? separator_of(join) : "", item.text);
+    join->last_start = used;
+    join->listed++;
+}
+
+Label join_label(const Join *join)
+{
+    const char *items = join->items.text;
+    if (join->listed < join->count)
+        return label("%s and %s more", items, grouped_digits(join->count - join->listed).text);
+    if (!join->last_separator || !join->last_start)
+        return join->items;
+    return label("%.*s%s%s", (int)join->last_start, items, join->last_separator,
+                 items + join->last_start + strlen(separator_of(join)));
 }
 
 Label replace_characters(const char *text, const char *forbidden, char replacement)

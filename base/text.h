@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/array.h"
+
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
 /* A growing string. A zeroed one is empty. */
@@ -24,12 +26,30 @@ const char *text_of(const Text *text) __attribute__((returns_nonnull));
 char *text_release(Text *text) __attribute__((returns_nonnull));
 void text_free(Text *text);
 
-/* A short string returned by value: `label(...).text` lives until the end of the statement. */
+/* Appends a formatted string, which the array owns. */
+void strings_add(Strings *strings, const char *format, ...) PRINTF_LIKE(2);
+
+/* A short string returned by value: `label(...).text` lives until the end of the statement. One
+ * that does not fit ends in "...". Build lists with a Join, and long text with a Text. */
 typedef struct {
     char text[640];
 } Label;
 
 Label label(const char *format, ...) PRINTF_LIKE(1);
+
+/* A list such as "a, b and 3 more". Items beyond the limit, or beyond what a Label holds, are
+ * counted. A zeroed one has no limit, and separates items with ", ". */
+typedef struct {
+    size_t limit;
+    const char *separator;
+    const char *last_separator; /* such as " and "; NULL for the same as the others */
+    size_t count, listed, last_start;
+    Label items;
+} Join;
+
+void join_add(Join *join, const char *format, ...) PRINTF_LIKE(2);
+Label join_label(const Join *join);
+
 /* A copy of the text with each character of `forbidden` replaced. */
 Label replace_characters(const char *text, const char *forbidden, char replacement);
 /* "1 port", "12,852 ports". */

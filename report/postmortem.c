@@ -140,11 +140,10 @@ static void write_logs(Output *output, const History *history)
 static void write_top(Output *output, Table table)
 {
     const size_t count = table.row_count;
-    table.row_count = output->verbose ? count : MIN(count, RANKS_SHOWN);
+    table.row_count = output_limit(output, count, RANKS_SHOWN);
     if (count)
         output_table(output, &table);
-    if (count > table.row_count)
-        output_print(output, "and %zu more; --verbose lists them\n", count - table.row_count);
+    output_omitted(output, "", count - table.row_count);
 }
 
 static int compare_commonest_first(const void *left, const void *right, void *context)
@@ -156,7 +155,7 @@ static int compare_commonest_first(const void *left, const void *right, void *co
 
 static void write_errors(Output *output, EventList *errors)
 {
-    const size_t shown = output->verbose ? errors->count : MIN(errors->count, RANKS_SHOWN);
+    const size_t shown = output_limit(output, errors->count, RANKS_SHOWN);
     if (!shown)
         return;
     ARRAY_SORT(*errors, compare_commonest_first, NULL);
@@ -165,9 +164,7 @@ static void write_errors(Output *output, EventList *errors)
     for (size_t i = 0; i < shown; i++)
         output_print(output, "  %s %s\n", time_label(errors->items[i]->time).text,
                      errors->items[i]->detail);
-    if (errors->count > shown)
-        output_print(output, "  and %s more; --verbose lists them\n",
-                     grouped_digits(errors->count - shown).text);
+    output_omitted(output, "  ", errors->count - shown);
 }
 
 static void write_other_events(Output *output, const History *history)

@@ -184,11 +184,10 @@ static void write_some(Output *output, const char *title, const Strings *lines, 
     output_print(output, "  %-10s %s%s\n", title,
                  lines->count ? counted(lines->count, noun).text : "none",
                  lines->count ? ":" : ".");
-    for (size_t i = 0; i < lines->count && (i < LINES_SHOWN || output->verbose); i++)
+    const size_t shown = output_limit(output, lines->count, LINES_SHOWN);
+    for (size_t i = 0; i < shown; i++)
         output_print(output, "             %s\n", lines->items[i]);
-    if (lines->count > LINES_SHOWN && !output->verbose)
-        output_print(output, "             and %zu more; --verbose lists them\n",
-                     lines->count - LINES_SHOWN);
+    output_omitted(output, "             ", lines->count - shown);
 }
 
 static void write_evidence(Output *output, const Evidence *evidence, bool has_plan)

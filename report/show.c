@@ -116,7 +116,7 @@ static Label ports_alike(const NodeDetails *shown, size_t first, bool *told)
 {
     const Detail *details = shown->lines.items;
     bool has[PORT_NUMBER_MAX + 2] = {false};
-    Label list = {""};
+    Join list = {.separator = ","};
     for (size_t index = first; index < shown->lines.count; index++)
         if (are_alike(shown->fabric, &details[first], &details[index]))
             told[index] = has[fabric_port(shown->fabric, details[index].port)->number] = true;
@@ -124,10 +124,10 @@ static Label ports_alike(const NodeDetails *shown, size_t first, bool *told)
         for (to = from; has[from] && has[to + 1];)
             to++;
         if (has[from])
-            list = label("%s%c%u%s", list.text, *list.text ? ',' : ':', from,
-                         to > from ? label("-%u", to).text : "");
+            join_add(&list, "%s%u%s", list.count ? "" : ":", from,
+                     to > from ? label("-%u", to).text : "");
     }
-    return list;
+    return join_label(&list);
 }
 
 static void write_details(Output *output, const NodeDetails *shown)
@@ -154,7 +154,7 @@ static void write_details(Output *output, const NodeDetails *shown)
 static void write_findings(Output *output, const NodeDetails *shown, const Audit *audit)
 {
     const Findings *findings = &shown->findings;
-    const size_t listed = output->verbose ? findings->count : MIN(findings->count, FINDINGS_SHOWN);
+    const size_t listed = output_limit(output, findings->count, FINDINGS_SHOWN);
     output_section(output);
     for (const Finding *finding = findings->items; finding && finding < findings->items + listed;
          finding++) {
@@ -166,9 +166,7 @@ static void write_findings(Output *output, const NodeDetails *shown, const Audit
         if (is_last && !finding->waived && finding->severity != SEVERITY_INFO)
             output_print(output, "  -> %s\n", finding->remedy);
     }
-    if (listed < findings->count)
-        output_print(output, "and %s more; --verbose lists them\n",
-                     grouped_digits(findings->count - listed).text);
+    output_omitted(output, "", findings->count - listed);
     ARRAY_EACH (char *const, sentence, shown->undecided)
         output_print(output, "Could not tell: %s\n", *sentence);
     output_print(output, "%s %s.\n", findings->count ? "Checked:" : "No findings here. Checked:",

@@ -110,12 +110,11 @@ static GETTER(get_outcome)
 
 static GETTER(get_via)
 {
-    Label via = {""};
+    Join via = {0};
     ARRAY_EACH (const Hop, hop, ((const Rail *)row->item)->there.hops)
         if (fabric_node(row->fabric, hop->node)->type == NODE_SWITCH)
-            via = label("%s%s%s", via.text, *via.text ? ", " : "",
-                        fabric_node(row->fabric, hop->node)->label);
-    return cell_label(row, via);
+            join_add(&via, "%s", fabric_node(row->fabric, hop->node)->label);
+    return cell_label(row, join_label(&via));
 }
 
 static const Column rail_columns[] = {

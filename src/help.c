@@ -21,15 +21,12 @@ static Label help_of(const Option *option)
     if (!gap)
         return label("%s", option->help);
     Choices choices = choices_of(option);
-    Label words = {""};
-    for (size_t i = 0; i < choices.count; i++)
-        words = label("%s%s%s", words.text,
-                      !i                      ? ""
-                      : i + 1 < choices.count ? ", "
-                                              : " or ",
-                      choices.items[i]);
+    Join words = {.last_separator = " or "};
+    ARRAY_EACH (const char *const, word, choices)
+        join_add(&words, "%s", *word);
     ARRAY_FREE(choices);
-    return label("%.*s%s%s", (int)(gap - option->help), option->help, words.text, gap + 2);
+    return label("%.*s%s%s", (int)(gap - option->help), option->help, join_label(&words).text,
+                 gap + 2);
 }
 
 static void print_option(FILE *stream, const Option *option)

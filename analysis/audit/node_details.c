@@ -105,15 +105,12 @@ static void gather_undecided(NodeDetails *shown, const Audit *audit)
         unrated += port->peer != NONE && !rate_is_known(link_rate(shown->fabric, port));
     }
     if (unrated && (audit->checked & AREA_BIT(LINKS)))
-        ARRAY_PUSH(
-            shown->undecided,
-            mem_copy_text(label("the rate of %s here, as the source gives none that fabscan knows",
-                                counted(unrated, "link").text)
-                              .text));
+        strings_add(&shown->undecided,
+                    "the rate of %s here, as the source gives none that fabscan knows",
+                    counted(unrated, "link").text);
     if ((audit->checked & AREA_BIT(ROUTES)) && audit->routes.unknown)
-        ARRAY_PUSH(
-            shown->undecided,
-            mem_copy_text("whether all routes arrive, as some tables were not read in full"));
+        strings_add(&shown->undecided,
+                    "whether all routes arrive, as some tables were not read in full");
     ARRAY_EACH (char *const, sentence, audit->undecided)
         ARRAY_PUSH(shown->undecided, mem_copy_text(*sentence));
 }

@@ -44,13 +44,11 @@ static bool is_repeat(Matcher *matcher, const CableMatch *cable)
         const CableMatch *known = &matcher->result.cables.items[index];
         const Port *far = cable->ends[!end].port;
         if (!far || far != known->ends[known->ends[0].port == port].port)
-            ARRAY_PUSH(
-                matcher->result.conflicts,
-                mem_copy_text(label("what belongs on %s, which is planned both at %s and at %s.",
-                                    port_label(matcher->fabric, port).text,
-                                    planned_source_label(plan, known->planned).text,
-                                    planned_source_label(plan, cable->planned).text)
-                                  .text));
+            strings_add(&matcher->result.conflicts,
+                        "what belongs on %s, which is planned both at %s and at %s.",
+                        port_label(matcher->fabric, port).text,
+                        planned_source_label(plan, known->planned).text,
+                        planned_source_label(plan, cable->planned).text);
         return true;
     }
     return false;

@@ -46,11 +46,11 @@ Areas areas_of_extra_parts(Parts held)
 
 Label areas_label(Areas areas)
 {
-    Label list = {""};
+    Join list = {0};
     for (Area area = 0; area < AREA_COUNT; area++)
         if (areas >> area & 1)
-            list = label("%s%s%s", list.text, *list.text ? ", " : "", area_kind(area)->name);
-    return list;
+            join_add(&list, "%s", area_kind(area)->name);
+    return join_label(&list);
 }
 
 static int compare_ranks(const void *left, const void *right, void *context)

@@ -169,22 +169,19 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
     const Fabric *baseline = request->baseline;
     Departures departures = departures_find(baseline, fabric);
     if (!departures.nodes_paired)
-        ARRAY_PUSH(audit->undecided,
-                   mem_copy_text("the baseline has no node in common with this fabric."));
+        strings_add(&audit->undecided, "the baseline has no node in common with this fabric.");
     else
         report_all(fabric, &departures, &audit->findings);
     if (departures.rates_unknown)
-        ARRAY_PUSH(audit->undecided,
-                   mem_copy_text(label("whether %s slowed, as the rate is not known on both sides.",
-                                       counted(departures.rates_unknown, "link").text)
-                                     .text));
+        strings_add(&audit->undecided, "whether %s slowed, as the rate is not known on both sides.",
+                    counted(departures.rates_unknown, "link").text);
     if (fabric_may_hide_nodes(baseline))
-        ARRAY_PUSH(audit->undecided, mem_copy_text("the baseline itself was not read in full, so "
-                                                   "what it lacks may be missing unnoticed."));
+        strings_add(&audit->undecided, "the baseline itself was not read in full, so "
+                                       "what it lacks may be missing unnoticed.");
     if (departures.nodes_paired && departures.nodes_paired * 2 < baseline->nodes.count)
-        ARRAY_PUSH(audit->remarks,
-                   mem_copy_text("Most of the baseline is out of sight: the part that was scanned "
-                                 "may be the one that is cut off."));
+        strings_add(&audit->remarks,
+                    "Most of the baseline is out of sight: the part that was scanned "
+                    "may be the one that is cut off.");
     departures_free(&departures);
 }
 

@@ -104,22 +104,15 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
     ARRAY_EACH (char *const, conflict, cabling->conflicts)
         ARRAY_PUSH(audit->undecided, mem_copy_text(*conflict));
     if (cabling->unverified)
-        ARRAY_PUSH(
-            audit->undecided,
-            mem_copy_text(
-                label("whether %s as planned.",
-                      cabling->unverified == 1
-                          ? "1 unverified cable is"
-                          : label("%s are", counted(cabling->unverified, "unverified cable").text)
-                                .text)
-                    .text));
+        strings_add(
+            &audit->undecided, "whether %s as planned.",
+            cabling->unverified == 1
+                ? "1 unverified cable is"
+                : label("%s are", counted(cabling->unverified, "unverified cable").text).text);
     if (cabling->unlisted)
-        ARRAY_PUSH(
-            audit->undecided,
-            mem_copy_text(
-                label("what to make of %s that the plan lacks: it comes from a source with holes.",
-                      counted(cabling->unlisted, "cable").text)
-                    .text));
+        strings_add(&audit->undecided,
+                    "what to make of %s that the plan lacks: it comes from a source with holes.",
+                    counted(cabling->unlisted, "cable").text);
 }
 
 const AreaKind area_cabling = {

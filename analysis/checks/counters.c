@@ -185,15 +185,13 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
         unknown += lacks_growth(port_counters(fabric, port), &reading);
     }
     if (unknown)
-        ARRAY_PUSH(audit->undecided,
-                   mem_copy_text(label("whether errors grow on %s, whose counters were cleared "
-                                       "meanwhile or not read twice.",
-                                       counted(unknown, "port").text)
-                                     .text));
+        strings_add(&audit->undecided,
+                    "whether errors grow on %s, whose counters were cleared "
+                    "meanwhile or not read twice.",
+                    counted(unknown, "port").text);
     if (!request->wants_growth && request->baseline && !(request->baseline->parts & PART_ERRORS))
-        ARRAY_PUSH(
-            audit->remarks,
-            mem_copy_text("The baseline holds no counters, so they are judged by their totals."));
+        strings_add(&audit->remarks,
+                    "The baseline holds no counters, so they are judged by their totals.");
 }
 
 const AreaKind area_counters = {

@@ -124,10 +124,8 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
     if (*no_version.text)
         ARRAY_PUSH(audit->remarks, mem_copy_text(no_version.text));
     if (without_psid)
-        ARRAY_PUSH(audit->remarks,
-                   mem_copy_text(label("The firmware of %s without a PSID was not compared.",
-                                       counted(without_psid, "node").text)
-                                     .text));
+        strings_add(&audit->remarks, "The firmware of %s without a PSID was not compared.",
+                    counted(without_psid, "node").text);
 }
 
 const AreaKind area_firmware = {

@@ -111,14 +111,10 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
         finding->lid = fault->first_lid;
     }
     if (report.groups_unknown)
-        ARRAY_PUSH(audit->undecided,
-                   mem_copy_text(label("the whole tree of %s, for something on it was not read.",
-                                       counted(report.groups_unknown, "multicast group").text)
-                                     .text));
-    ARRAY_PUSH(
-        audit->remarks,
-        mem_copy_text(
-            label("Multicast: the tables hold %s.", counted(report.groups, "group").text).text));
+        strings_add(&audit->undecided, "the whole tree of %s, for something on it was not read.",
+                    counted(report.groups_unknown, "multicast group").text);
+    strings_add(&audit->remarks, "Multicast: the tables hold %s.",
+                counted(report.groups, "group").text);
     tree_report_free(&report);
 }
 

@@ -243,13 +243,10 @@ static PortId spare_one_for_self(Auditor *auditor, Audit *audit)
     }
     const Port *spared = candidates == 1 ? candidate : remembered;
     if (matters)
-        ARRAY_PUSH(audit->undecided,
-                   mem_copy_text(label("which port is SELF, since no master SM answers%s.",
-                                       spared ? label("; %s holds what SELF would get",
-                                                      port_label(fabric, spared).text)
-                                                    .text
-                                              : "")
-                                     .text));
+        strings_add(
+            &audit->undecided, "which port is SELF, since no master SM answers%s.",
+            spared ? label("; %s holds what SELF would get", port_label(fabric, spared).text).text
+                   : "");
     return spared ? port_id(fabric, spared) : NONE;
 }
 
@@ -303,10 +300,8 @@ static void say_keyless(const Auditor *auditor, Audit *audit)
                 ? label(" At a fresh start it chooses that of %s, and the two become one.",
                         key_label(plan, partition->pkey).text)
                 : (Label){""};
-        ARRAY_PUSH(audit->undecided,
-                   mem_copy_text(label("who is in %s, since line %u leaves its P_Key to OpenSM.%s",
-                                       planned_label(partition).text, partition->line, merged.text)
-                                     .text));
+        strings_add(&audit->undecided, "who is in %s, since line %u leaves its P_Key to OpenSM.%s",
+                    planned_label(partition).text, partition->line, merged.text);
     }
 }
 
@@ -335,9 +330,9 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
         if (port_pkeys(fabric, fabric_port(fabric, *id)))
             audit_port(&auditor, fabric_port(fabric, *id), &audit->findings);
     if (audit->findings.count > before && is_unpartitioned(fabric))
-        ARRAY_PUSH(audit->remarks,
-                   mem_copy_text("Every port is a full member of the default partition and of no "
-                                 "other, as when OpenSM finds no file or rejects it."));
+        strings_add(&audit->remarks,
+                    "Every port is a full member of the default partition and of no "
+                    "other, as when OpenSM finds no file or rejects it.");
     if (plan->pitfall)
         ARRAY_PUSH(audit->remarks, mem_copy_text(plan->pitfall));
     audit_guids(&auditor, &audit->findings);

@@ -75,7 +75,7 @@ void say_unsupported_pkeys(const Fabric *fabric, bool is_needed, Audit *audit)
     if (is_needed || !fabric_partitions(fabric)->count)
         ARRAY_PUSH(audit->undecided, mem_copy_text(ports.text));
     else
-        ARRAY_PUSH(audit->remarks, mem_copy_text(label("Skipped: %s", ports.text).text));
+        strings_add(&audit->remarks, "Skipped: %s", ports.text);
 }
 
 static void add_difference(Text *list, size_t *count, Label difference)

@@ -163,10 +163,8 @@ static Label why_empty(const Fabric *fabric)
 static void remark_on_unknown(Audit *audit, const char *what, size_t known, size_t ports)
 {
     if (known < ports)
-        ARRAY_PUSH(audit->remarks, mem_copy_text(label("%s unknown at %s of %s with a link.", what,
-                                                       grouped_digits(ports - known).text,
-                                                       counted(ports, "port").text)
-                                                     .text));
+        strings_add(&audit->remarks, "%s unknown at %s of %s with a link.", what,
+                    grouped_digits(ports - known).text, counted(ports, "port").text);
 }
 
 static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
@@ -179,13 +177,10 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
     }
     const Coverage known = coverage_of(fabric);
     if (known.ber)
-        ARRAY_PUSH(
-            audit->remarks,
-            mem_copy_text(label("The limit for the BER after correction is %g (%s).", limit,
-                                request->ber_limit > 0
-                                    ? "--ber-limit"
-                                    : "ibdiagnet's traditional one; --ber-limit sets another")
-                              .text));
+        strings_add(&audit->remarks, "The limit for the BER after correction is %g (%s).", limit,
+                    request->ber_limit > 0
+                        ? "--ber-limit"
+                        : "ibdiagnet's traditional one; --ber-limit sets another");
     remark_on_unknown(audit, "The BER is", known.ber, known.ports);
     remark_on_unknown(audit, "The FEC mode is", known.fec, known.ports);
     remark_on_unknown(audit, "The module's readings or limits are",

@@ -170,13 +170,11 @@ static void check_credit_loop(const Fabric *fabric, Audit *audit)
                            *loops.doubt.text ? loops.doubt.text : "some routes are unknown",
                            &audit->findings);
     else
-        ARRAY_PUSH(audit->remarks,
-                   mem_copy_text(
-                       label("No credit loop: the routes have cycles, but the %s across them use "
-                             "%s, and no lane closes one.",
-                             counted(loops.paths, "path").text,
-                             counted((uint64_t)__builtin_popcount(loops.lanes), "VL").text)
-                           .text));
+        strings_add(&audit->remarks,
+                    "No credit loop: the routes have cycles, but the %s across them use "
+                    "%s, and no lane closes one.",
+                    counted(loops.paths, "path").text,
+                    counted((uint64_t)__builtin_popcount(loops.lanes), "VL").text);
     ARRAY_FREE(loops.cycle);
 }
 

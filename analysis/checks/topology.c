@@ -276,11 +276,8 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
     check_adapters(fabric, &shape.rails, &audit->findings);
     check_names(fabric, &audit->findings);
     if (fabric->switches.count > 1)
-        ARRAY_PUSH(
-            audit->remarks,
-            mem_copy_text(label("Shape: %s%s.", shape_label(&shape).text,
-                                shape.is_fat_tree ? "" : ", so uplinks and tiers were not judged")
-                              .text));
+        strings_add(&audit->remarks, "Shape: %s%s.", shape_label(&shape).text,
+                    shape.is_fat_tree ? "" : ", so uplinks and tiers were not judged");
     short_switches_free(&short_switches);
     shape_free(&shape);
 }

@@ -105,7 +105,7 @@ void waiver_remark_if_idle(const Waiver *waiver, const Fabric *fabric, const Fin
 {
     const char *rule = waiver->rule->name;
     if (!waiver->selectors.count && !waives_any(waiver->rule, NULL, fabric, findings))
-        ARRAY_PUSH(*remarks, mem_copy_text(label("--ignore %s matches no finding.", rule).text));
+        strings_add(remarks, "--ignore %s matches no finding.", rule);
     size_t idle = 0;
     ARRAY_EACH (const Selector, selector, waiver->selectors) {
         if (waives_any(waiver->rule, selector, fabric, findings) || ++idle > IDLE_SELECTORS_NAMED)
@@ -117,8 +117,6 @@ void waiver_remark_if_idle(const Waiver *waiver, const Fabric *fabric, const Fin
                                                 .text));
     }
     if (idle > IDLE_SELECTORS_NAMED)
-        ARRAY_PUSH(*remarks,
-                   mem_copy_text(label("--ignore %s has %s like these.", rule,
-                                       counted(idle - IDLE_SELECTORS_NAMED, "more selector").text)
-                                     .text));
+        strings_add(remarks, "--ignore %s has %s like these.", rule,
+                    counted(idle - IDLE_SELECTORS_NAMED, "more selector").text);
 }

@@ -39,11 +39,9 @@ static void find_new_strays(const Fabric *before, const Fabric *after, const Lid
             (old && port_is_endpoint(before, old) && placement_is_stray(&was, before, old)))
             continue;
         const LidClass *lid_class = placement_class(&now, *id);
-        ARRAY_PUSH(*strays,
-                   mem_copy_text(label("%s now has %s, but [%s] is %s",
-                                       place_label(after, port).text, port_lids_label(port).text,
-                                       lid_class->name, lid_ranges_label(&lid_class->ranges).text)
-                                     .text));
+        strings_add(strays, "%s now has %s, but [%s] is %s", place_label(after, port).text,
+                    port_lids_label(port).text, lid_class->name,
+                    lid_ranges_label(&lid_class->ranges).text);
     }
     placement_free(&was);
     placement_free(&now);
@@ -77,10 +75,7 @@ static void add_departures(const Fabric *before, const Fabric *later, const char
     Departures departures = departures_find(before, later);
     ARRAY_EACH (const Departure, departure, departures.all)
         if (departure->was && is_untold(before, departure, told))
-            ARRAY_PUSH(
-                *lines,
-                mem_copy_text(
-                    label("%s%s", departure_label(&departures, departure).text, suffix).text));
+            strings_add(lines, "%s%s", departure_label(&departures, departure).text, suffix);
     departures_free(&departures);
 }
 

@@ -94,14 +94,11 @@ LogDigest logs_digest(Logs *logs, const NameResolver *resolver, Window window, S
     presence_group(&digest.events);
     digest.is_whole = !builder->left_out;
     if (builder->left_out)
-        ARRAY_PUSH(
-            *notes,
-            mem_copy_text(label("the logs give more than the limit of %s events or %s changes of "
-                                "master; some from %s on are left out, and --since shows them",
-                                grouped_digits(LIMIT_LOG_EVENTS).text,
-                                grouped_digits(LIMIT_LOG_TERMS).text,
-                                time_label(builder->first_left_out).text)
-                              .text));
+        strings_add(notes,
+                    "the logs give more than the limit of %s events or %s changes of "
+                    "master; some from %s on are left out, and --since shows them",
+                    grouped_digits(LIMIT_LOG_EVENTS).text, grouped_digits(LIMIT_LOG_TERMS).text,
+                    time_label(builder->first_left_out).text);
     return digest;
 }
 

@@ -90,8 +90,8 @@ static Wording word_pair(const NameResolver *resolver, const LinkEpisode *episod
                        label("a link between %s and %s", near.text, far.text),
                        label("; their traps came together, and name no port")};
     const bool is_singled_out = bundle->count > 1 && bundle->with_downs == 1 && !bundle->unread;
-    Label list = {""};
-    for (unsigned number = 1, listed = 0; number <= PORT_NUMBER_MAX; number++) {
+    Join list = {.limit = CABLES_LISTED};
+    for (unsigned number = 1; number <= PORT_NUMBER_MAX; number++) {
         const ResolvedPort *cable = &bundle->cables[number];
         if (!cable->port || (is_singled_out && bundle->downs[number] < (episode->changes + 1) / 2))
             continue;
@@ -102,12 +102,12 @@ static Wording word_pair(const NameResolver *resolver, const LinkEpisode *episod
                                                        "its LinkDownedCounter shows as much",
                                                        bundle->count)
                                                : (Label){""}};
-        else if (listed++ < CABLES_LISTED)
-            list = label("%s%s%s", list.text, *list.text ? ", " : "", name.text);
+        else
+            join_add(&list, "%s", name.text);
     }
-    if (*list.text)
-        wording.remark = label("; it is one of %u cables: %s%s", bundle->count, list.text,
-                               bundle->count > CABLES_LISTED ? ", ..." : "");
+    if (list.count)
+        wording.remark =
+            label("; it is one of %u cables: %s", bundle->count, join_label(&list).text);
     free(bundle);
     return wording;
 }

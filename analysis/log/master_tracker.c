@@ -218,13 +218,11 @@ static void check_skew(MasterTracker *tracker, Millis stepped_down, Millis took_
     if (llabs(stepped_down - took_over) <= SKEW_REPORTED_MS || tracker->skew_reported)
         return;
     tracker->skew_reported = true;
-    ARRAY_PUSH(*tracker->builder->notes,
-               mem_copy_text(label("the two halves of the handover at %s are %s apart, so the "
-                                   "hosts' clocks may differ; --log-shift can add %+.1f s to %s",
-                                   time_label(took_over).text,
-                                   duration_label(llabs(stepped_down - took_over)).text,
-                                   (double)(stepped_down - took_over) / 1000, successor_source)
-                                 .text));
+    strings_add(tracker->builder->notes,
+                "the two halves of the handover at %s are %s apart, so the "
+                "hosts' clocks may differ; --log-shift can add %+.1f s to %s",
+                time_label(took_over).text, duration_label(llabs(stepped_down - took_over)).text,
+                (double)(stepped_down - took_over) / 1000, successor_source);
 }
 
 static void elect(MasterTracker *tracker, const LogEntry *entry)

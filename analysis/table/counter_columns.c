@@ -30,13 +30,12 @@ GETTER(get_error_readings)
     Cell cell = get_port_errors(row, argument);
     if (!cell.number)
         return (Cell){cell.kind, .shown = counters ? "none" : "not read", .is_wordy = true};
-    Label errors = {""};
+    Join errors = {0};
     for (Counter counter = 0; counter < ERROR_COUNTER_COUNT; counter++)
         if (counters->value[counter])
-            errors = label("%s%s%s", errors.text, *errors.text ? ", " : "",
-                           counter_reading(counters, counter).text);
+            join_add(&errors, "%s", counter_reading(counters, counter).text);
     cell.is_wordy = true;
-    return cell_shown_as(row, cell, errors);
+    return cell_shown_as(row, cell, join_label(&errors));
 }
 
 static Label show_gbps(const Cell *cell)

@@ -129,11 +129,6 @@ static bool handle_line(void *context, const Line *line, Error *error)
     return offer(reader, &joined, error);
 }
 
-static void note(Import *import, Label text)
-{
-    ARRAY_PUSH(*import->notes, mem_copy_text(text.text));
-}
-
 /* Topologies are never merged: they may be of different days. */
 static bool keep_best_topology(FileReader *reader, size_t format, const char *file, Error *error)
 {
@@ -154,10 +149,10 @@ static bool keep_best_topology(FileReader *reader, size_t format, const char *fi
             import->topology_file, file, formats[format]->name);
     const bool better = !import->topology_file || format < import->topology_format;
     if (import->topology_file)
-        note(import, label("passed over the %s topology in %s: the %s one holds more",
-                           formats[better ? import->topology_format : format]->name,
-                           better ? import->topology_file : file,
-                           formats[better ? format : import->topology_format]->name));
+        strings_add(import->notes, "passed over the %s topology in %s: the %s one holds more",
+                    formats[better ? import->topology_format : format]->name,
+                    better ? import->topology_file : file,
+                    formats[better ? format : import->topology_format]->name);
     if (better) {
         sketch_free(&import->topology);
         free(import->topology_file);
@@ -182,10 +177,8 @@ static const char *first_complaint(const FileReader *reader)
 
 static void note_failed_tables(FileReader *reader, const char *file, Label failure)
 {
-    ARRAY_PUSH(
-        reader->import->failed_tables,
-        mem_copy_text(
-            label("%s seems meant to hold forwarding tables, but %s", file, failure.text).text));
+    strings_add(&reader->import->failed_tables, "%s seems meant to hold forwarding tables, but %s",
+                file, failure.text);
 }
 
 static ImportResult keep_findings(FileReader *reader, const char *file, Error *error)
@@ -204,8 +197,9 @@ static ImportResult keep_findings(FileReader *reader, const char *file, Error *e
             return IMPORT_FAILED;
     }
     if (taken && reader->messages.harmless_line)
-        note(import, label("%s:%u: the tool printed warnings that take nothing from the dump", file,
-                           reader->messages.harmless_line));
+        strings_add(import->notes,
+                    "%s:%u: the tool printed warnings that take nothing from the dump", file,
+                    reader->messages.harmless_line);
     if (taken && !tables->recognised && strstr(reader->glimpse.tool_error, "iberror"))
         note_failed_tables(reader, file,
                            label("it holds an error message: %s", reader->glimpse.tool_error));

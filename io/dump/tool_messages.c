@@ -238,9 +238,11 @@ static bool place_query(Fabric *fabric, const FailedQuery *query)
 
 static Label unplaced_label(const FailedQuery *query)
 {
-    Label path = label("0");
+    Join hops = {.separator = ","};
+    join_add(&hops, "0");
     for (unsigned hop = 0; hop < query->hop_count; hop++)
-        path = label("%s,%u", path.text, query->hops[hop]);
+        join_add(&hops, "%u", query->hops[hop]);
+    const Label path = join_label(&hops);
     if (!query->has_path)
         return label("%s: the tool says that a query failed, so the dump may lack nodes",
                      query->where);

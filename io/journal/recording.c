@@ -259,12 +259,9 @@ static bool read_event(void *context, const Line *line, Error *error)
         return true;
     reader->damaged += line->terminated;
     if (reader->damaged <= NOTES_MAX)
-        ARRAY_PUSH(
-            *reader->notes,
-            mem_copy_text(label("%s:%u: %s", line->file, line->number,
-                                line->terminated ? "this line is damaged, and was passed over"
-                                                 : "the last line is torn, and was passed over")
-                              .text));
+        strings_add(reader->notes, "%s:%u: %s", line->file, line->number,
+                    line->terminated ? "this line is damaged, and was passed over"
+                                     : "the last line is torn, and was passed over");
     return reader->damaged <= LIMIT_BAD_LINES ||
            FAIL(error, "more than the limit of %d lines cannot be read", LIMIT_BAD_LINES);
 }

@@ -38,10 +38,8 @@ static bool load_file(Loading *loading, const char *path, bool may_be_unrelated,
     } else {
         const ImportResult result = import_file(loading->import, input, error);
         if (result == IMPORT_UNRELATED && may_be_unrelated)
-            ARRAY_PUSH(*loading->notes,
-                       mem_copy_text(
-                           label("passed over %s: not a dump that fabscan reads", input_name(input))
-                               .text));
+            strings_add(loading->notes, "passed over %s: not a dump that fabscan reads",
+                        input_name(input));
         loaded = result == IMPORT_TAKEN || (result == IMPORT_UNRELATED && may_be_unrelated);
     }
     input_close(input);

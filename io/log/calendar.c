@@ -139,8 +139,7 @@ typedef struct {
 static void note_once(Placing *placing, bool *told, Label note)
 {
     if (!*told)
-        ARRAY_PUSH(*placing->notes,
-                   mem_copy_text(label("%s: %s", placing->file->name, note.text).text));
+        strings_add(placing->notes, "%s: %s", placing->file->name, note.text);
     *told = true;
 }
 

@@ -346,6 +346,6 @@ bool log_read(Logs *logs, const char *path, bool may_be_empty, Strings *notes, E
     if (!file->messages && !(may_be_empty && !file->is_cut))
         return FAIL(error, "%s: not a recording, and no line in it is OpenSM's", file->name);
     if (file->is_cut)
-        ARRAY_PUSH(*notes, mem_copy_text(label("%s; what came before is told", error->text).text));
+        strings_add(notes, "%s; what came before is told", error->text);
     return true;
 }

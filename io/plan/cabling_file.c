@@ -135,9 +135,7 @@ bool cabling_plan_read(const char *path, const NameMap *names, CablingPlan *plan
     if (!plan->cables.count)
         return FAIL(error, "%s: the plan has no cables", path);
     if (plan->rated_rows == rated_before)
-        ARRAY_PUSH(*notes,
-                   mem_copy_text(label("%s gives no rates, so those of its cables are not checked",
-                                       ARRAY_LAST(plan->files))
-                                     .text));
+        strings_add(notes, "%s gives no rates, so those of its cables are not checked",
+                    ARRAY_LAST(plan->files));
     return true;
 }

@@ -216,10 +216,8 @@ static void pass_over(Sheet *sheet, const Strings *cells)
         (*cell_of(sheet, cells, SHEET_A_NAME) && *cell_of(sheet, cells, SHEET_A_PORT)) ||
         (*cell_of(sheet, cells, SHEET_B_NAME) && *cell_of(sheet, cells, SHEET_B_PORT));
     if (names_a_port && ++sheet->rows_passed_over <= PASSED_OVER_NAMED)
-        ARRAY_PUSH(*sheet->notes,
-                   mem_copy_text(label("%s:%u: this row has one end only, so it plans no cable",
-                                       ARRAY_LAST(sheet->plan->files), sheet->row_line)
-                                     .text));
+        strings_add(sheet->notes, "%s:%u: this row has one end only, so it plans no cable",
+                    ARRAY_LAST(sheet->plan->files), sheet->row_line);
 }
 
 static bool read_row(Sheet *sheet, const Strings *cells, Error *error)
@@ -305,21 +303,15 @@ bool sheet_finish(Sheet *sheet, Error *error)
     const bool is_open = sheet->row.length;
     text_free(&sheet->row);
     if (sheet->rows_passed_over > PASSED_OVER_NAMED)
-        ARRAY_PUSH(*sheet->notes,
-                   mem_copy_text(
-                       label("%s: and so do %s", file,
-                             counted(sheet->rows_passed_over - PASSED_OVER_NAMED, "more row").text)
-                           .text));
+        strings_add(sheet->notes, "%s: and so do %s", file,
+                    counted(sheet->rows_passed_over - PASSED_OVER_NAMED, "more row").text);
     if (sheet->rows_commented)
-        ARRAY_PUSH(
-            *sheet->notes,
-            mem_copy_text(label("%s:%u: this row starts with #, so its cable is not planned%s",
-                                file, sheet->first_commented,
-                                sheet->rows_commented > 1
-                                    ? label("; nor are those of %s like it",
-                                            counted(sheet->rows_commented - 1, "more row").text)
-                                          .text
-                                    : "")
-                              .text));
+        strings_add(sheet->notes, "%s:%u: this row starts with #, so its cable is not planned%s",
+                    file, sheet->first_commented,
+                    sheet->rows_commented > 1
+                        ? label("; nor are those of %s like it",
+                                counted(sheet->rows_commented - 1, "more row").text)
+                              .text
+                        : "");
     return !is_open || FAIL(error, "%s:%u: a quote is not closed", file, sheet->row_line);
 }

@@ -118,10 +118,9 @@ ExportResult export_guid2lid(const Export *job, Error *error)
         note_absent(job, &assignment);
     }
     if (fitted && !job->old_guid2lid)
-        ARRAY_PUSH(*job->notes,
-                   mem_copy_text("warning: a host that is switched off is not in this file, and "
-                                 "its LID may have gone to another.\nPass the SM's present file "
-                                 "with --guid2lid OLD, so that absent ports keep theirs."));
+        strings_add(job->notes, "warning: a host that is switched off is not in this file, and "
+                                "its LID may have gone to another.\nPass the SM's present file "
+                                "with --guid2lid OLD, so that absent ports keep theirs.");
     lid_assignment_free(&assignment);
     return fitted ? EXPORT_WRITTEN : EXPORT_IMPOSSIBLE;
 }

@@ -33,11 +33,11 @@ static void write_fact(FILE *out, const char *term, const char *text)
 
 static Label rates_label(const Summary *summary)
 {
-    Label list = {""};
+    Join list = {0};
     ARRAY_EACH (const RateCount, count, summary->rates)
-        list = label("%s%s%s at %s", list.text, *list.text ? ", " : "",
-                     grouped_digits(count->links).text, rate_label(count->rate).text);
-    return *list.text ? list : label("none");
+        join_add(&list, "%s at %s", grouped_digits(count->links).text,
+                 rate_label(count->rate).text);
+    return list.count ? join_label(&list) : label("none");
 }
 
 static void write_facts(const Export *job, const Shape *shape, const Summary *summary)

@@ -70,7 +70,7 @@ static Label cut_to(const char *text, size_t width)
 
 static Label contents_label(const Picture *picture, const Group *group)
 {
-    Label list = {""};
+    Join list = {0};
     size_t adapters = 0, count = 0;
     for (size_t i = 0; i < group->switches.count; i++) {
         const NodeId *id = &group->switches.items[i];
@@ -80,11 +80,10 @@ static Label contents_label(const Picture *picture, const Group *group)
         if (!picture->shape->is_fat_tree ||
             (i + 1 < group->switches.count && tier[id[1]] == tier[*id]))
             continue;
-        list = label("%s%s%s", list.text, *list.text ? ", " : "",
-                     tier_count_label(tier[*id], count).text);
+        join_add(&list, "%s", tier_count_label(tier[*id], count).text);
         count = 0;
     }
-    return label("%s%s", count ? counted(count, "switch").text : list.text,
+    return label("%s%s", count ? counted(count, "switch").text : join_label(&list).text,
                  adapters ? label(", %s", counted(adapters, "adapter").text).text : "");
 }
 

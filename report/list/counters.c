@@ -21,12 +21,11 @@ static GETTER(get_counter)
 static GETTER(get_saturated)
 {
     const Counters *counters = port_counters(row->fabric, row->port);
-    Label saturated = {""};
+    Join saturated = {.separator = " "};
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
         if (counter_is_saturated(counters, counter))
-            saturated = label("%s%s%s", saturated.text, *saturated.text ? " " : "",
-                              counter_names(counter)->key);
-    return cell_label(row, saturated);
+            join_add(&saturated, "%s", counter_names(counter)->key);
+    return cell_label(row, join_label(&saturated));
 }
 
 static const Column columns[] = {

@@ -34,6 +34,18 @@ void output_print(Output *output, const char *format, ...)
     text_free(&text);
 }
 
+void output_omitted(Output *output, const char *prefix, size_t count)
+{
+    if (count)
+        output_print(output, "%sand %s more; --verbose lists them\n", prefix,
+                     grouped_digits(count).text);
+}
+
+size_t output_limit(const Output *output, size_t count, size_t limit)
+{
+    return output->verbose ? count : MIN(count, limit);
+}
+
 void output_paragraph(Output *output, const char *text)
 {
     while (*text) {

@@ -48,7 +48,11 @@ void output_inset_table(Output *output, const Table *table, const char *indent);
 
 void output_section(Output *output);
 void output_print(Output *output, const char *format, ...) PRINTF_LIKE(2);
-/* Says the text in lines that fit a terminal. */
+/* "and 3 more; --verbose lists them", unless `count` is 0. */
+void output_omitted(Output *output, const char *prefix, size_t count);
+/* How many of `count` items to list: all with --verbose, otherwise at most `limit`. */
+size_t output_limit(const Output *output, size_t count, size_t limit);
+/* Prints the text in lines that fit a terminal. */
 void output_paragraph(Output *output, const char *text);
 
 void output_open_object(Output *output, const char *key); /* NULL for the outermost */

@@ -54,24 +54,19 @@ static void add_hints(const Run *run, Audit *audit, Verdict verdict)
             warnings += !finding->waived && finding->severity == SEVERITY_WARNING &&
                         rule_area(finding->rule) == AREA_TOPOLOGY;
         if (warnings)
-            ARRAY_PUSH(audit->remarks,
-                       mem_copy_text(
-                           label("%s: --check=topology", counted(warnings, "topology warning").text)
-                               .text));
+            strings_add(&audit->remarks, "%s: --check=topology",
+                        counted(warnings, "topology warning").text);
         audit_free(&more);
     }
     for (Area area = 0; area < AREA_COUNT; area++) {
         const AreaKind *kind = area_kind(area);
         if (kind->use == AREA_WITH_NAME && !(kind->needs & ~run->fabric->parts) &&
             !((audit->checked | audit->skipped) >> area & 1))
-            ARRAY_PUSH(audit->remarks,
-                       mem_copy_text(label("Read, and not checked: --check=%s", kind->name).text));
+            strings_add(&audit->remarks, "Read, and not checked: --check=%s", kind->name);
     }
     if (verdict <= VERDICT_WARN && !(audit->checked & (AREA_BIT(BASELINE) | AREA_BIT(CABLING))))
-        ARRAY_PUSH(
-            audit->remarks,
-            mem_copy_text(
-                "Without --baseline OLD, missing switches, cables and hosts cannot be seen."));
+        strings_add(&audit->remarks,
+                    "Without --baseline OLD, missing switches, cables and hosts cannot be seen.");
 }
 
 void run_audit(Run *run)

@@ -108,7 +108,23 @@ TEST(a_word_longer_than_a_line_gets_its_own)
     assert_int_equal(text_first_line("ab c defgh", 4), 4);
 }
 
-RUN_TESTS(CASE(a_word_longer_than_a_line_gets_its_own), CASE(foreign_text_becomes_printable_utf8),
+TEST(a_join_counts_what_it_leaves_out)
+{
+    Join few = {.last_separator = " or "}, limited = {.limit = 2}, long_one = {0};
+    for (int number = 1; number <= 3; number++) {
+        join_add(&few, "%d", number);
+        join_add(&limited, "%d", number);
+    }
+    for (int number = 0; number < 100; number++)
+        join_add(&long_one, "%098d", number);
+    assert_string_equal(join_label(&few).text, "1, 2 or 3");
+    assert_string_equal(join_label(&limited).text, "1, 2 and 1 more");
+    assert_true(ends_with(join_label(&long_one).text, "05 and 94 more"));
+    assert_true(ends_with(label("%0700d", 1).text, "000..."));
+}
+
+RUN_TESTS(CASE(a_join_counts_what_it_leaves_out), CASE(a_word_longer_than_a_line_gets_its_own),
+          CASE(foreign_text_becomes_printable_utf8),
           CASE(numbers_are_hex_or_decimal_and_never_wrap),
           CASE(patterns_are_globs_with_slurm_ranges),
           CASE(regular_expressions_that_would_blow_up_are_refused),

@@ -170,7 +170,7 @@ static void describe_firmware(const Fabric *fabric, const Port *port, Strings *l
 {
     const Node *node = port_node(fabric, port);
     if (port->is_marked_internal)
-        ARRAY_PUSH(*lines, mem_copy_text("The device marks this port as internal"));
+        strings_add(lines, "The device marks this port as internal");
     if (port->number || !node_has_own_firmware(node))
         return;
     const Firmware *firmware = node_firmware(fabric, node);

@@ -41,10 +41,10 @@ const char *gid_type_name(GidType type)
 
 Label gid_label(const LocalGid *gid)
 {
-    Label text = {""};
+    Join text = {.separator = ":"};
     for (size_t i = 0; i < sizeof gid->address; i += 2)
-        text = label("%s%s%02x%02x", text.text, i ? ":" : "", gid->address[i], gid->address[i + 1]);
-    return text;
+        join_add(&text, "%02x%02x", gid->address[i], gid->address[i + 1]);
+    return join_label(&text);
 }
 
 static bool is_mapped_ipv4(const LocalGid *gid)
@@ -87,9 +87,9 @@ const LocalGid *local_best_roce_gid(const LocalState *local, uint32_t port)
 
 Label priorities_label(int32_t mask)
 {
-    Label list = {""};
+    Join list = {.separator = ","};
     for (int priority = 0; priority < PRIORITY_COUNT; priority++)
         if (mask >> priority & 1)
-            list = label("%s%s%d", list.text, *list.text ? "," : "", priority);
-    return *list.text ? list : label("none");
+            join_add(&list, "%d", priority);
+    return list.count ? join_label(&list) : label("none");
 }

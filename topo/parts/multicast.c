@@ -167,19 +167,16 @@ static void describe_groups(const Fabric *fabric, const Port *port, Strings *lin
     const bool on_switch = port_on_switch(fabric, port);
     const Port *exit = on_switch ? port : port_peer(fabric, port);
     const Stretch table = exit ? entries_of(fabric, exit->node) : (Stretch){0};
-    Text list = {0};
-    uint32_t count = 0, last = NONE;
+    Join list = {.limit = GROUPS_SHOWN};
+    uint32_t last = NONE;
     ARRAY_EACH (const MulticastEntry, entry, table) {
         if (entry->lid == last || (exit->number && entry->port != exit->number))
             continue;
         last = entry->lid;
-        if (++count <= GROUPS_SHOWN)
-            text_add(&list, "%s%s", count > 1 ? ", " : "Multicast groups: ", lid_label(last).text);
+        join_add(&list, "%s", lid_label(last).text);
     }
-    if (count > GROUPS_SHOWN)
-        text_add(&list, " and %s more", grouped_digits(count - GROUPS_SHOWN).text);
-    if (count)
-        ARRAY_PUSH(*lines, text_release(&list));
+    if (list.count)
+        strings_add(lines, "Multicast groups: %s", join_label(&list).text);
 }
 
 const PartKind part_multicast = {

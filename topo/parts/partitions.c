@@ -110,14 +110,11 @@ Label pkey_label(uint16_t pkey)
 
 Label pkeys_label(const PkeyTable *table)
 {
-    const Members members = table->members;
-    Label list = label("%s", members.count ? "" : "no partition");
-    for (size_t i = 0; i < MIN(members.count, PKEYS_SHOWN); i++)
-        list = label("%s%s%s %s", list.text, i ? ", " : "", pkey_label(members.items[i].pkey).text,
-                     membership_name(members.items[i].membership));
-    if (members.count > PKEYS_SHOWN)
-        list = label("%s and %zu more", list.text, members.count - PKEYS_SHOWN);
-    return list;
+    Join list = {.limit = PKEYS_SHOWN};
+    ARRAY_EACH (const Member, member, table->members)
+        join_add(&list, "%s %s", pkey_label(member->pkey).text,
+                 membership_name(member->membership));
+    return list.count ? join_label(&list) : label("no partition");
 }
 
 PkeyTable *port_edit_pkeys(Fabric *fabric, PortId port)
@@ -276,26 +273,21 @@ static const char *read_table(Fabric *fabric, uint16_t tag, Codec *codec)
     return NULL;
 }
 
-static void add_phrase(Label *list, Label phrase)
-{
-    *list = label("%s%s%s", list->text, *list->text ? ", " : "", phrase.text);
-}
-
 /* "left 0x0010, joined 0x0020 (full)"; empty if the memberships are the same. */
-static Label memberships_changed(const PkeyTable *before, const PkeyTable *after)
+static Join memberships_changed(const PkeyTable *before, const PkeyTable *after)
 {
-    Label list = {""};
+    Join list = {0};
     ARRAY_EACH (const Member, member, before->members)
         if (!pkeys_membership(after, member->pkey))
-            add_phrase(&list, label("left %s", pkey_label(member->pkey).text));
+            join_add(&list, "left %s", pkey_label(member->pkey).text);
     ARRAY_EACH (const Member, member, after->members) {
         const Membership was = pkeys_membership(before, member->pkey);
         const char *now = membership_name(member->membership);
         if (!was)
-            add_phrase(&list, label("joined %s (%s)", pkey_label(member->pkey).text, now));
+            join_add(&list, "joined %s (%s)", pkey_label(member->pkey).text, now);
         else if (was != member->membership)
-            add_phrase(&list, label("went from %s to %s in %s", membership_name(was), now,
-                                    pkey_label(member->pkey).text));
+            join_add(&list, "went from %s to %s in %s", membership_name(was), now,
+                     pkey_label(member->pkey).text);
     }
     return list;
 }
@@ -303,15 +295,15 @@ static Label memberships_changed(const PkeyTable *before, const PkeyTable *after
 /* Queue pairs name their partition by its slot, so on an end port a move matters too. */
 static Label table_changed(const PkeyTable *before, const PkeyTable *after, bool slots_matter)
 {
-    Label list = memberships_changed(before, after);
-    const bool compares_slots = slots_matter && !*list.text;
+    Join list = memberships_changed(before, after);
+    const bool compares_slots = slots_matter && !list.count;
     for (size_t i = 0; compares_slots && i < after->members.count; i++) {
         const Member *was = &before->members.items[i], *now = &after->members.items[i];
         if (was->slot != now->slot)
-            add_phrase(&list, label("moved %s from slot %u to %u", pkey_label(now->pkey).text,
-                                    was->slot, now->slot));
+            join_add(&list, "moved %s from slot %u to %u", pkey_label(now->pkey).text, was->slot,
+                     now->slot);
     }
-    return list;
+    return join_label(&list);
 }
 
 /* A switch port that follows its host is no news. */

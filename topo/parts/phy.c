@@ -181,10 +181,11 @@ bool gauge_has_limits(const Module *module, Gauge gauge)
 Label gauge_label(const Module *module, Gauge gauge)
 {
     const Measurement *measured = &module->gauges[gauge];
-    Label text = label("%s", gauges[gauge].name);
+    Join values = {.separator = " "};
     for (unsigned lane = 0; lane < measured->count; lane++)
-        text = label("%s %g", text.text, measured->value[lane] / 1000.0);
-    text = label("%s %s", text.text, gauges[gauge].unit);
+        join_add(&values, "%g", measured->value[lane] / 1000.0);
+    const Label text =
+        label("%s %s %s", gauges[gauge].name, join_label(&values).text, gauges[gauge].unit);
     return gauge_has_limits(module, gauge) ? label("%s (limits %g to %g)", text.text,
                                                    measured->low / 1000.0, measured->high / 1000.0)
                                            : text;
@@ -226,11 +227,11 @@ Label gauge_alarm(const Fabric *fabric, const Port *port, Gauge gauge)
 
 Label module_alarms(const Fabric *fabric, const Port *port)
 {
-    Label all = {""};
+    Join all = {.separator = "; "};
     for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++) {
         const Label alarm = gauge_alarm(fabric, port, gauge);
         if (*alarm.text)
-            all = label("%s%s%s", all.text, *all.text ? "; " : "", alarm.text);
+            join_add(&all, "%s", alarm.text);
     }
-    return all;
+    return join_label(&all);
 }

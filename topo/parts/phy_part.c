@@ -172,8 +172,7 @@ static void describe_module(const Module *module, Strings *lines)
     add_line(lines, &line);
     for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
         if (module->gauges[gauge].count)
-            ARRAY_PUSH(*lines,
-                       mem_copy_text(label("Module %s", gauge_label(module, gauge).text).text));
+            strings_add(lines, "Module %s", gauge_label(module, gauge).text);
 }
 
 static void describe_phy(const Fabric *fabric, const Port *port, Strings *lines)

@@ -132,13 +132,10 @@ const LidRange *lid_ranges_touch(const LidRanges *ranges, uint32_t first, uint32
 
 Label lid_ranges_label(const LidRanges *ranges)
 {
-    Label list = {""};
-    for (size_t i = 0; i < MIN(ranges->count, RANGES_SHOWN); i++)
-        list = label("%s%s%s", list.text, i ? ", " : "",
-                     lid_range_label(ranges->items[i].first, ranges->items[i].last).text);
-    if (ranges->count > RANGES_SHOWN)
-        list = label("%s and %zu more", list.text, ranges->count - RANGES_SHOWN);
-    return list;
+    Join list = {.limit = RANGES_SHOWN};
+    ARRAY_EACH (const LidRange, range, *ranges)
+        join_add(&list, "%s", lid_range_label(range->first, range->last).text);
+    return join_label(&list);
 }
 
 static NameForms *choose_pin_forms(const LidPlan *plan, const Fabric *fabric)

@@ -130,7 +130,7 @@ static Label nearest_name(const Fabric *fabric, const char *text)
     ARRAY_EACH (const Node, node, fabric->nodes) {
         const int length =
             (int)(strchr(text, ' ') ? strlen(node->short_name) : strcspn(node->short_name, " "));
-        ARRAY_PUSH(names, mem_copy_text(label("%.*s", length, node->short_name).text));
+        strings_add(&names, "%.*s", length, node->short_name);
     }
     const Label suggestion = text_suggestion(text, (const char *const *)names.items, names.count);
     strings_free(&names);

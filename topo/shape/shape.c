@@ -230,12 +230,8 @@ Label shape_label(const Shape *shape)
 
 Label tiers_label(const Fabric *fabric, const Shape *shape)
 {
-    Label list = {""};
+    Join list = {.last_separator = " and "};
     for (uint32_t tier = shape->tiers.top; tier; tier--)
-        list = label("%s%s%s", list.text,
-                     !*list.text ? ""
-                     : tier > 1  ? ", "
-                                 : " and ",
-                     tier_count_label(tier, tier_size(fabric, shape, tier)).text);
-    return list;
+        join_add(&list, "%s", tier_count_label(tier, tier_size(fabric, shape, tier)).text);
+    return join_label(&list);
 }

@@ -13,11 +13,11 @@
 Label described(const Fabric *fabric, const Port *port)
 {
     Strings lines = parts_describe(fabric, port);
-    Label all = {""};
+    Join all = {.separator = "; "};
     ARRAY_EACH (char *const, line, lines)
-        all = label("%s%s%s", all.text, *all.text ? "; " : "", *line);
+        join_add(&all, "%s", *line);
     strings_free(&lines);
-    return all;
+    return join_label(&all);
 }
 
 /* The port that leads to the switch's own aggregation node is not on its front. */
