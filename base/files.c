@@ -265,12 +265,6 @@ char *path_join(const char *directory, const char *name)
     return text_release(&path);
 }
 
-static int compare_names(const void *left, const void *right, void *context)
-{
-    (void)context;
-    return text_natural_order(*(char *const *)left, *(char *const *)right);
-}
-
 bool list_directory(const char *path, Strings *names, Error *error)
 {
     DIR *directory = opendir(path);
@@ -280,6 +274,6 @@ bool list_directory(const char *path, Strings *names, Error *error)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
             ARRAY_PUSH(*names, mem_copy_text(entry->d_name));
     closedir(directory);
-    ARRAY_SORT(*names, compare_names, NULL);
+    ARRAY_SORT(*names, text_compare_natural, NULL);
     return true;
 }

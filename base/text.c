@@ -262,6 +262,12 @@ int text_natural_order(const char *left, const char *right)
     return strverscmp(left, right);
 }
 
+int text_compare_natural(const void *left, const void *right, void *context)
+{
+    (void)context;
+    return text_natural_order(*(char *const *)left, *(char *const *)right);
+}
+
 #define LONGEST_WORD 40
 
 /* Edit distance, in which swapping two neighbours counts once. */

@@ -189,7 +189,7 @@ static void write_text(Output *output, const NodeDetails *shown, const Subject *
                              .is_terse = true};
         if (subject->is_one)
             output_print(output, "%s: host with %s\n",
-                         node_first_word(fabric_node(fabric, shown->nodes.items[0])).text,
+                         node_first_word(fabric_node(fabric, shown->nodes.items[0])),
                          counted(shown->nodes.count, "adapter").text);
         else
             output_print(output, "%zu nodes have this %s\n", shown->nodes.count,

@@ -33,7 +33,7 @@ static Label master_label(const Fabric *fabric)
     const Sm *master = fabric_master(fabric);
     if (master)
         return label("SM %s",
-                     node_first_word(port_node(fabric, fabric_port(fabric, master->port))).text);
+                     node_first_word(port_node(fabric, fabric_port(fabric, master->port))));
     return label(fabric->parts & PART_SMS ? "NO MASTER" : "SM unknown");
 }
 

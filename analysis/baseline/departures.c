@@ -3,14 +3,14 @@
 #include "analysis/baseline/boxes.h"
 #include "topo/change/counterpart.h"
 #include "topo/model/chassis.h"
-#include "topo/shape/hosts.h"
+#include "topo/model/hosts.h"
 
 #include <string.h>
 
 typedef struct {
     Departures result;
     const Fabric *old, *now;
-    Hosts hosts;        /* of the baseline */
+
     bool *is_hidden;    /* by the old NodeId: absent only because the scan could not see that far */
     uint32_t *cause_of; /* by the old NodeId: the departure that it is counted under, or NONE */
     bool *is_accounted; /* by the new PortId: its cable is an old one, here or moved */
@@ -130,11 +130,11 @@ static void find_causes(Search *search, Indices *queue)
 
 static void count_under(Search *search, const Node *node, uint32_t cause)
 {
-    const uint32_t host = search->hosts.host_of[node_id(search->old, node)];
+    const uint32_t host = node->host;
     Departure *departure = &search->result.all.items[cause];
     departure->switches += node->type == NODE_SWITCH;
     departure->adapters += host != NONE;
-    departure->whole_hosts += host != NONE && search->hosts.all.items[host].count == 1;
+    departure->whole_hosts += host != NONE && search->old->hosts.items[host].count == 1;
     blame(search, node, cause);
 }
 
@@ -178,7 +178,7 @@ static void spread_causes(Search *search, Indices *queue)
 static bool has_other_port_up(const Search *search, const Host *host, const Node *adapter)
 {
     for (uint32_t index = 0; !adapter->guid && index < host->count; index++) {
-        const Node *other = host_adapter(search->old, &search->hosts, host, index);
+        const Node *other = host_adapter(search->old, host, index);
         if (!is_absent(search, node_id(search->old, other)) && !strcmp(other->name, adapter->name))
             return true;
     }
@@ -189,7 +189,7 @@ static void find_missing_host(Search *search, const Host *host)
 {
     uint32_t departure = NONE;
     for (uint32_t index = 0; index < host->count; index++) {
-        const Node *adapter = host_adapter(search->old, &search->hosts, host, index);
+        const Node *adapter = host_adapter(search->old, host, index);
         const NodeId id = node_id(search->old, adapter);
         if (!is_absent(search, id) || search->cause_of[id] != NONE)
             continue;
@@ -369,7 +369,7 @@ Departures departures_find(const Fabric *baseline, const Fabric *fabric)
         {pairing_make(baseline, fabric), .at_port = indices_all_none(fabric->ports.count)},
         baseline,
         fabric,
-        hosts_make(baseline),
+
         nodes_hidden_from(baseline, fabric),
         indices_all_none(baseline->nodes.count),
         .is_accounted = NEW(bool, fabric->ports.count)};
@@ -380,12 +380,12 @@ Departures departures_find(const Fabric *baseline, const Fabric *fabric)
     const size_t causes = queue.count;
     spread_causes(&search, &queue);
     count_accomplices(&search, &queue, causes);
-    ARRAY_EACH (const Host, host, search.hosts.all)
+    ARRAY_EACH (const Host, host, baseline->hosts)
         find_missing_host(&search, host);
     compare_cables(&search);
     find_newcomers(&search);
     ARRAY_FREE(queue);
-    hosts_free(&search.hosts);
+
     lost_boxes_free(&search.boxes);
     free(search.is_hidden);
     free(search.cause_of);

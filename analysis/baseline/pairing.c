@@ -90,8 +90,7 @@ static NodeId node_in_place_of(const Pairing *pairing, const Node *old)
 static bool may_stand_in(const Node *old, const Node *now)
 {
     return old->type == NODE_SWITCH || name_is_default(old->short_name) ||
-           name_is_default(now->short_name) ||
-           !strcmp(node_first_word(old).text, node_first_word(now).text);
+           name_is_default(now->short_name) || !strcmp(node_first_word(old), node_first_word(now));
 }
 
 static void pair_by_place(Pairing *pairing, bool switches)

@@ -50,7 +50,8 @@ static Label silent_label(const Pairing *pairing, const Departure *departure)
 static Label host_missing_label(const Pairing *pairing, const Departure *departure)
 {
     const Node *node = port_node(pairing->old, departure->was);
-    const Label socket = port_label(pairing->now, departure->now), host = node_first_word(node);
+    const Label socket = port_label(pairing->now, departure->now),
+                host = label("%s", node_first_word(node));
     if (departure->adapters == 1)
         return label("%s is gone from %s", node->label, socket.text);
     if (departure->adapters == departure->adapters_in_host)

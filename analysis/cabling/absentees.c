@@ -31,14 +31,14 @@ static Label host_of(const char *name)
 static void see_enclosures(Search *search, const char *name)
 {
     for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/'))
-        map_put(&search->seen, planned_name_key(prefix_of(name, slash).text), 0);
+        map_put(&search->seen, name_key(prefix_of(name, slash).text), 0);
 }
 
 static void see_what_is_there(Search *search)
 {
     ARRAY_EACH (const Node, node, search->matching->fabric->nodes) {
         see_enclosures(search, node->short_name);
-        map_put(&search->seen, planned_name_key(host_of(node->short_name).text), 0);
+        map_put(&search->seen, name_key(host_of(node->short_name).text), 0);
     }
     ARRAY_EACH (const CableMatch, cable, search->matching->cables) {
         for (size_t end = 0; end < 2; end++) {
@@ -48,14 +48,14 @@ static void see_what_is_there(Search *search)
             if (cable->state == CABLE_MISPLACED)
                 see_enclosures(search, name.text);
             if (cable->planned->ends[end].port <= ADAPTER_PORTS_MAX && !name_is_module(name.text))
-                map_put(&search->seen, planned_name_key(host_of(name.text).text), 0);
+                map_put(&search->seen, name_key(host_of(name.text).text), 0);
         }
     }
 }
 
 static bool is_seen(const Search *search, const char *name)
 {
-    return map_get(&search->seen, planned_name_key(name)) != NONE;
+    return map_get(&search->seen, name_key(name)) != NONE;
 }
 
 /* For "ib1/L02/U1", the greater of "ib1" and "ib1/L02" that is gone as a whole; or nothing. */
@@ -82,7 +82,7 @@ static uint32_t enter(Search *search, uint64_t key, Absentee absentee)
 
 static uint64_t switch_key(const PlannedEnd *end)
 {
-    return planned_name_key(end->name) + end->guid;
+    return name_key(end->name) + end->guid;
 }
 
 static uint32_t find_switch(Search *search, const CableMatch *cable, size_t end)
@@ -93,7 +93,7 @@ static uint32_t find_switch(Search *search, const CableMatch *cable, size_t end)
                           ? absent_enclosure(search, name.text)
                           : (Label){""};
     if (*box.text)
-        return enter(search, planned_name_key(box.text) + ABSENT_ENCLOSURE,
+        return enter(search, name_key(box.text) + ABSENT_ENCLOSURE,
                      (Absentee){ABSENT_ENCLOSURE, box.text, cable, .end = end});
     return planned->port > ADAPTER_PORTS_MAX
                ? enter(search, switch_key(planned),
@@ -110,7 +110,7 @@ static uint32_t find_rest(Search *search, const CableMatch *cable, size_t end)
     if (known != NONE || cable->ends[end].result != LOOKUP_NO_NODE ||
         cable->state != CABLE_MISSING || is_seen(search, host.text))
         return known;
-    return enter(search, planned_name_key(host.text) + ABSENT_HOST,
+    return enter(search, name_key(host.text) + ABSENT_HOST,
                  (Absentee){ABSENT_HOST, host.text, cable, .end = end});
 }
 

@@ -19,20 +19,6 @@ typedef struct {
     const Port *port; /* only if it was found */
 } FoundEnd;
 
-typedef struct {
-    NodeId node;
-    uint32_t next;
-} NameEntry;
-
-typedef struct {
-    const Fabric *fabric;
-    Map by_name, by_host; /* the first entry */
-    ARRAY(NameEntry) entries;
-} NameIndex;
-
-NameIndex name_index_make(const Fabric *fabric);
-void name_index_free(NameIndex *index);
-
-FoundEnd name_index_find(const NameIndex *index, const PlannedEnd *end);
+FoundEnd planned_end_find(const Fabric *fabric, const PlannedEnd *end);
 /* Whether the node is one of those that the name stands for. */
-bool name_index_covers(const NameIndex *index, const char *name, const Node *node);
+bool planned_name_covers(const char *name, const Node *node);

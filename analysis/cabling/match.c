@@ -10,7 +10,7 @@
 typedef struct {
     Matching result;
     const Fabric *fabric;
-    NameIndex names;
+
     bool *is_claimed;     /* by PortId: a planned cable accounts for what is there */
     uint32_t *planned_at; /* by PortId: the cable that is planned there, or NONE */
     bool has_unplaced;    /* some planned cable has no end that can be found */
@@ -57,8 +57,9 @@ static bool is_repeat(Matcher *matcher, const CableMatch *cable)
 static void find_ends(Matcher *matcher)
 {
     ARRAY_EACH (const PlannedCable, planned, matcher->result.plan->cables) {
-        CableMatch cable = {planned, .ends = {name_index_find(&matcher->names, &planned->ends[0]),
-                                              name_index_find(&matcher->names, &planned->ends[1])}};
+        CableMatch cable = {planned,
+                            .ends = {planned_end_find(matcher->fabric, &planned->ends[0]),
+                                     planned_end_find(matcher->fabric, &planned->ends[1])}};
         if (is_repeat(matcher, &cable))
             continue;
         for (const FoundEnd *end = cable.ends; end < cable.ends + 2; end++) {
@@ -122,7 +123,7 @@ static void match_doubtful(Matcher *matcher, CableMatch *cable, size_t end)
     const bool is_nameless =
         name_is_default(far->short_name) && !matcher->result.is_named[node_id(fabric, far)];
     const bool is_namesake =
-        other->result == LOOKUP_SEVERAL && name_index_covers(&matcher->names, planned->name, far);
+        other->result == LOOKUP_SEVERAL && planned_name_covers(planned->name, far);
     if ((is_nameless || is_namesake) &&
         (port_peer(fabric, port)->number == planned->port ||
          (far->type != NODE_SWITCH && planned->port <= ADAPTER_PORTS_MAX))) {
@@ -245,7 +246,7 @@ Matching matching_make(const Fabric *fabric, const CablingPlan *plan)
 {
     Matcher matcher = {{fabric, plan, .is_named = NEW(bool, fabric->nodes.count)},
                        fabric,
-                       name_index_make(fabric),
+
                        NEW(bool, fabric->ports.count),
                        .planned_at = indices_all_none(fabric->ports.count)};
     const bool may_hide_nodes = fabric_may_hide_nodes(fabric);
@@ -266,7 +267,7 @@ Matching matching_make(const Fabric *fabric, const CablingPlan *plan)
     PENDING_EACH (cable, matcher)
         match_rest(&matcher, cable, may_hide_nodes);
     find_unplanned(&matcher);
-    name_index_free(&matcher.names);
+
     free(matcher.is_claimed);
     free(matcher.planned_at);
     return matcher.result;

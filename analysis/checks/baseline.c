@@ -126,8 +126,7 @@ static uint32_t departure_of_host(const Fabric *fabric, const Map *by_host, cons
 {
     return finding->rule != &rule_adapter_missing
                ? NONE
-               : map_get(by_host,
-                         hash_text(node_first_word(fabric_node(fabric, finding->node)).text));
+               : map_get(by_host, hash_text(node_first_word(fabric_node(fabric, finding->node))));
 }
 
 static void report_all(const Fabric *fabric, const Departures *departures, Findings *findings)
@@ -146,10 +145,9 @@ static void report_all(const Fabric *fabric, const Departures *departures, Findi
         report(departures, departure, rule, findings);
         finding_of[index] = (uint32_t)findings->count;
         if (departure->kind == HOST_MISSING)
-            map_put(
-                &by_host,
-                hash_text(node_first_word(port_node(departures->pairing.old, departure->was)).text),
-                index);
+            map_put(&by_host,
+                    hash_text(node_first_word(port_node(departures->pairing.old, departure->was))),
+                    index);
     }
     for (Finding *finding = findings->items; earlier && finding < findings->items + earlier;
          finding++) {

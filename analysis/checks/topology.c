@@ -163,7 +163,7 @@ static uint64_t lost_leaf_key(const Fabric *fabric, const MissingAdapter *gap)
 static void report_short_host(const Fabric *fabric, const MissingAdapter *gaps, size_t count,
                               uint32_t hosts, Findings *findings)
 {
-    const Label name = node_first_word(port_node(fabric, gaps->port));
+    const Label name = label("%s", node_first_word(port_node(fabric, gaps->port)));
     Text lacks = {0};
     for (const MissingAdapter *gap = gaps; gap < gaps + count; gap++) {
         text_separate(&lacks, ", ");
@@ -211,7 +211,7 @@ static Label where_label(const Fabric *fabric, const Port *port)
 }
 
 /* Some dumps make a node of each port of an adapter, and those rightly share a name. */
-static uint64_t name_key(const Fabric *fabric, const Node *node)
+static uint64_t duplicate_key(const Fabric *fabric, const Node *node)
 {
     const char *name = node->type == NODE_SWITCH
                            ? node->name
@@ -252,12 +252,12 @@ static void check_names(const Fabric *fabric, Findings *findings)
                         where_label(fabric, port).text, node->short_name);
             continue;
         }
-        const uint64_t key = name_key(fabric, node);
+        const uint64_t key = duplicate_key(fabric, node);
         next[id] = map_get(&first_by_name, key);
         map_put(&first_by_name, key, id);
     }
     ARRAY_EACH (const Node, node, fabric->nodes)
-        if (map_get(&first_by_name, name_key(fabric, node)) == node_id(fabric, node))
+        if (map_get(&first_by_name, duplicate_key(fabric, node)) == node_id(fabric, node))
             report_namesakes(fabric, node_id(fabric, node), next, findings);
     map_free(&first_by_name);
     free(next);

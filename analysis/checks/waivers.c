@@ -2,7 +2,10 @@
 
 #include "analysis/cabling/faults.h"
 #include "topo/model/labels.h"
+#include "topo/model/names.h"
 #include "topo/parts/local_part.h"
+
+#include <string.h>
 
 #define IDLE_SELECTORS_NAMED 5
 
@@ -31,10 +34,17 @@ static bool selects(const Selector *selector, const Fabric *fabric, const Port *
     if (selector_match(selector, fabric, port, NAMES_SHORT_TOO) == MATCH_YES)
         return true;
     const Label short_label = label("%s:%u", port_node(fabric, port)->short_name, port->number);
-    return selector_match_name(selector, port_whole_label(fabric, port).text, NAMES_WHOLE) ||
-           selector_match_name(selector, port_label(fabric, port).text, NAMES_WHOLE) ||
+    return selector_match_text(selector, port_whole_label(fabric, port).text) ||
+           selector_match_text(selector, port_label(fabric, port).text) ||
            (port->number && port_on_switch(fabric, port) &&
-            selector_match_name(selector, short_label.text, NAMES_WHOLE));
+            selector_match_text(selector, short_label.text));
+}
+
+static bool planned_matches(const Selector *selector, const char *name)
+{
+    return selector_match_text(selector, name) ||
+           selector_match_text(selector, name_shortened(name).text) ||
+           selector_match_text(selector, label("%.*s", (int)strcspn(name, " "), name).text);
 }
 
 static bool selects_planned(const Selector *selector, const Fabric *fabric,
@@ -44,7 +54,7 @@ static bool selects_planned(const Selector *selector, const Fabric *fabric,
         if (selects(selector, fabric, fault->ports[i]))
             return true;
     ARRAY_EACH (char *const, name, fault->names)
-        if (selector_match_name(selector, *name, NAMES_SHORT_TOO))
+        if (planned_matches(selector, *name))
             return true;
     return fault->guid && selector->kind == SELECT_GUID && selector->value == fault->guid;
 }
@@ -52,11 +62,10 @@ static bool selects_planned(const Selector *selector, const Fabric *fabric,
 static bool is_about(const Selector *selector, const Fabric *fabric, const Finding *finding)
 {
     if (finding->device)
-        return selector_match_name(selector, finding->device->name, NAMES_WHOLE);
+        return selector_match_text(selector, finding->device->name);
     if (finding->former && selects(selector, finding->former_fabric, finding->former))
         return true;
-    if (finding->planned_name &&
-        selector_match_name(selector, finding->planned_name, NAMES_SHORT_TOO))
+    if (finding->planned_name && planned_matches(selector, finding->planned_name))
         return true;
     if (finding->fault && selects_planned(selector, fabric, finding->fault))
         return true;
@@ -92,7 +101,7 @@ static bool waives_any(const Rule *rule, const Selector *selector, const Fabric 
 static bool selects_any(const Selector *selector, const Fabric *fabric)
 {
     ARRAY_EACH (const LocalDevice, device, fabric_local(fabric)->devices)
-        if (selector_match_name(selector, device->name, NAMES_WHOLE))
+        if (selector_match_text(selector, device->name))
             return true;
     ARRAY_EACH (const Port, port, fabric->ports)
         if (selects(selector, fabric, port))

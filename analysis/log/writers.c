@@ -219,9 +219,9 @@ static bool is_taken(const Logs *logs, uint64_t port_guid)
 
 static bool is_on_host(const Fabric *fabric, const Port *port, const char *host)
 {
-    const Label word = node_first_word(port_node(fabric, port));
+    const char *word = node_first_word(port_node(fabric, port));
     const size_t length = strcspn(host, ".");
-    return length && strcspn(word.text, ".") == length && !strncasecmp(word.text, host, length);
+    return length && strcspn(word, ".") == length && !strncasecmp(word, host, length);
 }
 
 /* Traps fit any port on the same switch, which serves to follow paths but not to name the SM. */

@@ -130,11 +130,13 @@ static bool reads_as(const Condition *condition, const Cell *cell)
     const Cell bare = {cell->kind, cell->number, .real = cell->real, .text = cell->text};
     const Node *node = cell->node;
     Label buffer;
+    for (size_t i = 0; node && i < node->name_count; i++)
+        if ((node->names[i].forms &
+             (NAME_SHORT | NAME_RAW | (node_is_host(node) ? NAME_FIRST_WORD : 0))) &&
+            text_is(condition, node->names[i].text))
+            return true;
     return (cell->kind != CELL_NULL && text_is(condition, cell_shown(&bare, &buffer))) ||
-           ((cell->shown || cell->show) && text_is(condition, cell_shown(cell, &buffer))) ||
-           (node &&
-            (text_is(condition, node->short_name) || text_is(condition, node->description) ||
-             (node_is_host(node) && text_is(condition, node_first_word(node).text))));
+           ((cell->shown || cell->show) && text_is(condition, cell_shown(cell, &buffer)));
 }
 
 /* False if the two cannot be compared. */

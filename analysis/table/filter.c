@@ -1,6 +1,7 @@
 #include "analysis/table/filter.h"
 
 #include "topo/select/search.h"
+#include "topo/select/selector_index.h"
 
 #include <string.h>
 
@@ -15,7 +16,9 @@ typedef struct {
 struct Filter {
     const Table *table;
     const Selectors *match;
-    Map selected; /* by the address of a node, since the rows of a diff are of two fabrics */
+    /* The rows of a diff are of two fabrics. */
+    const Fabric *fabrics[2];
+    bool *selected[2]; /* by NodeId in each */
     ARRAY(Test) tests;
     const char *search;
     bool *found;     /* by NodeId; NULL without a search or a fabric */
@@ -50,27 +53,16 @@ Filter *filter_make(const Table *table, const Selectors *match, const Condition 
     return filter;
 }
 
-bool node_is_selected(const Selectors *match, const Fabric *fabric, const Node *node)
-{
-    for (unsigned number = 0; number <= node->port_count; number++) {
-        const Port *port = node_port(fabric, node, number);
-        if ((!number || port->guid) && selectors_match(match, fabric, port) == MATCH_YES)
-            return true;
-    }
-    return false;
-}
-
 static bool is_selected(Filter *filter, const Fabric *fabric, const Port *port)
 {
     if (!port)
         return false;
-    const Node *node = port_node(fabric, port);
-    uint32_t selected = map_get(&filter->selected, (uintptr_t)node);
-    if (selected == NONE) {
-        selected = node_is_selected(filter->match, fabric, node);
-        map_put(&filter->selected, (uintptr_t)node, selected);
+    const size_t side = filter->fabrics[0] && filter->fabrics[0] != fabric;
+    if (!filter->selected[side]) {
+        filter->fabrics[side] = fabric;
+        filter->selected[side] = nodes_selected(fabric, filter->match);
     }
-    return selected;
+    return filter->selected[side][port->node];
 }
 
 static bool matches(Filter *filter, const Row *row)
@@ -142,7 +134,8 @@ bool filter_finish(Filter *filter, const char **unknown_column, Error *error)
     }
     ARRAY_FREE(filter->tests);
     ARRAY_FREE(filter->searched);
-    map_free(&filter->selected);
+    free(filter->selected[0]);
+    free(filter->selected[1]);
     free(filter->found);
     free(filter);
     return fits;

@@ -12,6 +12,3 @@ bool filter_passes(Filter *filter, Row *row);
 /* Frees it. False if a condition did not fit its column. `unknown_column` is set to one that was
  * unknown wherever it was tested. */
 bool filter_finish(Filter *filter, const char **unknown_column, Error *error);
-
-/* Whether a selector takes the node, by any of its ports. */
-bool node_is_selected(const Selectors *match, const Fabric *fabric, const Node *node);

@@ -5,7 +5,9 @@
 #include "mad/read/pma.h"
 #include "mad/read/reach.h"
 #include "mad/read/tables.h"
+#include "topo/model/names.h"
 #include "topo/parts/registry.h"
+#include "topo/select/selector_index.h"
 
 #define SILENCES_BEFORE_TABLES 2 /* then reading the routes is cheaper than more timeouts */
 
@@ -169,16 +171,27 @@ static bool greet_targets(Reading *reading)
     return greet(reading, true) && greet(reading, false);
 }
 
-static bool is_agent_wanted(const Agent *agent, const Port *endpoint)
+static bool has_wanted_port(const Agent *agent)
 {
-    const Explorer *explorer = agent->explorer;
-    const Selectors *counted = explorer->request->counted;
-    if (counted && selectors_match(counted, explorer->fabric, endpoint) == MATCH_NO)
-        return false;
     for (unsigned number = 1; number <= agent->info.port_count; number++)
         if (is_port_wanted(agent, (uint8_t)number))
             return true;
     return false;
+}
+
+static void choose_targets(Reading *reading, const Explorer *explorer)
+{
+    const Fabric *fabric = explorer->fabric;
+    const Selectors *counted = explorer->request->counted;
+    bool *selected = counted ? nodes_selected(fabric, counted) : NULL;
+    ARRAY_EACH (const PortId, id, fabric->endpoints) {
+        const Port *port = fabric_port(fabric, *id);
+        Agent *agent = explorer->agent_of_port[*id];
+        if ((!selected || selected[port->node] || !node_has_name(port_node(fabric, port))) &&
+            has_wanted_port(agent))
+            ARRAY_PUSH(reading->targets, (CounterTarget){reading, agent, .endpoint = port});
+    }
+    free(selected);
 }
 
 bool read_counters(Explorer *explorer)
@@ -191,10 +204,7 @@ bool read_counters(Explorer *explorer)
                        fabric_edit_samples(fabric),
                        .wants_traffic = parts & PART_TRAFFIC,
                        .has_tables = parts & PART_ROUTES};
-    ARRAY_EACH (const PortId, id, fabric->endpoints)
-        if (is_agent_wanted(explorer->agent_of_port[*id], fabric_port(fabric, *id)))
-            ARRAY_PUSH(reading.targets, (CounterTarget){&reading, explorer->agent_of_port[*id],
-                                                        .endpoint = fabric_port(fabric, *id)});
+    choose_targets(&reading, explorer);
 
     bool finished = membership_read(explorer) && greet_targets(&reading);
     if (finished && should_read_tables(&reading)) {

@@ -8,6 +8,7 @@
 #include "mad/read/recount.h"
 #include "mad/scan/follow.h"
 #include "topo/model/builder.h"
+#include "topo/model/hosts.h"
 #include "topo/model/labels.h"
 #include "topo/parts/local_part.h"
 #include "topo/parts/samples.h"
@@ -102,6 +103,7 @@ static PassResult run_pass(Explorer *explorer, Pass pass, Map *to_shun, Error *e
         return found;
     if (pass != PASS_LAST && is_worth_another_pass(explorer, to_shun))
         return PASS_AGAIN;
+    fabric_group_nodes(explorer->fabric); /* the readers look up hosts */
     if (!readers_run(explorer) || !identities_confirm(explorer))
         return PASS_FAILED;
     if (pass != PASS_LAST && is_worth_another_pass(explorer, to_shun))

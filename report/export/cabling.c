@@ -10,22 +10,23 @@
 
 /* The shortest name that leads back to the node. An adapter with a factory name keeps just that,
  * and so stays unverified until it has its own. */
-static Label plan_name(const NameIndex *names, const Port *port)
+static Label plan_name(const Fabric *fabric, const Port *port)
 {
-    const Node *node = port_node(names->fabric, port);
+    const Node *node = port_node(fabric, port);
     char *const candidates[] = {node->short_name, node->name};
     for (size_t i = 0; i < COUNT_OF(candidates); i++)
-        if (name_index_find(names, &(PlannedEnd){candidates[i], .port = port->number}).port == port)
+        if (planned_end_find(fabric, &(PlannedEnd){candidates[i], .port = port->number}).port ==
+            port)
             return label("%s", candidates[i]);
     const char *name = *node->short_name ? node->short_name : "(none)";
     if (node->type != NODE_SWITCH && name_is_default(node->short_name))
         return label("%s", name);
-    return label("%s (%s)", name, guid_label(node_any_guid(names->fabric, node)).text);
+    return label("%s (%s)", name, guid_label(node_any_guid(fabric, node)).text);
 }
 
-static void write_end(FILE *out, const NameIndex *names, const Port *port)
+static void write_end(FILE *out, const Fabric *fabric, const Port *port)
 {
-    csv_write_text(out, plan_name(names, port).text);
+    csv_write_text(out, plan_name(fabric, port).text);
     fprintf(out, ",%u,", port->number);
 }
 
@@ -33,7 +34,7 @@ ExportResult export_cabling(const Export *job, Error *error)
 {
     (void)error;
     const Fabric *fabric = job->fabric;
-    NameIndex names = name_index_make(fabric);
+
     Indices nodes = nodes_by_name(fabric);
     Tiers tiers = tiers_make(fabric);
     if (fabric_may_hide_nodes(fabric))
@@ -50,13 +51,13 @@ ExportResult export_cabling(const Export *job, Error *error)
             if (near && far && near != far ? near > far : !port_is_first_end(fabric, port))
                 continue;
             const Rate rate = link_rate(fabric, port);
-            write_end(job->out, &names, port);
-            write_end(job->out, &names, port_peer(fabric, port));
+            write_end(job->out, fabric, port);
+            write_end(job->out, fabric, port_peer(fabric, port));
             fprintf(job->out, "%s,\n", rate_is_known(rate) ? rate_label(rate).text : "");
         }
     }
     tiers_free(&tiers);
     ARRAY_FREE(nodes);
-    name_index_free(&names);
+
     return EXPORT_WRITTEN;
 }

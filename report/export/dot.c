@@ -127,7 +127,7 @@ static void put_in_box(Picture *picture, const Node *node)
     picture->box_of[id] = index;
     Box *box = &picture->boxes.items[index];
     const bool by_host_name = node->type != NODE_SWITCH && key != id && *node->name;
-    ARRAY_PUSH(box->names, mem_copy_text(by_host_name ? node_first_word(node).text : node->label));
+    ARRAY_PUSH(box->names, mem_copy_text(by_host_name ? node_first_word(node) : node->label));
     box->members++;
     box->faulty |= has_own_fault(picture, node);
 }

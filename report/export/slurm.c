@@ -30,7 +30,7 @@ static bool is_plain(const char *name)
  * Technologies". */
 static bool names_a_host(const Node *node)
 {
-    return is_plain(node_first_word(node).text) && !name_is_default(node->short_name) &&
+    return is_plain(node_first_word(node)) && !name_is_default(node->short_name) &&
            !starts_with(node->name, "QLogic");
 }
 
@@ -78,7 +78,7 @@ static void write_switch(Tree *tree, NodeId id)
         const Node *far = port_neighbour(fabric, port);
         const NodeId far_id = far ? node_id(fabric, far) : id;
         if (far && far->type == NODE_CA && node_is_host(far) && names_a_host(far))
-            ARRAY_PUSH(hosts, mem_copy_text(node_first_word(far).text));
+            ARRAY_PUSH(hosts, mem_copy_text(node_first_word(far)));
         else if (far && far->type == NODE_CA && node_is_host(far))
             tree->nameless_hosts++;
         else if (tree->written[far_id] && tree->tiers.of[far_id] < tree->tiers.of[id])

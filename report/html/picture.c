@@ -188,7 +188,7 @@ static void list_absent_switches(FILE *out, const Findings *findings)
     Map named = {0};
     ARRAY_EACH (const Finding, finding, *findings) {
         const Label name = name_shortened(absent_switch(finding) ? absent_switch(finding) : "");
-        if (!*name.text || map_tally(&named, planned_name_key(name.text)) > 1 ||
+        if (!*name.text || map_tally(&named, name_key(name.text)) > 1 ||
             named.count > MISSING_SHOWN)
             continue;
         fputs(named.count == 1 ? "<p class=absent>Expected, and not seen: " : "", out);

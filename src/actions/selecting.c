@@ -1,6 +1,9 @@
 #include "src/actions/selecting.h"
 
 #include "analysis/table/filter.h"
+#include "topo/select/selector_index.h"
+
+#include <string.h>
 
 void note_selection(const Selection *selection)
 {
@@ -15,10 +18,10 @@ void note_selection(const Selection *selection)
 
 static bool has_match(const TableQuery *query, const Fabric *fabric)
 {
-    ARRAY_EACH (const Node, node, fabric->nodes)
-        if (node_is_selected(&query->match, fabric, node))
-            return true;
-    return false;
+    bool *selected = nodes_selected(fabric, &query->match);
+    const bool has_any = memchr(selected, true, fabric->nodes.count);
+    free(selected);
+    return has_any;
 }
 
 void note_if_nothing_matches(const TableQuery *query, const Fabric *fabric, const Fabric *other)

@@ -1,5 +1,6 @@
 #include "models.h"
 
+#include "topo/model/hosts.h"
 #include "topo/model/labels.h"
 #include "topo/parts/counters.h"
 #include "topo/parts/sms.h"
@@ -124,6 +125,7 @@ Fabric *model_finish(Model *model, NodeId origin)
     builder_set_origin(&model->builder, origin,
                        builder_node(&model->builder, origin)->type != NODE_SWITCH);
     Fabric *fabric = builder_finish(&model->builder, NULL);
+    fabric_group_nodes(fabric);
     fabric->parts =
         PART_TOPOLOGY | PART_SWITCH_INFO | PART_SMS | PART_ROUTES | PART_ERRORS | PART_TRAFFIC;
 

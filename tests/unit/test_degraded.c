@@ -1,5 +1,6 @@
 /* link-degraded, which ibsim cannot show: its links always run at the best that they enable. */
 #include "testing.h"
+#include "topo/model/names.h"
 
 static const Rate hdr100 = {.lanes = 2, .speed = SPEED_HDR}, edr = {.lanes = 4, .speed = SPEED_EDR};
 
@@ -74,9 +75,10 @@ TEST(and_one_that_a_family_of_hosts_shares)
     Fabric *fabric = model_tree(4, 2, 8);
     slow_down(fabric, 1, 1, 1, hdr100);
     slow_down(fabric, 2, 1, 1, hdr100);
-    model_named(fabric, "cn1")->name[0] = model_named(fabric, "cn9")->name[0] = 'x';
+    model_named(fabric, "cn1")->description[0] = model_named(fabric, "cn9")->description[0] = 'x';
+    fabric_apply_names(fabric, NULL);
     expect(fabric, "warning link-degraded: 2 links run alike at 2xHDR, though both ends have 4xHDR "
-                   "enabled; one is leaf1:1 to cn1\n");
+                   "enabled; one is leaf1:1 to xn1\n");
 }
 
 TEST(a_few_slow_links_are_faults_and_so_is_any_number_at_1x)

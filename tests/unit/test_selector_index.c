@@ -86,14 +86,14 @@ TEST(the_index_finds_just_the_selectors_that_match)
         ARRAY_EACH (const Selector, selector, selectors)
             selector_index_add(&index, selector);
         ARRAY_EACH (const PortId, id, fabric->endpoints)
-            for (NameForms forms = NAMES_WHOLE; forms <= NAMES_SHORT_TOO; forms++)
-                matches[forms] += compare(&index, fabric, fabric_port(fabric, *id), forms);
+            for (size_t i = 0; i < COUNT_OF(matches); i++)
+                matches[i] += compare(&index, fabric, fabric_port(fabric, *id),
+                                      i ? NAMES_SHORT_TOO : NAMES_WHOLE);
         selector_index_free(&index);
         selectors_free(&selectors);
         fabric_free(fabric);
     }
-    assert_true(matches[NAMES_WHOLE] > 1000 &&
-                matches[NAMES_SHORT_TOO] > matches[NAMES_WHOLE] + 100);
+    assert_true(matches[0] > 1000 && matches[1] > matches[0] + 100);
 }
 
 RUN_TESTS(CASE(the_index_finds_just_the_selectors_that_match))

@@ -1,5 +1,7 @@
 #include "topo/model/chassis.h"
 
+#include "topo/model/name_index.h"
+
 #include <string.h>
 
 /* A director's leaf modules are joined only through its spines, so two of them can have only a
@@ -57,4 +59,29 @@ bool node_is_built_in(const Fabric *fabric, const Node *node)
         if (link_is_internal(fabric, port))
             return true;
     return false;
+}
+
+ChassisId chassis_join(Fabric *fabric, const Node *node)
+{
+    const char *name = node->short_name;
+    ChassisId id = NONE;
+    if (node->type != NODE_SWITCH || !name_is_module(name))
+        return NONE;
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+        const Label prefix = label("%.*s", (int)(slash - name), name);
+        const ChassisId parent = id;
+        if ((id = map_get(&fabric->chassis_index, name_key(prefix.text))) >=
+            fabric->chassis.count) {
+            id = (ChassisId)fabric->chassis.count;
+            map_put(&fabric->chassis_index, name_key(prefix.text), id);
+            ARRAY_PUSH(fabric->chassis, (Chassis){mem_copy_text(prefix.text), .parent = parent});
+        }
+        fabric->chassis.items[id].chips++;
+    }
+    return id;
+}
+
+bool fabric_has_chassis(const Fabric *fabric, const char *name)
+{
+    return map_get(&fabric->chassis_index, name_key(name)) != NONE;
 }

@@ -14,3 +14,8 @@ bool link_is_internal(const Fabric *fabric, const Port *port);
 bool port_has_cable(const Fabric *fabric, const Port *port);
 /* A SHARP node, or a router that is a part of its switch. */
 bool node_is_built_in(const Fabric *fabric, const Node *node);
+
+/* For fabric_group_nodes: counts the chip in each chassis that its name shows, and returns the
+ * innermost. */
+ChassisId chassis_join(Fabric *fabric, const Node *node);
+bool fabric_has_chassis(const Fabric *fabric, const char *name);

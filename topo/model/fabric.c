@@ -35,6 +35,33 @@ static void free_holes_and_stores(Fabric *fabric)
     }
 }
 
+void fabric_clear_groups(Fabric *fabric)
+{
+    ARRAY_EACH (Chassis, chassis, fabric->chassis)
+        free(chassis->name);
+    ARRAY_FREE(fabric->chassis);
+    map_free(&fabric->chassis_index);
+    ARRAY_FREE(fabric->hosts);
+    ARRAY_FREE(fabric->adapters);
+}
+
+void fabric_clear_names(Fabric *fabric)
+{
+    fabric_clear_groups(fabric);
+    ARRAY_EACH (Node, node, fabric->nodes) {
+        free(node->name);
+        free(node->short_name);
+        free(node->whole_label);
+        free(node->label);
+        while (node->name_count)
+            free(node->names[--node->name_count].text);
+        free(node->names);
+        node->names = NULL;
+    }
+    map_free(&fabric->name_index);
+    ARRAY_FREE(fabric->name_entries);
+}
+
 void fabric_free(const Fabric *sealed)
 {
     Fabric *fabric = (Fabric *)sealed;
@@ -48,12 +75,9 @@ void fabric_free(const Fabric *sealed)
         return;
     free(fabric->borrowers);
     free_holes_and_stores(fabric);
+    fabric_clear_names(fabric);
     ARRAY_EACH (Node, node, fabric->nodes) {
         free(node->alias);
-        free(node->name);
-        free(node->short_name);
-        free(node->whole_label);
-        free(node->label);
         lft_free(&node->lft);
     }
     ARRAY_FREE(fabric->nodes);

@@ -19,8 +19,10 @@
 /* In widths_enabled: the source gives what the port supports, which may be more than it enables. */
 #define RATES_ONLY_SUPPORTED 1U
 
-typedef uint32_t NodeId; /* an index into Fabric.nodes, or NONE */
-typedef uint32_t PortId; /* an index into Fabric.ports, or NONE */
+typedef uint32_t NodeId;    /* an index into Fabric.nodes, or NONE */
+typedef uint32_t PortId;    /* an index into Fabric.ports, or NONE */
+typedef uint32_t HostId;    /* an index into Fabric.hosts, or NONE */
+typedef uint32_t ChassisId; /* an index into Fabric.chassis, or NONE */
 
 /* What a source holds, or an action needs. topo/parts/registry.c describes each. */
 enum {
@@ -59,6 +61,24 @@ typedef enum {
     LINK_SILENT,  /* the link is up, and the far end is not known */
 } LinkKind;
 
+/* The ways in which a user or a file may name a node. */
+enum {
+    NAME_WHOLE = 1 << 0,      /* "MF0;ib1:MCS8500/L16/U2", "cn001 HCA-1" */
+    NAME_FIRST_WORD = 1 << 1, /* "cn001" */
+    NAME_SHORT = 1 << 2,      /* "ib1/L16/U2" */
+    NAME_SHORT_WORD = 1 << 3, /* the first word of that */
+    NAME_LABEL = 1 << 4,      /* with the GUID, where the name is shared */
+    NAME_SYSTEM = 1 << 5,     /* "ib1" */
+    NAME_RAW = 1 << 6,        /* the description, whole or short, of a node that has an alias */
+    NAME_RAW_WORD = 1 << 7,
+};
+typedef unsigned NameForms;
+
+typedef struct {
+    char *text; /* printable and trimmed */
+    NameForms forms;
+} NodeName;
+
 typedef struct {
     uint64_t guid; /* 0 in dumps that give port GUIDs only */
     uint64_t system_guid;
@@ -75,14 +95,39 @@ typedef struct {
     Lft lft;
 
     /* Derived by the builder. */
-    char *name;       /* the alias, or else the description; printable */
-    char *short_name; /* "leaf1" for "MF0;leaf1:MQM8700/U1"; mostly just the name, trimmed */
-    char *
-        whole_label; /* the name, with the GUID if that is empty or shared. Rows are in its order */
+    char *name;        /* the alias, or else the description; printable */
+    char *short_name;  /* "leaf1" for "MF0;leaf1:MQM8700/U1"; mostly just the name, trimmed */
+    char *whole_label; /* the name, with the GUID if that is empty or shared */
     char *label; /* for people: the short name if no other node has it, or else the whole label */
+    NodeName *names; /* every distinct spelling; Fabric.name_index leads back to the node */
+    uint8_t name_count;
     PortId first_port; /* of port 0, which only switches use */
-    bool is_built_in;  /* node_is_built_in, from fabric_seal on */
+
+    /* Derived by sealing. */
+    bool is_built_in; /* an aggregation node, or a router that is part of its switch */
+    HostId host;
+    ChassisId chassis; /* the innermost */
 } Node;
+
+/* A machine with its adapters, which by convention are called "HOST DEVICE". Letter case is
+ * ignored. An adapter with a factory name is a host of its own. */
+typedef struct {
+    const char *name;      /* NULL for a factory name */
+    uint32_t first, count; /* in Fabric.adapters */
+} Host;
+
+/* A director ("ib1") or one of its modules ("ib1/L16"), known from the names of its chips. */
+typedef struct {
+    char *name;
+    ChassisId parent;
+    uint32_t chips;
+} Chassis;
+
+typedef struct {
+    NodeId node;
+    NameForms forms;
+    uint32_t next; /* with the same name, or NONE */
+} NameEntry;
 
 typedef struct {
     uint64_t guid; /* 0 if unknown; a switch has it on port 0 */
@@ -171,9 +216,26 @@ typedef struct Fabric {
     PortId *lid_owner;                /* for each LID its first owner, or NONE */
     uint8_t *lid_owner_count;         /* stops at 255 */
     Map nodes_by_guid, ports_by_guid; /* the first with each GUID */
+    Map name_index;                   /* by name_key: the first of name_entries */
+    ARRAY(NameEntry) name_entries;
+
+    /* Derived by sealing. */
+    ARRAY(Host) hosts;
+    Indices adapters; /* NodeIds, host by host, in the order of their names */
+    ARRAY(Chassis) chassis;
+    Map chassis_index; /* by name_key */
 } Fabric;
 
+/* A port together with its fabric, where several fabrics are in use. Both are NULL for none. */
+typedef struct {
+    const Fabric *fabric;
+    const Port *port;
+} PortRef;
+
 void fabric_free(const Fabric *sealed);
+/* Frees what is derived from the names, so that it can be derived again. */
+void fabric_clear_names(Fabric *fabric);
+void fabric_clear_groups(Fabric *fabric);
 /* A fabric that shares all with a sealed one but its holes and the stores of `replaced`, which
  * start empty. Only those may be changed, before is_sealed is set. Either can be freed first, on
  * any thread. What is derived from a derived fabric must replace the same parts. */

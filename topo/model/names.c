@@ -20,21 +20,6 @@ void name_map_free(NameMap *map)
     strings_free(&map->names);
 }
 
-/* Managed switches call themselves "MF0;NAME:MODEL/U1", and a director's chips
- * "MF0;NAME:MODEL/L16/U2". */
-Label name_shortened(const char *name)
-{
-    Label whole = label("%s", name);
-    const char *trimmed = trim(whole.text);
-    const char *start = trimmed + strlen("MF0;"), *colon = strrchr(trimmed, ':');
-    if (!starts_with(trimmed, "MF") || !is_digit(trimmed[2]) || trimmed[3] != ';' || !colon ||
-        colon == start)
-        return label("%s", trimmed);
-    const char *module = strchr(colon, '/');
-    return label("%.*s%s", (int)(colon - start), start,
-                 module && strchr(module + 1, '/') ? module : "");
-}
-
 static void name_node(const Fabric *fabric, Node *node, const NameMap *map)
 {
     const uint32_t mapped = map ? map_get(&map->index, node_any_guid(fabric, node)) : NONE;
@@ -42,15 +27,16 @@ static void name_node(const Fabric *fabric, Node *node, const NameMap *map)
         free(node->alias);
         node->alias = mem_copy_text(map->names.items[mapped]);
     }
-    free(node->name);
+
     node->name = text_printable(node->alias ? node->alias : node->description);
-    free(node->short_name);
+
     node->short_name = mem_copy_text(name_shortened(node->name).text);
 }
 
 static char *make_label(const Fabric *fabric, const Node *node, bool shared)
 {
-    Label name = label("%s", node->name);
+    Label name;
+    TEXT_COPY(name.text, node->name);
     const char *trimmed = trim(name.text);
     const uint64_t guid = node_any_guid(fabric, node);
     if (!*trimmed)
@@ -62,6 +48,7 @@ static char *make_label(const Fabric *fabric, const Node *node, bool shared)
 void fabric_apply_names(Fabric *fabric, const NameMap *map)
 {
     assert(!fabric->is_sealed);
+    fabric_clear_names(fabric);
     Map uses = {0}, short_uses = {0};
     ARRAY_EACH (Node, node, fabric->nodes) {
         name_node(fabric, node, map);
@@ -71,13 +58,14 @@ void fabric_apply_names(Fabric *fabric, const NameMap *map)
     ARRAY_EACH (Node, node, fabric->nodes) {
         const bool is_unique =
             *node->short_name && map_get(&short_uses, hash_text(node->short_name)) == 1;
-        free(node->whole_label);
+
         node->whole_label = make_label(fabric, node, map_get(&uses, hash_text(node->name)) > 1);
-        free(node->label);
+
         node->label = mem_copy_text(is_unique ? node->short_name : node->whole_label);
     }
     map_free(&short_uses);
     map_free(&uses);
+    name_index_build(fabric);
 }
 
 static int compare_labels(const void *left, const void *right, void *context)
@@ -102,17 +90,15 @@ bool node_has_name(const Node *node)
     return node->alias || node->has_description;
 }
 
-Label node_first_word(const Node *node)
+const char *node_first_word(const Node *node)
 {
-    Label word;
-    TEXT_COPY(word.text, skip_blanks(node->name));
-    word.text[strcspn(word.text, " ")] = '\0';
-    return word;
+    return node_name_in(node, NAME_FIRST_WORD);
 }
 
 Label node_family(const Node *node)
 {
-    Label family = node_first_word(node);
+    Label family;
+    TEXT_COPY(family.text, node_first_word(node));
     char *at = family.text;
     for (; *at == '-' || *at == '_' || (unsigned)(*at | 0x20) - 'a' < 26; at++)
         if (*at != '_')

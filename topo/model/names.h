@@ -1,7 +1,7 @@
 /* What nodes are called: the node name map, and the printable names derived with it. */
 #pragma once
 
-#include "topo/model/fabric.h"
+#include "topo/model/name_index.h"
 
 /* A zeroed map is empty. */
 typedef struct {
@@ -22,12 +22,9 @@ Indices nodes_by_name(const Fabric *fabric);
 /* Whether the source says what the node is called. */
 bool node_has_name(const Node *node);
 /* The first word of the name, which on an adapter is by convention the host's. */
-Label node_first_word(const Node *node);
+const char *node_first_word(const Node *node);
 /* The leading letters of the name in lower case: "cn" for "CN017 HCA-1". */
 Label node_family(const Node *node);
-
-/* The short name that goes with a whole one. */
-Label name_shortened(const char *name);
 
 /* Whether it has no name, or one from the factory, which says nothing about which node it is. */
 bool name_is_default(const char *short_name);

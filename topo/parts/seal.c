@@ -1,6 +1,6 @@
 #include "topo/parts/seal.h"
 
-#include "topo/model/chassis.h"
+#include "topo/model/hosts.h"
 #include "topo/parts/registry.h"
 
 static int compare_holes(const void *left, const void *right, void *context)
@@ -75,8 +75,7 @@ const Fabric *fabric_seal(Fabric *fabric, Error *error)
         if (!broken && (*part)->seal && !fabric->base) /* what it shares is sealed already */
             broken = (*part)->seal(fabric);
     if (!broken && !fabric->base)
-        ARRAY_EACH (Node, node, fabric->nodes)
-            node->is_built_in = node_is_built_in(fabric, node);
+        fabric_group_nodes(fabric);
     fabric->is_sealed = true;
     if (!broken)
         return fabric;

@@ -11,17 +11,6 @@
 #define GUID_SUFFIX_BYTES (sizeof " (0x0002c90300a1b2c0)" - 1)
 #define USUAL_LANES 4
 
-uint64_t planned_name_key(const char *name)
-{
-    Label plain;
-    size_t length = 0;
-    for (name = skip_blanks(name); *name && length + 1 < sizeof plain.text; name++)
-        if (!is_blank(*name) || (name[1] && !is_blank(name[1])))
-            plain.text[length++] = (char)(is_blank(*name) ? ' ' : tolower((unsigned char)*name));
-    plain.text[length] = '\0';
-    return hash_text(plain.text);
-}
-
 Label planned_node_label(const PlannedEnd *end)
 {
     const Label name = name_shortened(end->name);
@@ -67,7 +56,7 @@ void cabling_plan_free(CablingPlan *plan)
 
 static uint64_t end_key(const PlannedEnd *end)
 {
-    return planned_name_key(name_shortened(end->name).text) + MAX(end->port, 1);
+    return name_key(name_shortened(end->name).text) + MAX(end->port, 1);
 }
 
 static bool is_same_end(const PlannedEnd *a, const PlannedEnd *b)

@@ -50,8 +50,6 @@ void planned_cable_free(PlannedCable *cable);
 /* NULL if the cable has none in that column. */
 const char *planned_note(const PlannedCable *cable, size_t column);
 
-/* Equal for names that differ only in letter case or blanks. */
-uint64_t planned_name_key(const char *name);
 /* The short name, with the GUID if that is all that tells the node from others. */
 Label planned_node_label(const PlannedEnd *end);
 /* "leaf1:3", and "plan.csv:12". */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define DIGITS_MAX 9
+#define SENTENCE_LIST_BYTES 160
 
 /* A name split before its last digits, of which there may be none. */
 typedef struct {
@@ -83,4 +84,30 @@ void hostlist_add(Text *text, Strings *names)
     ARRAY_SORT(*names, compare_names, NULL);
     for (size_t start = 0; start < names->count;)
         start = add_group(text, names, start);
+}
+
+Label hosts_label(const HostSet *hosts)
+{
+    Strings names = {0};
+    Text list = {0};
+    ARRAY_EACH (const Host *const, host, *hosts)
+        if ((*host)->name)
+            ARRAY_PUSH(names, mem_copy_text((*host)->name));
+    const size_t named = names.count;
+    for (hostlist_add(&list, &names); list.length > SENTENCE_LIST_BYTES && names.count > 1;
+         hostlist_add(&list, &names)) {
+        for (const size_t kept = names.count * 3 / 4; names.count > kept;)
+            free(names.items[--names.count]);
+        text_free(&list);
+    }
+    Join parts = {.last_separator = " and "};
+    if (named)
+        join_add(&parts, "%s", text_of(&list));
+    if (names.count < named)
+        join_add(&parts, "%s", counted(named - names.count, "more host").text);
+    if (named < hosts->count)
+        join_add(&parts, "%s", counted(hosts->count - named, "unnamed adapter").text);
+    text_free(&list);
+    strings_free(&names);
+    return join_label(&parts);
 }

@@ -3,6 +3,10 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "topo/model/hosts.h"
 
 /* Sorts the names, and adds each once. */
 void hostlist_add(Text *text, Strings *names);
+/* For a sentence: "cn[009-016]", or "cn[001-200] and 56 more" if that is long. The set has been
+ * normalized. */
+Label hosts_label(const HostSet *hosts);

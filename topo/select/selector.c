@@ -163,35 +163,16 @@ void selectors_free(Selectors *selectors)
     ARRAY_FREE(*selectors);
 }
 
-static bool matches_text(const Selector *selector, const char *text)
+bool selector_match_text(const Selector *selector, const char *text)
 {
     if (selector->kind == SELECT_REGEX)
         return regexec(selector->regex, text, 0, NULL, 0) == 0;
     return selector->kind == SELECT_PATTERN && pattern_matches(selector->text, text);
 }
 
-static bool matches_whole_or_first_word(const Selector *selector, const char *name)
-{
-    Label copy;
-    TEXT_COPY(copy.text, name);
-    char *trimmed = trim(copy.text), *space = strchr(trimmed, ' ');
-    if (matches_text(selector, trimmed))
-        return true;
-    if (space)
-        *space = '\0';
-    return space && matches_text(selector, trimmed);
-}
-
 bool selector_needs_name(const Selector *selector)
 {
     return selector->kind == SELECT_PATTERN || selector->kind == SELECT_REGEX;
-}
-
-bool selector_match_name(const Selector *selector, const char *name, NameForms forms)
-{
-    return matches_whole_or_first_word(selector, name) ||
-           (forms == NAMES_SHORT_TOO && strchr(name, ';') &&
-            matches_whole_or_first_word(selector, name_shortened(name).text));
 }
 
 Match selector_match(const Selector *selector, const Fabric *fabric, const Port *port,
@@ -209,17 +190,8 @@ Match selector_match(const Selector *selector, const Fabric *fabric, const Port 
     }
     if (!node_has_name(node))
         return MATCH_UNKNOWN;
-    return selector_match_name(selector, node->name, forms) ? MATCH_YES : MATCH_NO;
-}
-
-Match selectors_match(const Selectors *selectors, const Fabric *fabric, const Port *port)
-{
-    Match best = MATCH_NO;
-    ARRAY_EACH (const Selector, selector, *selectors) {
-        const Match match = selector_match(selector, fabric, port, NAMES_SHORT_TOO);
-        if (match == MATCH_YES)
+    for (size_t i = 0; i < node->name_count; i++)
+        if ((node->names[i].forms & forms) && selector_match_text(selector, node->names[i].text))
             return MATCH_YES;
-        best = match == MATCH_UNKNOWN ? match : best;
-    }
-    return best;
+    return MATCH_NO;
 }

@@ -29,15 +29,12 @@ void selectors_free(Selectors *selectors);
 
 typedef enum { MATCH_NO, MATCH_YES, MATCH_UNKNOWN } Match;
 
-/* A name is tried whole and by its first word, and unless NAMES_WHOLE says otherwise, in short too.
- */
-typedef enum { NAMES_WHOLE, NAMES_SHORT_TOO } NameForms;
+/* The forms of a node's name that a selector is tried on. */
+#define NAMES_WHOLE (NAME_WHOLE | NAME_FIRST_WORD)
+#define NAMES_SHORT_TOO (NAMES_WHOLE | NAME_SHORT | NAME_SHORT_WORD)
 
 bool selector_needs_name(const Selector *selector);
+/* MATCH_UNKNOWN if it needs a name that could not be read. */
 Match selector_match(const Selector *selector, const Fabric *fabric, const Port *port,
                      NameForms forms);
-bool selector_match_name(const Selector *selector, const char *name, NameForms forms);
-
-/* Any of the list, with short names. MATCH_UNKNOWN if only a name that could not be read would
- * decide it. */
-Match selectors_match(const Selectors *selectors, const Fabric *fabric, const Port *port);
+bool selector_match_text(const Selector *selector, const char *text);

@@ -149,6 +149,24 @@ static int compare_numbers(const void *left, const void *right, void *context)
     return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
+/* Keeps each candidate that really matches the port, or else the text, once. */
+static void confirm(const SelectorIndex *index, PortRef at, NameForms forms, const char *text,
+                    Indices *numbers)
+{
+    ARRAY_SORT(*numbers, compare_numbers, NULL);
+    size_t kept = 0;
+    for (uint32_t i = 0, previous = NONE; i < numbers->count; i++) {
+        const uint32_t number = numbers->items[i];
+        const Selector *selector = index->selectors.items[number];
+        if (number != previous &&
+            (at.port ? selector_match(selector, at.fabric, at.port, forms) == MATCH_YES
+                     : selector_match_text(selector, text)))
+            numbers->items[kept++] = number;
+        previous = number;
+    }
+    numbers->count = kept;
+}
+
 void selector_index_find(const SelectorIndex *index, const Fabric *fabric, const Port *port,
                          NameForms forms, Indices *numbers)
 {
@@ -159,19 +177,37 @@ void selector_index_find(const SelectorIndex *index, const Fabric *fabric, const
     collect(index, value_key(SELECT_GUID, port->guid), numbers);
     collect(index, value_key(SELECT_TYPE, node->type), numbers);
     collect(index, value_key(SELECT_AGGREGATION, 0), numbers);
-    collect_by_name(index, node->name, numbers);
-    if (forms == NAMES_SHORT_TOO && strcmp(node->name, node->short_name) != 0)
-        collect_by_name(index, node->short_name, numbers);
-    ARRAY_SORT(*numbers, compare_numbers, NULL);
-    size_t kept = 0;
-    for (uint32_t i = 0, previous = NONE; i < numbers->count; i++) {
-        const uint32_t number = numbers->items[i];
-        if (number != previous &&
-            selector_match(index->selectors.items[number], fabric, port, forms) == MATCH_YES)
-            numbers->items[kept++] = number;
-        previous = number;
+    /* A first word holds no piece that its name lacks. */
+    for (size_t i = 0; i < node->name_count; i++)
+        if (node->names[i].forms & forms & (NAME_WHOLE | NAME_SHORT))
+            collect_by_name(index, node->names[i].text, numbers);
+    confirm(index, (PortRef){fabric, port}, forms, NULL, numbers);
+}
+
+void selector_index_find_text(const SelectorIndex *index, const char *text, Indices *numbers)
+{
+    numbers->count = 0;
+    collect(index, EMPTY_KEY, numbers);
+    collect_by_name(index, text, numbers);
+    confirm(index, (PortRef){0}, 0, text, numbers);
+}
+
+bool *nodes_selected(const Fabric *fabric, const Selectors *selectors)
+{
+    bool *selected = NEW(bool, fabric->nodes.count);
+    SelectorIndex index = {0};
+    Indices matching = {0};
+    ARRAY_EACH (const Selector, selector, *selectors)
+        selector_index_add(&index, selector);
+    ARRAY_EACH (const Port, port, fabric->ports) {
+        if (selected[port->node] || (port->number && !port->guid))
+            continue;
+        selector_index_find(&index, fabric, port, NAMES_SHORT_TOO, &matching);
+        selected[port->node] = matching.count;
     }
-    numbers->count = kept;
+    ARRAY_FREE(matching);
+    selector_index_free(&index);
+    return selected;
 }
 
 void selector_index_free(SelectorIndex *index)

@@ -22,4 +22,8 @@ void selector_index_add(SelectorIndex *index, const Selector *selector);
 /* Sets `numbers` to those that give MATCH_YES, in order. */
 void selector_index_find(const SelectorIndex *index, const Fabric *fabric, const Port *port,
                          NameForms forms, Indices *numbers);
+/* The same for a text that is no node's name, such as "leaf1:3". */
+void selector_index_find_text(const SelectorIndex *index, const char *text, Indices *numbers);
+/* By NodeId: whether any selector matches the node or one of its ports. The caller frees it. */
+bool *nodes_selected(const Fabric *fabric, const Selectors *selectors);
 void selector_index_free(SelectorIndex *index);

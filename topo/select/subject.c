@@ -9,66 +9,16 @@
 
 #define CANDIDATES_SHOWN 10
 
-typedef bool NameTest(const Node *node, const char *text);
-
-static bool is_whole(const char *name, const char *text)
-{
-    const char *start = skip_blanks(name);
-    const size_t length = strlen(text);
-    return !strcmp(name, text) ||
-           (!strncasecmp(start, text, length) && !*skip_blanks(start + length));
-}
-
-static bool is_first_word(const char *name, const char *text)
-{
-    const char *start = skip_blanks(name);
-    return strcspn(start, " ") == strlen(text) && !strncasecmp(start, text, strlen(text));
-}
-
-static bool has_name(const Node *node, const char *text)
-{
-    return is_whole(node->name, text);
-}
-
-static bool has_first_word(const Node *node, const char *text)
-{
-    return is_first_word(node->name, text);
-}
-
-static bool has_short_name(const Node *node, const char *text)
-{
-    return is_whole(node->short_name, text) || is_whole(node->label, text);
-}
-
-/* Managed switches call themselves "MF0;NAME:MODEL/U1", and so do all chips of a director. */
-static bool has_chassis_name(const Node *node, const char *text)
-{
-    const char *start = strchr(node->name, ';');
-    return start && !strncasecmp(start + 1, text, strlen(text)) && start[1 + strlen(text)] == ':';
-}
-
-static bool has_raw_name(const Node *node, const char *text)
-{
-    return node->alias && (is_whole(node->description, text) ||
-                           is_whole(name_shortened(node->description).text, text));
-}
-
-static bool has_raw_first_word(const Node *node, const char *text)
-{
-    return node->alias && is_first_word(node->description, text);
-}
-
 /* The first of these that finds anything decides. */
-static NameTest *const name_tests[] = {has_name,         has_first_word, has_short_name,
-                                       has_chassis_name, has_raw_name,   has_raw_first_word};
+static const NameForms precedence[] = {NAME_WHOLE,  NAME_FIRST_WORD, NAME_SHORT | NAME_LABEL,
+                                       NAME_SYSTEM, NAME_RAW,        NAME_RAW_WORD};
 
 /* With a `number` of -1, all of each node's endpoints. */
 static void find_named(const Fabric *fabric, const char *name, int number, Indices *found)
 {
-    for (size_t test = 0; *name && test < COUNT_OF(name_tests) && !found->count; test++) {
-        ARRAY_EACH (const Node, node, fabric->nodes) {
-            if (!name_tests[test](node, name))
-                continue;
+    for (size_t rank = 0; rank < COUNT_OF(precedence) && !found->count; rank++) {
+        NAMED_NODES_EACH (entry, fabric, name, precedence[rank]) {
+            const Node *node = fabric_node(fabric, entry->node);
             for (int own = 0; own <= node->port_count; own++) {
                 const Port *port = node_port(fabric, node, (unsigned)own);
                 if (number < 0 ? port_is_endpoint(fabric, port)
@@ -108,8 +58,7 @@ static int compare_ports(const void *left, const void *right, void *context)
 /* Two adapters that are both "cn1 HCA-1" are two hosts. A name map may well call both "cn1". */
 static bool are_one_hosts(const Node *a, const Node *b)
 {
-    return a->type != NODE_SWITCH && b->type != NODE_SWITCH && !name_is_default(a->short_name) &&
-           !name_is_default(b->short_name) &&
+    return a->host != NONE && a->host == b->host &&
            (strcmp(a->short_name, b->short_name) != 0 || !strchr(a->short_name, ' '));
 }
 
@@ -126,14 +75,11 @@ static bool is_one(const Fabric *fabric, const Subject *subject)
 
 static Label nearest_name(const Fabric *fabric, const char *text)
 {
-    Strings names = {0};
-    ARRAY_EACH (const Node, node, fabric->nodes) {
-        const int length =
-            (int)(strchr(text, ' ') ? strlen(node->short_name) : strcspn(node->short_name, " "));
-        strings_add(&names, "%.*s", length, node->short_name);
-    }
-    const Label suggestion = text_suggestion(text, (const char *const *)names.items, names.count);
-    strings_free(&names);
+    ARRAY(const char *) names = {0};
+    ARRAY_EACH (const Node, node, fabric->nodes)
+        ARRAY_PUSH(names, node_name_in(node, strchr(text, ' ') ? NAME_SHORT : NAME_SHORT_WORD));
+    const Label suggestion = text_suggestion(text, names.items, names.count);
+    ARRAY_FREE(names);
     return suggestion;
 }
 

@@ -42,13 +42,13 @@ typedef struct {
 
 static uint64_t family_of(const Node *node)
 {
-    Label word = node_first_word(node);
+    Label word = label("%s", node_first_word(node));
     char *end = word.text;
     for (const char *at = word.text; *at; at++)
         if (!is_digit(*at))
             *end++ = *at;
     *end = '\0';
-    return hash_text(word.text);
+    return name_key(word.text);
 }
 
 static uint64_t slot_key(const Fabric *fabric, const Port *port)
@@ -65,14 +65,14 @@ static const Slot *slot_in(const RailSearch *search, const Machine *machine, uin
 }
 
 /* Several machines under one name have a slot twice, and are no evidence of anything. */
-static void add_machine(RailSearch *search, const Hosts *hosts, const Host *host)
+static void add_machine(RailSearch *search, const Host *host)
 {
     const Fabric *fabric = search->fabric;
-    const Node *first = host_adapter(fabric, hosts, host, 0);
+    const Node *first = host_adapter(fabric, host, 0);
     Machine machine = {family_of(first), .first = (uint32_t)search->slots.count};
-    bool is_sound = !name_is_default(first->short_name);
+    bool is_sound = host->name;
     for (uint32_t index = 0; is_sound && index < host->count; index++) {
-        NODE_PORTS_EACH (port, fabric, host_adapter(fabric, hosts, host, index)) {
+        NODE_PORTS_EACH (port, fabric, host_adapter(fabric, host, index)) {
             if (!is_sound || !port_neighbour_switch(fabric, port))
                 continue;
             const uint64_t key = slot_key(fabric, port);
@@ -330,10 +330,8 @@ static void find_deviations(const RailSearch *search, Rails *rails)
 Rails rails_make(const Fabric *fabric)
 {
     RailSearch search = {fabric, .machine_at = NEW(uint32_t, fabric->ports.count)};
-    Hosts hosts = hosts_make(fabric);
-    ARRAY_EACH (const Host, host, hosts.all)
-        add_machine(&search, &hosts, host);
-    hosts_free(&hosts);
+    ARRAY_EACH (const Host, host, fabric->hosts)
+        add_machine(&search, host);
     find_builds(&search);
     count_votes(&search);
     Rails rails = {.count = 1};

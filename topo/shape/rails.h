@@ -2,7 +2,7 @@
  * finds that pattern, and the hosts that break it. */
 #pragma once
 
-#include "topo/shape/hosts.h"
+#include "topo/model/hosts.h"
 
 /* An adapter on a leaf where the other hosts have another. */
 typedef struct {

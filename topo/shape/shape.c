@@ -86,13 +86,11 @@ static void merge_rails(const Fabric *fabric, Shape *shape)
 {
     uint32_t *merged_into = NEW(uint32_t, shape->pod_count + 1),
              *numbers = NEW(uint32_t, shape->pod_count + 1);
-    Hosts hosts = hosts_make(fabric);
     Map spans = {0};
-    ARRAY_EACH (const Host, host, hosts.all) {
-        const uint32_t first = pod_of_adapter(fabric, shape, host_adapter(fabric, &hosts, host, 0));
+    ARRAY_EACH (const Host, host, fabric->hosts) {
+        const uint32_t first = pod_of_adapter(fabric, shape, host_adapter(fabric, host, 0));
         for (uint32_t index = 1; first && index < host->count; index++) {
-            const uint32_t other =
-                pod_of_adapter(fabric, shape, host_adapter(fabric, &hosts, host, index));
+            const uint32_t other = pod_of_adapter(fabric, shape, host_adapter(fabric, host, index));
             const uint32_t a = root_of(merged_into, first), b = root_of(merged_into, other);
             if (other && a != b &&
                 map_tally(&spans, (uint64_t)first << 32 | other) >= HOSTS_THAT_JOIN_PODS)
@@ -106,7 +104,6 @@ static void merge_rails(const Fabric *fabric, Shape *shape)
         shape->pod_of[*id] = numbers[shape->pod_of[*id]];
     shape->pod_count = count;
     map_free(&spans);
-    hosts_free(&hosts);
     free(merged_into);
     free(numbers);
 }

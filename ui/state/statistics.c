@@ -138,18 +138,15 @@ static void count_switches(Statistics *statistics, const Fabric *fabric, const S
 
 static void count_hosts(Statistics *statistics, const Fabric *fabric)
 {
-    Hosts hosts = hosts_make(fabric);
-    statistics->hosts = hosts.all.count;
-    statistics->adapters = hosts.adapters.count;
-    statistics->built_in = fabric->nodes.count - fabric->switches.count - hosts.adapters.count;
-    ARRAY_EACH (const Host, host, hosts.all) {
-        const Node *node = host_adapter(fabric, &hosts, host, 0);
-        const Label family = name_is_default(node->short_name)
-                                 ? label("factory names")
-                                 : label("%s*", node_family(node).text);
+    statistics->hosts = fabric->hosts.count;
+    statistics->adapters = fabric->adapters.count;
+    statistics->built_in = fabric->nodes.count - fabric->switches.count - fabric->adapters.count;
+    ARRAY_EACH (const Host, host, fabric->hosts) {
+        const Node *node = host_adapter(fabric, host, 0);
+        const Label family =
+            !host->name ? label("factory names") : label("%s*", node_family(node).text);
         tally(&statistics->families, family.text)->whole += host->count;
     }
-    hosts_free(&hosts);
 }
 
 static void count_lids(Statistics *statistics, const Fabric *fabric)
