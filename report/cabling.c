@@ -1,6 +1,6 @@
 #include "report/cabling.h"
 
-#include "report/document/work_list.h"
+#include "analysis/cabling/work_list.h"
 
 void report_cabling(Output *output, const Audit *audit)
 {

@@ -1,6 +1,6 @@
 #include "report/changes.h"
 
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
 #include "analysis/table/columns.h"
 
 #include <string.h>

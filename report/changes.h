@@ -1,7 +1,7 @@
 /* The report of --diff. */
 #pragma once
 
-#include "analysis/diff/comparison.h"
+#include "analysis/compare/comparison.h"
 #include "analysis/table/query.h"
 #include "report/output/output.h"
 

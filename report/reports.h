@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/checks/audit.h"
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
 #include "analysis/table/columns.h"
 #include "report/output/output.h"
 #include "topo/event/timeline.h"

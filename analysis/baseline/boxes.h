@@ -2,7 +2,7 @@
  * "ib1/L16/U2". */
 #pragma once
 
-#include "analysis/baseline/pairing.h"
+#include "analysis/compare/guid_pairing.h"
 
 typedef struct {
     Map chips, lost; /* counts, by the hash of a box's name */

@@ -2,7 +2,7 @@
  * switch, a director or one of its blades, or a host with all its adapters. */
 #pragma once
 
-#include "analysis/cabling/match.h"
+#include "analysis/compare/cables.h"
 
 typedef enum { ABSENT_SWITCH, ABSENT_ENCLOSURE, ABSENT_HOST } AbsenteeKind;
 

@@ -169,7 +169,7 @@ static void report_slow(Finder *finder, const CableMatch *cable)
     const bool is_misplaced = cable->state == CABLE_MISPLACED;
     const Label link = cable_label(finder->fabric, cable->actual[end]),
                 rate = rate_label(link_rate(finder->fabric, cable->actual[end])),
-                planned = planned_rate_label(cable->planned->rate),
+                planned = minimum_rate_label(cable->planned->rate),
                 place = is_misplaced ? label("%s to %s", end_label(finder, cable, end).text,
                                              end_label(finder, cable, !end).text)
                                      : link;

@@ -2,7 +2,7 @@
  * and so is a missing switch. */
 #pragma once
 
-#include "analysis/cabling/match.h"
+#include "analysis/compare/cables.h"
 
 typedef enum {
     FAULT_MISSING,

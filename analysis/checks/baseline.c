@@ -2,10 +2,10 @@
  * whose findings it can explain. */
 #include "analysis/checks/area.h"
 
-#include "analysis/baseline/wording.h"
 #include "analysis/checks/degraded_links.h"
 #include "analysis/checks/slow_links.h"
 #include "analysis/checks/topology.h"
+#include "analysis/compare/wording.h"
 #include "topo/model/names.h"
 
 static const Rule rule_switch_missing = {

@@ -1,7 +1,7 @@
 #include "analysis/history/evidence.h"
 
-#include "analysis/baseline/wording.h"
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
+#include "analysis/compare/wording.h"
 #include "base/files.h"
 #include "io/snapshot/snapshot.h"
 #include "topo/model/labels.h"

@@ -185,7 +185,7 @@ static bool read_end(const Sheet *sheet, const Strings *cells, size_t side, Plan
     return true;
 }
 
-static bool read_rate(const Sheet *sheet, const Strings *cells, PlannedRate *rate, Error *error)
+static bool read_rate(const Sheet *sheet, const Strings *cells, MinimumRate *rate, Error *error)
 {
     const char *text = cell_of(sheet, cells, SHEET_RATE);
     const char *speed = cell_of(sheet, cells, SHEET_SPEED);

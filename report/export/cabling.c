@@ -1,7 +1,7 @@
 /* A cabling plan that the fabric satisfies, as a draft to correct. */
 #include "report/export/export.h"
 
-#include "analysis/cabling/lookup.h"
+#include "analysis/compare/plan_lookup.h"
 #include "base/csv.h"
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"

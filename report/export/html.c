@@ -1,9 +1,9 @@
 /* --export html: one page that stands alone, to attach to a ticket or an acceptance record. */
 #include "report/export/export.h"
 
+#include "analysis/cabling/work_list.h"
 #include "analysis/checks/omissions.h"
 #include "report/document/audit_tables.h"
-#include "report/document/work_list.h"
 #include "report/html/markup.h"
 #include "report/html/nodes.h"
 #include "report/html/picture.h"

@@ -2,7 +2,7 @@
  * or two, so it runs on a thread of its own while the polls go on. */
 #pragma once
 
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
 #include "base/error.h"
 #include "src/record/downs.h"
 #include "topo/event/timeline.h"

@@ -1,7 +1,7 @@
 /* Devices that announce everything, and answer with the input. */
 #include "fuzz.h"
 
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
 #include "report/export/hardware_metrics.h"
 #include "report/list/lists.h"
 #include "topo/parts/registry.h"

@@ -1,7 +1,7 @@
 /* The input is what a ring's agents and its SA say about P_Keys, lanes and paths. */
 #include "fuzz.h"
 
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
 #include "base/input.h"
 #include "topo/parts/registry.h"
 

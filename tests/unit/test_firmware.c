@@ -1,7 +1,7 @@
 /* What two uptimes prove. */
 #include "testing.h"
 
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
 #include "topo/parts/firmware.h"
 
 #define DAY 86400U

@@ -1,7 +1,7 @@
 /* Changes of MTU and VLs, which the simulator cannot stage on one cable. */
 #include "testing.h"
 
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
 
 static Port *port_of(Fabric *fabric, const char *name, unsigned number)
 {

@@ -2,7 +2,7 @@
  * incomplete at the right place. All times are on the fake's virtual clock. */
 #include "testing.h"
 
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
 #include "base/limits.h"
 #include "topo/model/labels.h"
 #include "topo/parts/routes.h"

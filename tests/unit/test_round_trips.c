@@ -1,7 +1,7 @@
 /* Save and load, and export and import, give back what went in. */
 #include "testing.h"
 
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
 #include "base/limits.h"
 #include "io/load/load.h"
 #include "io/snapshot/snapshot.h"

@@ -111,3 +111,23 @@ Speed speed_from_lane_gbps(double gbps)
     }
     return SPEED_UNKNOWN;
 }
+
+bool minimum_rate_is_given(MinimumRate minimum)
+{
+    return minimum.gbps || minimum.rate.lanes;
+}
+
+/* Up to FDR, cables are sold by their signalling rate, and the later ones signal faster than their
+ * name. */
+bool minimum_rate_is_met(MinimumRate minimum, Rate rate)
+{
+    if (minimum.gbps)
+        return rate_signal_gbps(rate) >= minimum.gbps;
+    return minimum.rate.speed ? rate_data_gbps(rate) >= rate_data_gbps(minimum.rate)
+                              : rate.lanes >= minimum.rate.lanes;
+}
+
+Label minimum_rate_label(MinimumRate minimum)
+{
+    return minimum.gbps ? label("%u Gb/s", minimum.gbps) : rate_label(minimum.rate);
+}

@@ -47,3 +47,13 @@ uint8_t lanes_from_code(unsigned code);
 Speed speed_take_name(const char **cursor);
 /* From Gb/s per lane, whether given as signalling or as data rate. */
 Speed speed_from_lane_gbps(double gbps);
+
+/* The least that a link must run at: a rate, a width, a number of Gb/s, or nothing. */
+typedef struct {
+    Rate rate;
+    uint16_t gbps;
+} MinimumRate;
+
+bool minimum_rate_is_given(MinimumRate minimum);
+bool minimum_rate_is_met(MinimumRate minimum, Rate rate);
+Label minimum_rate_label(MinimumRate minimum);

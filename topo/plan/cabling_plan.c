@@ -83,7 +83,7 @@ static bool is_inside_a_box(const PlannedCable *cable)
            names_share_chassis(a.text, b.text);
 }
 
-static bool asks_for_more(PlannedRate a, PlannedRate b)
+static bool asks_for_more(MinimumRate a, MinimumRate b)
 {
     const double first = a.rate.speed ? rate_data_gbps(a.rate) : a.gbps,
                  second = b.rate.speed ? rate_data_gbps(b.rate) : b.gbps;
@@ -108,7 +108,7 @@ static void absorb(PlannedCable *known, PlannedCable *again)
 static bool add(CablingPlan *plan, PlannedCable *cable, bool *is_kept, Error *error)
 {
     const PlannedEnd *ends = cable->ends;
-    plan->rated_rows += planned_rate_is_given(cable->rate);
+    plan->rated_rows += minimum_rate_is_given(cable->rate);
     if (is_inside_a_box(cable))
         return true;
     if (names_one_port(&ends[0]) && is_same_end(&ends[0], &ends[1]))
@@ -218,14 +218,14 @@ bool planned_end_parse(const char *name, const char *port, PlannedEnd *end, Erro
     return true;
 }
 
-bool planned_rate_parse(const char *text, PlannedRate *rate)
+bool planned_rate_parse(const char *text, MinimumRate *rate)
 {
     Label upper = label("%s", text);
     for (char *letter = upper.text; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
     const char *at = upper.text;
     uint64_t number = 0, gbps;
-    *rate = (PlannedRate){0};
+    *rate = (MinimumRate){0};
     if (!*at)
         return true;
     if (take_decimal(&at, UINT16_MAX, &number) && !take(&at, "X")) {
@@ -243,26 +243,6 @@ bool planned_rate_parse(const char *text, PlannedRate *rate)
     if (!rate->rate.speed)
         return number && !*name.text;
     if (take_decimal(&at, UINT16_MAX, &gbps))
-        *rate = (PlannedRate){.gbps = (uint16_t)gbps}; /* HDR100 */
-    return !*at && planned_rate_is_given(*rate);
-}
-
-bool planned_rate_is_given(PlannedRate planned)
-{
-    return planned.gbps || planned.rate.lanes;
-}
-
-/* Up to FDR, cables are sold by their signalling rate, and the later ones signal faster than their
- * name. */
-bool planned_rate_is_met(PlannedRate planned, Rate rate)
-{
-    if (planned.gbps)
-        return rate_signal_gbps(rate) >= planned.gbps;
-    return planned.rate.speed ? rate_data_gbps(rate) >= rate_data_gbps(planned.rate)
-                              : rate.lanes >= planned.rate.lanes;
-}
-
-Label planned_rate_label(PlannedRate planned)
-{
-    return planned.gbps ? label("%u Gb/s", planned.gbps) : rate_label(planned.rate);
+        *rate = (MinimumRate){.gbps = (uint16_t)gbps}; /* HDR100 */
+    return !*at && minimum_rate_is_given(*rate);
 }

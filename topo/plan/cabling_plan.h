@@ -19,15 +19,9 @@ typedef struct {
     uint8_t port;  /* 0: whichever the adapter uses */
 } PlannedEnd;
 
-/* The least that a cable must run at: a rate, a number of Gb/s, or neither. */
-typedef struct {
-    Rate rate;
-    uint16_t gbps;
-} PlannedRate;
-
 typedef struct {
     PlannedEnd ends[2];
-    PlannedRate rate;
+    MinimumRate rate;
     uint32_t file, line; /* the line is 0 for a dump */
     Strings notes;       /* its cells in the plan's own columns; NULL or absent where it has none */
 } PlannedCable;
@@ -60,7 +54,4 @@ Label planned_source_label(const CablingPlan *plan, const PlannedCable *cable);
  * 2/20". */
 bool planned_end_parse(const char *name, const char *port, PlannedEnd *end, Error *error);
 /* "4xNDR", "NDR", "HDR100" or "400 Gb/s". An empty text is no rate. */
-bool planned_rate_parse(const char *text, PlannedRate *rate);
-bool planned_rate_is_given(PlannedRate planned);
-bool planned_rate_is_met(PlannedRate planned, Rate rate);
-Label planned_rate_label(PlannedRate planned);
+bool planned_rate_parse(const char *text, MinimumRate *rate);

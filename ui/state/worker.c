@@ -1,6 +1,6 @@
 #include "ui/state/worker.h"
 
-#include "analysis/diff/comparison.h"
+#include "analysis/compare/comparison.h"
 #include "io/journal/recording.h"
 #include "io/load/load.h"
 #include "io/snapshot/snapshot.h"

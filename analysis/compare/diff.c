@@ -1,4 +1,4 @@
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
 
 #include "topo/parts/registry.h"
 

@@ -2,7 +2,7 @@
  * under it, and what could not be read is never missing. */
 #pragma once
 
-#include "analysis/baseline/pairing.h"
+#include "analysis/compare/guid_pairing.h"
 
 /* Worst first. */
 typedef enum {

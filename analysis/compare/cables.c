@@ -1,4 +1,4 @@
-#include "analysis/cabling/match.h"
+#include "analysis/compare/cables.h"
 
 #include "topo/change/counterpart.h"
 #include "topo/model/chassis.h"
@@ -80,14 +80,14 @@ static bool may_be_fdr10(const Fabric *fabric, const Port *port)
     return link_rate(fabric, port).speed == SPEED_QDR && !(enabled >> SPEED_FDR10 & 1);
 }
 
-CableState cable_rate_state(const Fabric *fabric, PlannedRate planned, const Port *port)
+CableState cable_rate_state(const Fabric *fabric, MinimumRate planned, const Port *port)
 {
     const Rate rate = link_rate(fabric, port),
                at_best = {.lanes = rate.lanes, .speed = SPEED_FDR10};
     const bool can_tell = planned.gbps || planned.rate.speed ? rate_is_known(rate) : rate.lanes;
-    if (!planned_rate_is_given(planned) || (can_tell && planned_rate_is_met(planned, rate)))
+    if (!minimum_rate_is_given(planned) || (can_tell && minimum_rate_is_met(planned, rate)))
         return CABLE_CORRECT;
-    return !can_tell || (may_be_fdr10(fabric, port) && planned_rate_is_met(planned, at_best))
+    return !can_tell || (may_be_fdr10(fabric, port) && minimum_rate_is_met(planned, at_best))
                ? CABLE_UNVERIFIED
                : CABLE_SLOW;
 }

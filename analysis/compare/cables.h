@@ -1,7 +1,7 @@
 /* Lays a cabling plan over a fabric: what became of each planned cable. */
 #pragma once
 
-#include "analysis/cabling/lookup.h"
+#include "analysis/compare/plan_lookup.h"
 
 typedef enum {
     CABLE_PENDING,
@@ -46,4 +46,4 @@ Matching matching_make(const Fabric *fabric, const CablingPlan *plan);
 void matching_free(Matching *matching);
 
 /* What the rate alone makes of a cable that is there: correct, slow or unverified. */
-CableState cable_rate_state(const Fabric *fabric, PlannedRate planned, const Port *port);
+CableState cable_rate_state(const Fabric *fabric, MinimumRate planned, const Port *port);

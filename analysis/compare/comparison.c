@@ -1,6 +1,6 @@
-#include "analysis/diff/comparison.h"
+#include "analysis/compare/comparison.h"
 
-#include "analysis/diff/diff.h"
+#include "analysis/compare/diff.h"
 
 Comparison comparison_make(const Fabric *before, const Fabric *after)
 {

@@ -1,4 +1,4 @@
-#include "report/document/work_list.h"
+#include "analysis/cabling/work_list.h"
 
 #include "analysis/table/columns.h"
 

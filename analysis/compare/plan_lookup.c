@@ -1,4 +1,4 @@
-#include "analysis/cabling/lookup.h"
+#include "analysis/compare/plan_lookup.h"
 
 #include "topo/model/hosts.h"
 #include "topo/model/names.h"

@@ -1,4 +1,4 @@
-#include "analysis/baseline/wording.h"
+#include "analysis/compare/wording.h"
 
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"

@@ -1,4 +1,4 @@
-#include "analysis/baseline/departures.h"
+#include "analysis/compare/absence.h"
 
 #include "analysis/baseline/boxes.h"
 #include "topo/change/counterpart.h"
