@@ -1,5 +1,6 @@
 #include "report/cabling.h"
 
+#include "analysis/cabling/wording.h"
 #include "analysis/cabling/work_list.h"
 
 void report_cabling(Output *output, const Audit *audit)

@@ -1,42 +1,48 @@
 #include "report/changes.h"
 
-#include "analysis/compare/diff.h"
+#include "analysis/compare/wording.h"
 #include "analysis/table/columns.h"
 
 #include <string.h>
 
 #define SHOWN_PER_KIND 20
 
+static const FabricDiff *result_of(const Row *row)
+{
+    return &((const DiffReport *)row->table->data)->result;
+}
+
 static bool open_change(Row *row)
 {
-    const Comparison *comparison = row->table->data;
-    row->port = change_port(comparison->before, comparison->after, row->item, &row->fabric);
+    const Change *change = row->item;
+    row->fabric = change->subject.fabric;
+    row->port = change->is_of_node ? change->subject.port - change->subject.port->number
+                                   : change->subject.port;
     return true;
 }
 
-static const Cause *cause_in(const Row *row)
-{
-    return change_cause(&((const Comparison *)row->table->data)->causes, row->index);
-}
-
-/* To scripts a swap stays two cables removed and two added. */
 static GETTER(get_kind)
 {
     Cell cell = cell_text(change_kind_name(((const Change *)row->item)->kind));
-    cell.shown = cause_in(row) ? cause_in(row)->kind : NULL;
+    cell.shown = change_cause_kind(result_of(row), row->item);
     return cell;
+}
+
+static GETTER(get_subject_guid)
+{
+    return cell_guid(change_guid(row->item));
+}
+
+static GETTER(get_subject_port)
+{
+    return cell_number_if(change_port(row->item) >= 0, (uint64_t)change_port(row->item));
 }
 
 static GETTER(get_subject)
 {
-    const Change *change = row->item;
-    return (Cell){CELL_TEXT, .text = change->name, .node = change->node,
-                  .shown = change->node ? change->node->label : NULL};
-}
-
-static GETTER(get_cause)
-{
-    return cell_text(cause_in(row) ? cause_in(row)->text : NULL);
+    const Node *node = row->port ? port_node(row->fabric, row->port) : NULL;
+    return (Cell){CELL_TEXT, .text = change_name(row->item), .node = node,
+                  .shown = node ? node->label : NULL};
 }
 
 static GETTER(get_value)
@@ -45,39 +51,102 @@ static GETTER(get_value)
     return value->is_number ? cell_number(value->number) : cell_text(value->text);
 }
 
+static GETTER(get_detail)
+{
+    return cell_label(row, change_label(&result_of(row)->diff, row->item));
+}
+
+/* A single cable or host that came or went needs no explanation. */
+static GETTER(get_cause)
+{
+    const Comparison *comparison = &result_of(row)->comparison;
+    const Difference *cause = change_cause(result_of(row), row->item);
+    const bool is_switch = cause && cause->absence &&
+                           (cause->expected ? port_on_switch(comparison->expected, cause->expected)
+                                            : port_on_switch(comparison->actual, cause->actual));
+    return is_switch || change_cause_kind(result_of(row), row->item)
+               ? cell_label(row, difference_label(comparison, cause))
+               : cell_text(NULL);
+}
+
+static GETTER(get_hosts)
+{
+    DiffReport *report = (DiffReport *)row->table->data;
+    ARRAY_FREE(report->hosts);
+    report->hosts = change_hosts(&report->result, row->item);
+    return cell_hosts(&report->hosts);
+}
+
+/* The cause's place among all changes, whichever rows are chosen. */
+static GETTER(get_caused_by)
+{
+    const uint32_t index = change_caused_by(result_of(row), row->item);
+    return cell_number_if(index != NONE, index);
+}
+
 static const Column columns[] = {
     {"kind", "KIND", .get = get_kind},
-    {"guid", NULL, GUID_FIELD(Change, guid)},
-    {"port", NULL, FIELD(Change, port)},
+    {"guid", NULL, .get = get_subject_guid},
+    {"port", NULL, .get = get_subject_port},
     {"name", NULL, .get = get_subject},
     {"old", NULL, get_value, offsetof(Change, before)},
     {"new", NULL, get_value, offsetof(Change, after)},
-    {"detail", "DETAIL", FIELD(Change, detail)},
+    {"detail", "DETAIL", .get = get_detail},
     {"cause", NULL, .get = get_cause},
+    {"hosts", NULL, .get = get_hosts},
+    {"caused_by", NULL, .get = get_caused_by},
 };
 
-Table changes_table(const Comparison *comparison)
+Table changes_table(DiffReport *report)
 {
     return (Table){
-        "changes",          TABLE_COLUMNS(columns),  TABLE_ITEMS(comparison->changes.items),
-        .data = comparison, .open_row = open_change, .rows_are_cables = true};
+        "changes",      TABLE_COLUMNS(columns),  TABLE_ITEMS(report->result.diff.changes),
+        .data = report, .open_row = open_change, .rows_are_cables = true};
 }
 
-static void write_heading(Output *output, const Changes *changes, size_t count)
+static void write_heading(Output *output, const Diff *diff, size_t count)
 {
-    const size_t all = changes->items.count;
+    const size_t all = diff->changes.count;
     const Label amount =
         count < all ? label("%s of %s", grouped_digits(count).text, counted(all, "change").text)
         : all       ? counted(all, "change")
-                    : label(changes->compared ? "No changes" : "The two hold nothing in common");
+                    : label(diff->compared ? "No changes" : "The two hold nothing in common");
     output_section(output);
     output_print(output, "%s%s (compared %s)\n", amount.text,
-                 changes->complete || !changes->compared ? "" : " in what both sides could read",
-                 compared_label(changes->compared).text);
+                 diff->complete || !diff->compared ? "" : " in what both sides could read",
+                 compared_label(diff->compared).text);
+}
+
+typedef struct {
+    const char *kind;
+    const Change *change;
+} ChangeLine;
+typedef ARRAY(ChangeLine) ChangeLines;
+
+/* A line for each cause among the rows. With --verbose, what came or went with it has one too. */
+static ChangeLines choose_lines(const FabricDiff *result, const Table *table, bool verbose)
+{
+    const Change *changes = result->diff.changes.items;
+    bool *is_listed = NEW(bool, result->diff.changes.count);
+    ChangeLines lines = {0};
+    Row row;
+    for (size_t index = 0; index < table->row_count && table_row(table, index, &row); index++) {
+        const Change *change = row.item;
+        const uint32_t first = change_caused_by(result, change);
+        const char *kind = change_cause_kind(result, change);
+        if (first != NONE && (kind || (is_listed[first] && !verbose)))
+            change = &changes[first];
+        if (!is_listed[change - changes])
+            ARRAY_PUSH(lines, (ChangeLine){kind ? kind : change_kind_name(change->kind), change});
+        is_listed[change - changes] = true;
+    }
+    free(is_listed);
+    return lines;
 }
 
 /* All lines of a kind come together, where its first is. */
-static void write_lines(Output *output, const ChangeLines *lines, size_t most)
+static void write_lines(Output *output, const FabricDiff *result, const ChangeLines *lines,
+                        size_t most)
 {
     Map written = {0};
     ARRAY_EACH (const ChangeLine, first, *lines) {
@@ -86,29 +155,28 @@ static void write_lines(Output *output, const ChangeLines *lines, size_t most)
             continue;
         for (const ChangeLine *line = first; line < lines->items + lines->count; line++)
             if (!strcmp(line->kind, first->kind) && count++ < most)
-                output_print(output, "%-15s %s\n", line->kind, line->text);
-        if (count > most)
-            output_print(output, "%-15s and %s more; --verbose lists them\n", first->kind,
-                         grouped_digits(count - most).text);
+                output_print(output, "%-15s %s\n", line->kind,
+                             change_summary(result, line->change).text);
+        output_omitted(output, label("%-15s ", first->kind).text, count - MIN(count, most));
     }
     map_free(&written);
 }
 
-void report_comparison(Output *output, const Comparison *comparison, const TableQuery *query,
-                       const Selection *selection)
+void report_diff(Output *output, const FabricDiff *result, const TableQuery *query,
+                 const Selection *selection)
 {
     const Table *table = &selection->table;
     if (output_form(output) != FORM_PROSE) {
         output_table(output, table);
         return;
     }
-    write_heading(output, &comparison->changes, table->row_count);
+    write_heading(output, &result->diff, table->row_count);
     if (query->sort.count || query->columns.count) {
         output_inset_table(output, table, "");
         return;
     }
-    ChangeLines lines =
-        comparison_lines(comparison, query_is_empty(query) ? NULL : &table->ids, output->verbose);
-    write_lines(output, &lines, output->verbose || query->has_limit ? SIZE_MAX : SHOWN_PER_KIND);
+    ChangeLines lines = choose_lines(result, table, output->verbose);
+    write_lines(output, result, &lines,
+                output->verbose || query->has_limit ? SIZE_MAX : SHOWN_PER_KIND);
     ARRAY_FREE(lines);
 }

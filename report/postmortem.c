@@ -22,7 +22,7 @@ static uint64_t changes_in(const Event *event)
 
 static bool is_listed(const Output *output, const Event *event)
 {
-    return !event_is_housekeeping(event) && (output->verbose || !event->follows_switch);
+    return !event_is_housekeeping(event) && (output->verbose || !event->is_consequence);
 }
 
 /* A long run of one kind is cut short. */

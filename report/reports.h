@@ -6,7 +6,7 @@
 #include "analysis/table/columns.h"
 #include "report/output/output.h"
 #include "topo/event/timeline.h"
-#include "topo/parts/local.h"
+#include "topo/model/local.h"
 #include "topo/parts/local_text.h"
 #include "topo/parts/selftest.h"
 #include "topo/shape/shape.h"

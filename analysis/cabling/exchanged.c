@@ -9,7 +9,7 @@ typedef struct {
 /* The other switch that has this end of the cable, in the port of the planned number; or NONE. */
 static NodeId found_on(const Fabric *fabric, const CableMatch *cable, size_t end)
 {
-    const Port *own = cable->ends[end].port, *far = cable->ends[!end].port;
+    const Port *own = cable->sockets[end], *far = cable->sockets[!end];
     const Port *there = far ? port_peer(fabric, far) : NULL;
     return there && there != own && there->number == own->number && port_on_switch(fabric, there)
                ? there->node
@@ -34,15 +34,15 @@ static NodeId winner(const Poll *poll)
     return poll->votes > 1 && 2 * poll->votes > poll->cables ? poll->leader : NONE;
 }
 
-NodeId *exchanged_names_find(const Matching *matching)
+NodeId *exchanged_names_find(const Comparison *comparison)
 {
-    const Fabric *fabric = matching->fabric;
+    const Fabric *fabric = comparison->actual;
     Poll *polls = NEW(Poll, fabric->nodes.count);
     for (unsigned round = 0; round < 2; round++)
-        ARRAY_EACH (const CableMatch, cable, matching->cables)
+        ARRAY_EACH (const CableMatch, cable, comparison->cables.all)
             for (size_t end = 0; end < 2; end++)
-                if (cable->ends[end].port && port_on_switch(fabric, cable->ends[end].port))
-                    count_vote(&polls[cable->ends[end].port->node], found_on(fabric, cable, end),
+                if (cable->sockets[end] && port_on_switch(fabric, cable->sockets[end]))
+                    count_vote(&polls[cable->sockets[end]->node], found_on(fabric, cable, end),
                                round == 1);
     NodeId *other = indices_all_none(fabric->nodes.count);
     for (NodeId id = 0; id < fabric->nodes.count; id++)

@@ -1,22 +1,114 @@
 #include "analysis/cabling/jobs.h"
 
+#include "analysis/cabling/wording.h"
 #include "topo/model/labels.h"
+
+#include <ctype.h>
+#include <string.h>
 
 typedef enum { TASK_WAITING, TASK_BEGUN, TASK_DONE } Progress;
 
+/* A plug that a job handles. `from` is NULL for a new one, and `to` for one that stays out. */
+typedef struct {
+    const Port *from, *to;
+} PlugMove;
+
 typedef struct {
     const CablingFault *fault;
+    Job job;           /* without its text */
     PlugMove plugs[2]; /* `from` follows the plug through swaps */
+    bool comes_last;   /* it names sockets that other jobs have to fill or free first */
     Progress progress;
     bool is_disturbed; /* a swap has moved one of its plugs */
 } Task;
 
 typedef struct {
     Jobs jobs;
+    const Cabling *cabling;
     const Fabric *fabric;
     Task *tasks;
     uint32_t *holder; /* by PortId: the task that has yet to take the plug out, or NONE */
 } Planner;
+
+static Socket socket_of_port(const Fabric *fabric, const Port *port)
+{
+    return (Socket){port_node(fabric, port)->name, port_node(fabric, port)->label, port->number};
+}
+
+static Socket socket_of_end(const Cabling *cabling, const CableMatch *cable, size_t end)
+{
+    const PlannedEnd *planned = planned_port(cabling, cable->expected[end])->end;
+    return cable->sockets[end]
+               ? socket_of_port(cabling->comparison.actual, cable->sockets[end])
+               : (Socket){planned->name,
+                          port_node(cabling->comparison.expected, cable->expected[end])->short_name,
+                          planned->port};
+}
+
+static void plan_absent_unit(const Cabling *cabling, Task *task)
+{
+    const CablingFault *fault = task->fault;
+    const Socket whole = {fault->absent_name, .sort_name = fault->absent->short_name};
+    const bool is_host = fault->absent->host != NONE;
+    task->job.to = is_host ? whole : (Socket){0};
+    task->job.at = is_host ? task->job.at : whole;
+    ARRAY_EACH (const DifferenceId, id, fault->cables) {
+        const CableMatch *cable = cabling->comparison.differences.items[*id].cable;
+        const Port *socket = cable->sockets[!cable->sockets[0]];
+        task->comes_last |= is_host && socket && socket->peer != NONE;
+    }
+}
+
+static Task task_for(const Cabling *cabling, const CablingFault *fault)
+{
+    const Fabric *fabric = cabling->comparison.actual;
+    const CableMatch *cable = fault->difference->cable, *partner = fault->difference->partner;
+    Task task = {fault, .job = {.action = fault_action(fault)}};
+    if (!cable) {
+        task.plugs[0].from = fault->difference->actual;
+        task.plugs[1].from = port_peer(fabric, fault->difference->actual);
+        task.job.at = socket_of_port(fabric, task.plugs[0].from);
+        task.job.to = socket_of_port(fabric, task.plugs[1].from);
+        return task;
+    }
+    const size_t near = cable_switch_end(cabling, cable);
+    const size_t moved = cable_moved_end(cable) < 2 ? cable_moved_end(cable) : near;
+    const bool moves = !strcmp(task.job.action, "move") || partner;
+    task.job.at =
+        moves ? socket_of_port(fabric, cable->actual[moved]) : socket_of_end(cabling, cable, near);
+    task.job.to = socket_of_end(cabling, cable, moves ? moved : !near);
+    task.job.planned[0] = planned_port(cabling, cable->expected[0])->cable;
+    task.job.planned[1] = partner ? planned_port(cabling, partner->expected[0])->cable : NULL;
+    task.comes_last = fault->kind == FAULT_RATE && cable->state == MATCH_MOVED;
+    if (fault->absent)
+        plan_absent_unit(cabling, &task);
+    /* A swap waits for no other job. */
+    for (size_t end = 0; end < 2 && !fault->absent && !partner && fault->kind != FAULT_RATE; end++)
+        if (cable->actual[end] != cable->sockets[end])
+            task.plugs[end] = (PlugMove){cable->actual[end], cable->sockets[end]};
+    return task;
+}
+
+/* A plan may write in capitals what the fabric does not. */
+static Label sort_name(const Task *task)
+{
+    Label name;
+    TEXT_COPY(name.text, task->job.at.sort_name);
+    for (char *at = name.text; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return name;
+}
+
+static int compare_tasks(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const Task *a = left, *b = right;
+    const int by_name = text_natural_order(sort_name(a).text, sort_name(b).text);
+    return by_name                            ? by_name
+           : a->job.at.port != b->job.at.port ? ORDER(a->job.at.port, b->job.at.port)
+           : a->fault->kind != b->fault->kind ? ORDER(b->fault->kind, a->fault->kind)
+                                              : ORDER(a->fault, b->fault);
+}
 
 static Task *holder_of(const Planner *planner, const Port *socket)
 {
@@ -34,10 +126,9 @@ static void set_holder(Planner *planner, const Port *socket, const Task *task)
 static Job *add_step(Planner *planner, const Task *task, const char *action, PlugMove plug,
                      Label text)
 {
-    ARRAY_PUSH(planner->jobs,
-               (Job){action, spot_of_port(planner->fabric, plug.from),
-                     spot_of_port(planner->fabric, plug.to), mem_copy_text(text.text),
-                     .planned = {task->fault->planned[0]}});
+    ARRAY_PUSH(planner->jobs, (Job){action, socket_of_port(planner->fabric, plug.from),
+                                    socket_of_port(planner->fabric, plug.to),
+                                    mem_copy_text(text.text), .planned = {task->job.planned[0]}});
     return &ARRAY_LAST(planner->jobs);
 }
 
@@ -48,7 +139,7 @@ static void swap_in(Planner *planner, Task *task, PlugMove *plug, Task *holder)
     const Label text = label(
         "swap %s and %s%s", port_label(fabric, plug->from).text, port_label(fabric, plug->to).text,
         task->is_disturbed || holder->is_disturbed ? ", after the jobs above" : "");
-    add_step(planner, task, "swap", *plug, text)->planned[1] = holder->fault->planned[0];
+    add_step(planner, task, "swap", *plug, text)->planned[1] = holder->job.planned[0];
     holder->plugs[holder->plugs[0].from != plug->to].from = plug->from;
     set_holder(planner, plug->from, holder);
     set_holder(planner, plug->to, NULL);
@@ -66,10 +157,11 @@ static void finish(Planner *planner, Task *task)
             (holder != task || task->is_disturbed))
             swap_in(planner, task, plug, holder);
     }
-    if (!task->is_disturbed)
-        ARRAY_PUSH(planner->jobs,
-                   (Job){fault->action, fault->at, fault->to, mem_copy_text(fault->job),
-                         .planned = {fault->planned[0], fault->planned[1]}});
+    if (!task->is_disturbed) {
+        task->job.text = mem_copy_text(
+            label("%s %s", task->job.action, fault_job_label(planner->cabling, fault).text).text);
+        ARRAY_PUSH(planner->jobs, task->job);
+    }
     for (const PlugMove *plug = task->plugs; plug < task->plugs + 2; plug++) {
         if (task->is_disturbed && plug->from && plug->to && plug->from != plug->to)
             add_step(planner, task, "move", *plug,
@@ -112,21 +204,22 @@ static void carry_out(Planner *planner, uint32_t first)
 
 Jobs jobs_make(const Cabling *cabling, const bool *is_waived)
 {
-    Planner planner = {.fabric = cabling->fabric,
-                       .tasks = NEW(Task, cabling->faults.count),
-                       .holder = indices_all_none(cabling->fabric->ports.count)};
+    const Fabric *fabric = cabling->comparison.actual;
+    Planner planner = {.cabling = cabling,
+                       fabric,
+                       NEW(Task, cabling->faults.count),
+                       indices_all_none(fabric->ports.count)};
     uint32_t count = 0;
-    ARRAY_EACH (const CablingFault, fault, cabling->faults) {
-        if (!fault->action || is_waived[fault - cabling->faults.items])
-            continue;
-        Task *task = &planner.tasks[count++];
-        *task = (Task){fault, .plugs = {fault->plugs[0], fault->plugs[1]}};
+    ARRAY_EACH (const CablingFault, fault, cabling->faults)
+        if (fault_action(fault) && !is_waived[fault - cabling->faults.items])
+            planner.tasks[count++] = task_for(cabling, fault);
+    sort_items(planner.tasks, count, sizeof(Task), compare_tasks, NULL);
+    for (const Task *task = planner.tasks; task < planner.tasks + count; task++) {
         set_holder(&planner, task->plugs[0].from, task);
         set_holder(&planner, task->plugs[1].from, task);
     }
     for (uint32_t index = 0; index < count; index++)
-        if (planner.tasks[index].progress == TASK_WAITING &&
-            !planner.tasks[index].fault->comes_last)
+        if (planner.tasks[index].progress == TASK_WAITING && !planner.tasks[index].comes_last)
             carry_out(&planner, index);
     for (uint32_t index = 0; index < count; index++)
         if (planner.tasks[index].progress == TASK_WAITING)

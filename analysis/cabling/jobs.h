@@ -4,9 +4,16 @@
 
 #include "analysis/cabling/faults.h"
 
+/* A port of the fabric, or one that only the plan knows. */
+typedef struct {
+    const char *name; /* whole; NULL for none */
+    const char *sort_name;
+    uint8_t port; /* 0 for none */
+} Socket;
+
 typedef struct {
     const char *action;
-    Spot at, to;
+    Socket at, to;
     char *text;
     const PlannedCable *planned[2]; /* either may be NULL */
 } Job;

@@ -67,7 +67,8 @@ WorkList work_list_make(const Audit *audit)
     bool *is_waived = NEW(bool, cabling->faults.count);
     ARRAY_EACH (const Finding, finding, audit->findings)
         if (finding->fault)
-            is_waived[finding->fault - cabling->faults.items] = finding->waived;
+            is_waived[(const CablingFault *)finding->fault - cabling->faults.items] =
+                finding->waived;
     const Jobs jobs = jobs_make(cabling, is_waived);
     free(is_waived);
     WorkList work = {{"work", TABLE_ITEMS(jobs)}, .jobs = jobs};

@@ -3,8 +3,10 @@
 #include "analysis/checks/area.h"
 
 #include "analysis/checks/degraded_links.h"
+#include "analysis/checks/links.h"
 #include "analysis/checks/slow_links.h"
 #include "analysis/checks/topology.h"
+#include "analysis/compare/guid_pairing.h"
 #include "analysis/compare/wording.h"
 #include "topo/model/names.h"
 
@@ -72,115 +74,129 @@ static const Rule rule_node_new = {
     .remedy = "Save a new baseline, so that its loss would be noticed.",
 };
 
-/* A silent node takes the rule of the links area's findings that it sums up. */
-static const Rule *const rule_for[] = {
-    [SWITCH_MISSING] = &rule_switch_missing, [NODE_SILENT] = NULL,
-    [LINK_MISSING] = &rule_link_missing,     [LINK_SLOWED] = &rule_link_slowed,
-    [HOST_MISSING] = &rule_host_missing,     [LINK_MOVED] = &rule_link_moved,
-    [NODE_REPLACED] = &rule_node_replaced,   [NODE_NEW] = &rule_node_new,
-};
-
-static uint32_t departure_behind(const Fabric *fabric, const Departures *departures,
-                                 const Finding *finding)
+static const Rule *rule_for(const Comparison *comparison, const Difference *difference)
 {
-    const Port *port = finding_port(fabric, finding);
-    return port && port->number ? departures->at_port[port_id(fabric, port)] : NONE;
+    static const Rule *const rules[DIFF_KIND_COUNT] = {
+        [DIFF_NODE_MISSING] = &rule_host_missing,   [DIFF_NODE_SILENT] = &rule_node_unresponsive,
+        [DIFF_NODE_REPLACED] = &rule_node_replaced, [DIFF_NODE_ADDED] = &rule_node_new,
+        [DIFF_CABLE_MISSING] = &rule_link_missing,  [DIFF_CABLE_MOVED] = &rule_link_moved,
+        [DIFF_CABLE_SWAPPED] = &rule_link_moved,    [DIFF_CABLE_SLOWER] = &rule_link_slowed};
+    return difference->kind == DIFF_NODE_MISSING &&
+                   port_on_switch(comparison->expected, difference->expected)
+               ? &rule_switch_missing
+               : rules[difference->kind];
+}
+
+/* Where on the fabric it shows. A missing switch was on many ports, and none stands for it. */
+static const Port *place_of_difference(const Comparison *comparison, const Difference *difference,
+                                       const Rule *rule)
+{
+    if (difference->actual || rule == &rule_switch_missing)
+        return difference->actual;
+    if (difference->cable)
+        return difference->cable->sockets[!difference->cable->sockets[0]];
+    const Port *anchor = difference->absence->anchor;
+    return anchor
+               ? mapped_port(&comparison->pairing.forward, port_peer(comparison->expected, anchor))
+               : NULL;
+}
+
+static void report(const Comparison *comparison, const Difference *difference, Findings *findings)
+{
+    const Rule *rule = rule_for(comparison, difference);
+    Finding *finding =
+        finding_add(findings, rule, place_of_difference(comparison, difference, rule), "%s",
+                    difference_label(comparison, difference).text);
+    finding->sort_weight = difference->cables + difference->adapters +
+                           (difference->switches + difference->chips) * (double)PORT_NUMBER_MAX;
+    if (difference->absence && difference->expected) {
+        const bool by_anchor = difference->absence->anchor &&
+                               !port_on_switch(comparison->expected, difference->expected);
+        finding->lid = 0;
+        finding->former_fabric = comparison->expected;
+        finding->former = by_anchor ? difference->absence->anchor : difference->expected;
+    }
 }
 
 /* A finding at the same port may also be about whatever is plugged in there now. */
-static bool explains(const Fabric *fabric, const Departure *departure, const Finding *finding)
+static bool explains(const Fabric *fabric, const Difference *difference, const Finding *finding)
 {
-    switch (departure->kind) {
-    case SWITCH_MISSING:
-    case LINK_MISSING:
-    case HOST_MISSING: return finding_port(fabric, finding)->link == LINK_NONE;
-    case NODE_SILENT: return finding->rule->tells_of_silence;
-    case LINK_SLOWED:
-        return finding->rule == &rule_link_degraded ||
-               finding->rule == &rule_link_slower_than_peers;
-    case LINK_MOVED: return finding->has_host_pairs;
-    case NODE_REPLACED:
-    case NODE_NEW: break;
-    }
-    return false;
+    const DifferenceKind kind = difference->kind;
+    return kind == DIFF_NODE_SILENT    ? finding->rule->tells_of_silence
+           : kind == DIFF_CABLE_SLOWER ? finding->rule == &rule_link_degraded ||
+                                             finding->rule == &rule_link_slower_than_peers
+           : kind == DIFF_CABLE_MOVED || kind == DIFF_CABLE_SWAPPED
+               ? finding->has_host_pairs
+               : finding_port(fabric, finding)->link == LINK_NONE;
 }
 
-static void report(const Departures *departures, const Departure *departure, const Rule *rule,
-                   Findings *findings)
+static void report_all(const Comparison *comparison, Findings *findings)
 {
-    const bool is_absent = departure->kind == SWITCH_MISSING || departure->kind == NODE_SILENT ||
-                           departure->kind == HOST_MISSING;
-    /* A missing switch was on many ports, and no one of them stands for it. */
-    Finding *finding =
-        finding_add(findings, rule, departure->kind == SWITCH_MISSING ? NULL : departure->now, "%s",
-                    departure_label(departures, departure).text);
-    finding->sort_weight = departure->cables + departure->adapters +
-                           (departure->switches + departure->chips) * (double)PORT_NUMBER_MAX;
-    finding->lid = is_absent ? 0 : finding->lid;
-    finding->former_fabric = is_absent ? departures->pairing.old : NULL;
-    finding->former = is_absent ? departure->was : NULL;
-}
-
-/* The topology area names a host that is short of adapters by one that it still has. */
-static uint32_t departure_of_host(const Fabric *fabric, const Map *by_host, const Finding *finding)
-{
-    return finding->rule != &rule_adapter_missing
-               ? NONE
-               : map_get(by_host, hash_text(node_first_word(fabric_node(fabric, finding->node))));
-}
-
-static void report_all(const Fabric *fabric, const Departures *departures, Findings *findings)
-{
+    const Fabric *fabric = comparison->actual;
     const size_t earlier = findings->count;
-    const Rule *silence = NULL;
-    uint32_t *finding_of = NEW(uint32_t, departures->all.count); /* plus one */
+    const Difference *all = comparison->differences.items;
+    uint32_t *finding_of = NEW(uint32_t, comparison->differences.count),
+             *at_port = indices_all_none(fabric->ports.count);
+    bool has_silence = false;
     Map by_host = {0};
     ARRAY_EACH (const Finding, finding, *findings)
-        silence = finding->rule->tells_of_silence ? finding->rule : silence;
-    for (uint32_t index = 0; index < departures->all.count; index++) {
-        const Departure *departure = &departures->all.items[index];
-        const Rule *rule = departure->kind == NODE_SILENT ? silence : rule_for[departure->kind];
-        if (!rule)
-            continue;
-        report(departures, departure, rule, findings);
-        finding_of[index] = (uint32_t)findings->count;
-        if (departure->kind == HOST_MISSING)
-            map_put(&by_host,
-                    hash_text(node_first_word(port_node(departures->pairing.old, departure->was))),
-                    index);
+        has_silence |= finding->rule->tells_of_silence;
+    for (uint32_t id = 0; id < comparison->differences.count; id++) {
+        if (difference_is_a_fault(comparison, &all[id]) &&
+            (all[id].kind != DIFF_NODE_SILENT || has_silence)) {
+            report(comparison, &all[id], findings);
+            finding_of[id] = (uint32_t)findings->count;
+            if (ARRAY_LAST(*findings).rule == &rule_host_missing)
+                map_put(
+                    &by_host,
+                    name_key(node_first_word(port_node(comparison->expected, all[id].expected))),
+                    id);
+        }
+        for (size_t end = 0; all[id].cable && end < 2; end++) {
+            const Port *port = all[id].kind == DIFF_CABLE_SLOWER ? all[id].cable->actual[end]
+                                                                 : all[id].cable->sockets[end];
+            if (port)
+                at_port[port_id(fabric, port)] =
+                    finding_of[id] || all[id].caused_by == NONE ? id : all[id].caused_by;
+        }
     }
     for (Finding *finding = findings->items; earlier && finding < findings->items + earlier;
          finding++) {
-        const uint32_t at_port = departure_behind(fabric, departures, finding),
-                       of_host = departure_of_host(fabric, &by_host, finding);
+        const Port *port = finding_port(fabric, finding);
+        const uint32_t here = port ? at_port[port_id(fabric, port)] : NONE,
+                       of_host = finding->rule == &rule_adapter_missing && port
+                                     ? map_get(&by_host,
+                                               name_key(node_first_word(port_node(fabric, port))))
+                                     : NONE;
         if (of_host != NONE)
             finding->cause = finding_of[of_host];
-        else if (at_port != NONE && explains(fabric, &departures->all.items[at_port], finding))
-            finding->cause = finding_of[at_port];
+        else if (here != NONE && explains(fabric, &all[here], finding))
+            finding->cause = finding_of[here];
     }
     map_free(&by_host);
     free(finding_of);
+    free(at_port);
 }
 
 static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
 {
     const Fabric *baseline = request->baseline;
-    Departures departures = departures_find(baseline, fabric);
-    if (!departures.nodes_paired)
+    Comparison comparison = comparison_make(pair_by_guid(baseline, fabric));
+    if (!comparison.nodes_paired)
         strings_add(&audit->undecided, "the baseline has no node in common with this fabric.");
     else
-        report_all(fabric, &departures, &audit->findings);
-    if (departures.rates_unknown)
+        report_all(&comparison, &audit->findings);
+    if (comparison.links_without_rate)
         strings_add(&audit->undecided, "whether %s slowed, as the rate is not known on both sides.",
-                    counted(departures.rates_unknown, "link").text);
+                    counted(comparison.links_without_rate, "link").text);
     if (fabric_may_hide_nodes(baseline))
         strings_add(&audit->undecided, "the baseline itself was not read in full, so "
                                        "what it lacks may be missing unnoticed.");
-    if (departures.nodes_paired && departures.nodes_paired * 2 < baseline->nodes.count)
+    if (comparison.nodes_paired && comparison.nodes_paired * 2 < baseline->nodes.count)
         strings_add(&audit->remarks,
                     "Most of the baseline is out of sight: the part that was scanned "
                     "may be the one that is cut off.");
-    departures_free(&departures);
+    comparison_free(&comparison);
 }
 
 const AreaKind area_baseline = {

@@ -1,5 +1,7 @@
 /* The `cabling` area: the audit against a cabling plan. */
+#include "analysis/cabling/wording.h"
 #include "analysis/checks/area.h"
+#include "topo/model/labels.h"
 
 static const Rule rule_missing = {
     .name = "cable-missing",
@@ -62,6 +64,7 @@ static const Rule rule_unverified = {
 static const char *remedy_for_doubt(Doubt doubt)
 {
     switch (doubt) {
+    case DOUBT_NONE:
     case DOUBT_UNREAD:
         return "Revive the node that does not answer, or load a dump that is whole; then audit "
                "again.";
@@ -70,12 +73,29 @@ static const char *remedy_for_doubt(Doubt doubt)
                "map; then audit again.";
     case DOUBT_UNREAD_NAME:
         return "Audit again when the node gives its description, or name it in a node name map.";
-    case DOUBT_NAMESAKES:
+    case DOUBT_SHARED_NAME:
         return "Give each node a name of its own, or write NAME (0xGUID) in the plan.";
     case DOUBT_RATE: return "Audit the live fabric, or a source that has the rates.";
     case DOUBT_FDR10: break;
     }
     return "Ask the port itself with iblinkinfo or mlxlink whether it runs at FDR10.";
+}
+
+/* A port of the fabric for the fault: a switch's if there is one. May be NULL. */
+static const Port *place_of_fault(const Cabling *cabling, const CablingFault *fault)
+{
+    const Fabric *fabric = cabling->comparison.actual;
+    const CableMatch *cable = fault->difference->cable;
+    if (fault->absent || !cable)
+        return fault->absent ? NULL : fault->difference->actual;
+    const size_t near = cable_switch_end(cabling, cable), moved = cable_moved_end(cable);
+    const bool is_there =
+        cable->actual[0] && (moved < 2 || (cable->sockets[0] && cable->sockets[1]));
+    const Port *port = is_there
+                           ? cable->actual[moved < 2 && fault->kind != FAULT_RATE ? moved : near]
+                           : cable->sockets[cable->sockets[near] ? near : !near];
+    return port && !port_on_switch(fabric, port) && port->peer != NONE ? port_peer(fabric, port)
+                                                                       : port;
 }
 
 static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
@@ -88,21 +108,33 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
     audit->cabling = cabling_audit(fabric, request->cabling);
     const Cabling *cabling = &audit->cabling;
     ARRAY_EACH (const CablingFault, fault, cabling->faults) {
-        Finding *finding = finding_add(&audit->findings, rule_for[fault->kind], fault->subject,
-                                       "%s", fault->message);
-        finding->planned_name = fault->planned_name;
-        finding->line = fault->planned[0] ? fault->planned[0]->line : 0;
-        finding->sort_weight = fault->cables;
+        Finding *finding = finding_add(
+            &audit->findings, rule_for[fault->kind], place_of_fault(cabling, fault), "%s",
+            fault_label(cabling, fault, fault - cabling->faults.items < 200).text);
+        const CableMatch *cable = fault->difference->cable;
+        finding->planned_name =
+            fault->absent ? fault->absent_name
+            : finding->node == NONE
+                ? planned_port(cabling, cable->expected[cable_switch_end(cabling, cable)])
+                      ->end->name
+                : NULL;
+        finding->line = cable ? planned_port(cabling, cable->expected[0])->cable->line : 0;
+        finding->sort_weight = (double)fault->cables.count;
         finding->fault = fault;
-        if (fault->may_be_misnamed)
+        finding->planned_fabric = cabling->comparison.expected;
+        if (fault->exchanged[0])
             finding->remedy =
                 "Before you move a cable, see which switch is which: exchanging the two names, on "
                 "the switches or in the node name map, may be all that it takes.";
         if (fault->kind == FAULT_UNVERIFIED)
             finding->remedy = remedy_for_doubt(fault->doubt);
     }
-    ARRAY_EACH (char *const, conflict, cabling->conflicts)
-        ARRAY_PUSH(audit->undecided, mem_copy_text(*conflict));
+    ARRAY_EACH (const PlanConflict, conflict, cabling->planned_fabric.conflicts)
+        strings_add(&audit->undecided, "what belongs on %s, which is planned both at %s and at %s.",
+                    conflict->port ? port_label(fabric, conflict->port).text
+                                   : planned_end_label(conflict->first->ends).text,
+                    planned_source_label(cabling->plan, conflict->first).text,
+                    planned_source_label(cabling->plan, conflict->second).text);
     if (cabling->unverified)
         strings_add(
             &audit->undecided, "whether %s as planned.",

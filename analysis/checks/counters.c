@@ -65,8 +65,7 @@ typedef struct {
     bool any_is_too_many;
 } Reading;
 
-/* A counter that fell was cleared, so all that it holds is new. One that is stuck at its maximum
- * may have grown by any amount. */
+/* A counter that is stuck at its maximum may have grown by any amount. */
 static Reading since_baseline(const Counters *now, const Counters *before)
 {
     Reading reading = {*now, .span = " since the baseline"};
@@ -75,8 +74,7 @@ static Reading since_baseline(const Counters *now, const Counters *before)
             counter_is_saturated(now, counter))
             continue;
         reading.grown |= 1U << counter;
-        if (now->value[counter] >= before->value[counter])
-            reading.values.value[counter] -= before->value[counter];
+        reading.values.value[counter] = counter_growth(before, now, counter);
     }
     return reading;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "topo/model/fabric.h"
-#include "topo/parts/local.h"
+#include "topo/model/local.h"
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_INFO, SEVERITY_COUNT } Severity;
 
@@ -34,8 +34,9 @@ typedef struct {
      * was plugged in. */
     const Fabric *former_fabric;
     const Port *former;
-    const struct CablingFault *fault; /* of the cabling audit; may be NULL */
-    const char *planned_name;         /* a subject that only a plan knows */
+    const void *fault; /* of the cabling audit; may be NULL */
+    const Fabric *planned_fabric;
+    const char *planned_name; /* a subject that only a plan knows */
     uint32_t cause;     /* until findings_fold: the finding that explains it, counted from 1 */
     uint32_t follow;    /* how many were folded into this one */
     double sort_weight; /* among those of its rule, the greatest comes first */

@@ -2,6 +2,7 @@
 #include "analysis/checks/area.h"
 
 #include "analysis/checks/degraded_links.h"
+#include "analysis/checks/links.h"
 #include "analysis/checks/slow_links.h"
 #include "topo/model/labels.h"
 
@@ -15,7 +16,7 @@ static const Rule rule_guid_duplicate = {
         "Unplug one of them, and restore the GUID on its label with the vendor's firmware tool.",
 };
 
-static const Rule rule_node_unresponsive = {
+const Rule rule_node_unresponsive = {
     .name = "node-unresponsive",
     .severity = SEVERITY_ERROR,
     .rank = 130,

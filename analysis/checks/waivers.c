@@ -47,16 +47,14 @@ static bool planned_matches(const Selector *selector, const char *name)
            selector_match_text(selector, label("%.*s", (int)strcspn(name, " "), name).text);
 }
 
-static bool selects_planned(const Selector *selector, const Fabric *fabric,
-                            const CablingFault *fault)
+static bool selects_planned(const Selector *selector, const Finding *finding)
 {
-    for (size_t i = 0; i < COUNT_OF(fault->ports); i++)
-        if (selects(selector, fabric, fault->ports[i]))
+    const CablingFault *fault = finding->fault;
+    const CableMatch *cables[] = {fault->difference->cable, fault->difference->partner};
+    for (size_t i = 0; i < 4 && cables[i / 2] && !fault->absent; i++)
+        if (selects(selector, finding->planned_fabric, cables[i / 2]->expected[i % 2]))
             return true;
-    ARRAY_EACH (char *const, name, fault->names)
-        if (planned_matches(selector, *name))
-            return true;
-    return fault->guid && selector->kind == SELECT_GUID && selector->value == fault->guid;
+    return fault->absent && selector->kind == SELECT_GUID && selector->value == fault->absent->guid;
 }
 
 static bool is_about(const Selector *selector, const Fabric *fabric, const Finding *finding)
@@ -67,7 +65,7 @@ static bool is_about(const Selector *selector, const Fabric *fabric, const Findi
         return true;
     if (finding->planned_name && planned_matches(selector, finding->planned_name))
         return true;
-    if (finding->fault && selects_planned(selector, fabric, finding->fault))
+    if (finding->fault && selects_planned(selector, finding))
         return true;
     const Port *port = finding_port(fabric, finding);
     return port && (selects(selector, fabric, port) ||

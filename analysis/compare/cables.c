@@ -2,282 +2,224 @@
 
 #include "topo/change/counterpart.h"
 #include "topo/model/chassis.h"
-#include "topo/model/labels.h"
-#include "topo/model/names.h"
 
 #define CHAIN_MAX 32
 
 typedef struct {
-    Matching result;
-    const Fabric *fabric;
-
-    bool *is_claimed;     /* by PortId: a planned cable accounts for what is there */
-    uint32_t *planned_at; /* by PortId: the cable that is planned there, or NONE */
-    bool has_unplaced;    /* some planned cable has no end that can be found */
+    CableMatches result;
+    const Pairing *pairing;
+    const Fabric *expected, *actual;
+    uint32_t *expected_at; /* by actual PortId: the match that belongs there, or NONE */
 } Matcher;
 
-/* `end` says which of the planned ends the port stands for. */
+#define PENDING_EACH(cable, matcher)                                                               \
+    ARRAY_EACH (CableMatch, cable, (matcher).result.all)                                           \
+        if (cable->state == MATCH_PENDING)
+
+/* `port` is the given end of the actual cable. */
 static void claim(Matcher *matcher, CableMatch *cable, size_t end, const Port *port,
                   CableState state)
 {
+    uint32_t *claimed_by = matcher->result.claimed_by;
     cable->state = state;
     cable->actual[end] = port;
-    cable->actual[!end] = port_peer(matcher->fabric, port);
-    matcher->is_claimed[port_id(matcher->fabric, port)] = matcher->is_claimed[port->peer] = true;
+    cable->actual[!end] = port_peer(matcher->actual, port);
+    claimed_by[port_id(matcher->actual, port)] = claimed_by[port->peer] =
+        (uint32_t)(cable - matcher->result.all.items);
 }
 
+/* Nobody can move a link inside a chassis. */
 static bool is_unclaimed(const Matcher *matcher, const Port *port)
 {
-    return port && port_has_cable(matcher->fabric, port) &&
-           !matcher->is_claimed[port_id(matcher->fabric, port)];
+    return port && port->peer != NONE && matcher->result.claimed_by[port->peer] == NONE &&
+           !link_is_internal(matcher->actual, port);
 }
 
-/* Two spellings of one name pass the reader, and meet only here. */
-static bool is_repeat(Matcher *matcher, const CableMatch *cable)
+static void add_cable(Matcher *matcher, const Port *first)
 {
-    const CablingPlan *plan = matcher->result.plan;
-    for (size_t end = 0; end < 2; end++) {
-        const Port *port = cable->ends[end].port;
-        const uint32_t index = port ? matcher->planned_at[port_id(matcher->fabric, port)] : NONE;
-        if (index >= matcher->result.cables.count)
-            continue;
-        const CableMatch *known = &matcher->result.cables.items[index];
-        const Port *far = cable->ends[!end].port;
-        if (!far || far != known->ends[known->ends[0].port == port].port)
-            strings_add(&matcher->result.conflicts,
-                        "what belongs on %s, which is planned both at %s and at %s.",
-                        port_label(matcher->fabric, port).text,
-                        planned_source_label(plan, known->planned).text,
-                        planned_source_label(plan, cable->planned).text);
-        return true;
-    }
-    return false;
+    CableMatch added = {.expected = {first, port_peer(matcher->expected, first)}};
+    for (size_t end = 0; end < 2; end++)
+        if ((added.sockets[end] = mapped_port(&matcher->pairing->forward, added.expected[end])))
+            matcher->expected_at[port_id(matcher->actual, added.sockets[end])] =
+                (uint32_t)matcher->result.all.count;
+    ARRAY_PUSH(matcher->result.all, added);
+    if (added.sockets[0] && added.sockets[1] &&
+        port_peer(matcher->actual, added.sockets[0]) == added.sockets[1])
+        claim(matcher, &ARRAY_LAST(matcher->result.all), 0, added.sockets[0], MATCH_IN_PLACE);
 }
 
-static void find_ends(Matcher *matcher)
+/* What is in the socket at this end may be the other end, and nothing can prove it. */
+static void match_unverified(Matcher *matcher, CableMatch *cable, size_t end)
 {
-    ARRAY_EACH (const PlannedCable, planned, matcher->result.plan->cables) {
-        CableMatch cable = {planned,
-                            .ends = {planned_end_find(matcher->fabric, &planned->ends[0]),
-                                     planned_end_find(matcher->fabric, &planned->ends[1])}};
-        if (is_repeat(matcher, &cable))
-            continue;
-        for (const FoundEnd *end = cable.ends; end < cable.ends + 2; end++) {
-            if (end->node)
-                matcher->result.is_named[node_id(matcher->fabric, end->node)] = true;
-            if (end->port)
-                matcher->planned_at[port_id(matcher->fabric, end->port)] =
-                    (uint32_t)matcher->result.cables.count;
-        }
-        ARRAY_PUSH(matcher->result.cables, cable);
-    }
-}
-
-/* A source without the vendor's attribute shows FDR10 as QDR. */
-static bool may_be_fdr10(const Fabric *fabric, const Port *port)
-{
-    const unsigned enabled = port->speeds_enabled | port_peer(fabric, port)->speeds_enabled;
-    return link_rate(fabric, port).speed == SPEED_QDR && !(enabled >> SPEED_FDR10 & 1);
-}
-
-CableState cable_rate_state(const Fabric *fabric, MinimumRate planned, const Port *port)
-{
-    const Rate rate = link_rate(fabric, port),
-               at_best = {.lanes = rate.lanes, .speed = SPEED_FDR10};
-    const bool can_tell = planned.gbps || planned.rate.speed ? rate_is_known(rate) : rate.lanes;
-    if (!minimum_rate_is_given(planned) || (can_tell && minimum_rate_is_met(planned, rate)))
-        return CABLE_CORRECT;
-    return !can_tell || (may_be_fdr10(fabric, port) && minimum_rate_is_met(planned, at_best))
-               ? CABLE_UNVERIFIED
-               : CABLE_SLOW;
-}
-
-static void match_correct(Matcher *matcher, CableMatch *cable)
-{
-    const Fabric *fabric = matcher->fabric;
-    const Port *port = cable->ends[0].port;
-    if (!port || !cable->ends[1].port || port_peer(fabric, port) != cable->ends[1].port)
-        return;
-    cable->doubt = rate_is_known(link_rate(fabric, port)) ? DOUBT_FDR10 : DOUBT_RATE;
-    claim(matcher, cable, 0, port,
-          link_is_internal(fabric, port) ? CABLE_IGNORED
-                                         : cable_rate_state(fabric, cable->planned->rate, port));
-}
-
-/* What is at one end may well be the other, and nothing can prove it. */
-static void match_doubtful(Matcher *matcher, CableMatch *cable, size_t end)
-{
-    const Fabric *fabric = matcher->fabric;
-    const Port *port = cable->ends[end].port;
-    const FoundEnd *other = &cable->ends[!end];
-    const PlannedEnd *planned = &cable->planned->ends[!end];
-    if (far_end_is_unread(fabric, port) &&
-        (!other->port || other->port->link == LINK_UNKNOWN || other->port->link == LINK_SILENT)) {
-        cable->state = CABLE_UNVERIFIED;
+    const Port *socket = cable->sockets[end], *other = cable->sockets[!end];
+    const Pairing *pairing = matcher->pairing;
+    if (far_end_is_unread(matcher->actual, socket) &&
+        (!other || other->link == LINK_UNKNOWN || other->link == LINK_SILENT)) {
+        cable->state = MATCH_UNVERIFIED;
         cable->doubt = DOUBT_UNREAD;
-    }
-    if (!is_unclaimed(matcher, port) || other->result == LOOKUP_FOUND ||
-        other->result == LOOKUP_NO_PORT)
-        return;
-    const Node *far = port_neighbour(fabric, port);
-    const bool is_nameless =
-        name_is_default(far->short_name) && !matcher->result.is_named[node_id(fabric, far)];
-    const bool is_namesake =
-        other->result == LOOKUP_SEVERAL && planned_name_covers(planned->name, far);
-    if ((is_nameless || is_namesake) &&
-        (port_peer(fabric, port)->number == planned->port ||
-         (far->type != NODE_SWITCH && planned->port <= ADAPTER_PORTS_MAX))) {
-        cable->doubt = is_namesake          ? DOUBT_NAMESAKES
-                       : node_has_name(far) ? DOUBT_FACTORY_NAME
-                                            : DOUBT_UNREAD_NAME;
-        claim(matcher, cable, end, port, CABLE_UNVERIFIED);
+    } else if (is_unclaimed(matcher, socket) &&
+               (cable->doubt =
+                    doubt_about_occupant(pairing, &pairing->forward, cable->expected[!end]))) {
+        claim(matcher, cable, end, socket, MATCH_UNVERIFIED);
     }
 }
 
-/* The likelier ways in which a cable can be misplaced come first. */
-typedef enum { ON_ITS_HOST, RIGHT_NODES_ONE_END, ONE_END, RIGHT_NODES } Way;
+/* The ways to recognise a moved cable, likeliest first. */
+typedef enum {
+    BY_ITS_ADAPTER,
+    BY_ONE_END_AND_NODES,
+    BY_ONE_END,
+    BY_NODES,
+    BY_REMAINING_END, /* the node at its other end is absent */
+} Recognition;
 
-/* The port at this planned end of the cable that the planned one has become, or NULL. */
-static const Port *misplaced_at(const Matcher *matcher, const CableMatch *cable, size_t end,
-                                Way way)
+static const Port *port_between(const Matcher *matcher, const Node *near, const Node *far)
 {
-    const Fabric *fabric = matcher->fabric;
-    const FoundEnd *own = &cable->ends[end], *other = &cable->ends[!end];
-    if (way == RIGHT_NODES && own->port && other->port) {
-        NODE_PORTS_EACH (port, fabric, own->node)
-            if (is_unclaimed(matcher, port) && port_neighbour(fabric, port) == other->node)
-                return port;
-    }
-    if (way == RIGHT_NODES || !is_unclaimed(matcher, own->port))
+    NODE_PORTS_EACH (port, matcher->actual, near)
+        if (is_unclaimed(matcher, port) && port_neighbour(matcher->actual, port) == far)
+            return port;
+    return NULL;
+}
+
+/* This end of the actual cable that the expected one has become, or NULL. */
+static const Port *find_moved(const Matcher *matcher, const CableMatch *cable, size_t end,
+                              Recognition way)
+{
+    const Mapping *forward = &matcher->pairing->forward;
+    const Node *own = mapped_node(forward, port_node(matcher->expected, cable->expected[end])),
+               *other = mapped_node(forward, port_node(matcher->expected, cable->expected[!end]));
+    if (way == BY_NODES)
+        return own && other ? port_between(matcher, own, other) : NULL;
+    if (!is_unclaimed(matcher, cable->sockets[end]))
         return NULL;
-    const Node *far = port_neighbour(fabric, own->port);
-    const bool fits = way == ON_ITS_HOST           ? own->node->type != NODE_SWITCH
-                      : way == RIGHT_NODES_ONE_END ? far == other->node
-                                                   : !other->node || far->type == other->node->type;
-    return fits ? own->port : NULL;
+    const Node *far = port_neighbour(matcher->actual, cable->sockets[end]);
+    const bool fits = way == BY_ITS_ADAPTER ? !port_on_switch(matcher->actual, cable->sockets[end])
+                      : way == BY_ONE_END_AND_NODES ? far == other
+                      : way == BY_ONE_END           ? other && far->type == other->type
+                                                    : !other;
+    return fits ? cable->sockets[end] : NULL;
 }
 
-static void match_misplaced(Matcher *matcher, CableMatch *cable, Way way)
+static void match_moved(Matcher *matcher, Recognition way)
 {
-    for (size_t end = 0; end < 2 && cable->state == CABLE_PENDING; end++) {
-        const Port *port = misplaced_at(matcher, cable, end, way);
-        if (port)
-            claim(matcher, cable, end, port, CABLE_MISPLACED);
+    PENDING_EACH (cable, *matcher) {
+        for (size_t end = 0; end < 2 && cable->state == MATCH_PENDING; end++) {
+            const Port *port = find_moved(matcher, cable, end, way);
+            if (port)
+                claim(matcher, cable, end, port, MATCH_MOVED);
+        }
     }
 }
 
-/* The cable that has taken what is at this port by the port at its other end, or NULL. */
-static CableMatch *rival_for(const Matcher *matcher, const Port *port)
+/* The moved match that has claimed the cable in this socket by the cable's other end, or NULL. */
+static CableMatch *rival_for(const Matcher *matcher, const Port *socket)
 {
-    const uint32_t index = port && port->peer != NONE ? matcher->planned_at[port->peer] : NONE;
-    CableMatch *rival = index == NONE ? NULL : &matcher->result.cables.items[index];
-    return rival && rival->state == CABLE_MISPLACED &&
-                   (rival->actual[0] == port || rival->actual[1] == port)
-               ? rival
+    const uint32_t index =
+        socket && socket->peer != NONE ? matcher->expected_at[socket->peer] : NONE;
+    return index < matcher->result.all.count && index == matcher->result.claimed_by[socket->peer] &&
+                   matcher->result.all.items[index].state == MATCH_MOVED
+               ? &matcher->result.all.items[index]
                : NULL;
 }
 
-/* A misplaced cable touches two planned ones. If the first to take it has another at its other end,
- * it can give way, and so on down a chain. */
-static void match_by_giving_way(Matcher *matcher, CableMatch *cable, size_t end)
+/* A moved cable between switches touches two expected ones. If the first to claim it has another
+ * candidate at its other end, it takes that one instead, and so on along a chain. */
+static void match_by_reassigning(Matcher *matcher, CableMatch *cable, size_t end)
 {
     struct {
         CableMatch *cable;
         size_t end;
     } chain[CHAIN_MAX] = {{cable, end}};
     for (size_t length = 1; length < CHAIN_MAX; length++) {
-        const Port *wanted = chain[length - 1].cable->ends[chain[length - 1].end].port;
+        const Port *wanted = chain[length - 1].cable->sockets[chain[length - 1].end];
         CableMatch *rival = rival_for(matcher, wanted);
-        if (!rival || !port_on_switch(matcher->fabric, wanted) ||
-            !port_neighbour_switch(matcher->fabric, wanted))
+        if (!rival || !port_on_switch(matcher->actual, wanted) ||
+            !port_neighbour_switch(matcher->actual, wanted))
             return;
         chain[length].cable = rival;
-        chain[length].end = rival->ends[0].port == port_peer(matcher->fabric, wanted);
-        if (!misplaced_at(matcher, rival, chain[length].end, ONE_END))
+        chain[length].end = rival->sockets[0] == port_peer(matcher->actual, wanted);
+        if (!find_moved(matcher, rival, chain[length].end, BY_ONE_END))
             continue;
         for (size_t i = 0; i <= length; i++)
-            claim(matcher, chain[i].cable, chain[i].end, chain[i].cable->ends[chain[i].end].port,
-                  CABLE_MISPLACED);
+            claim(matcher, chain[i].cable, chain[i].end, chain[i].cable->sockets[chain[i].end],
+                  MATCH_MOVED);
         return;
     }
 }
 
-static void match_rest(Matcher *matcher, CableMatch *cable, bool may_hide_nodes)
+/* Whether what the other fabric shows at this end rules the cable out. */
+static bool end_excludes_cable(const Mapping *mapping, const Absence *absences, const Port *end)
 {
-    bool is_proven = false, is_nameless = false, has_namesakes = false;
-    for (const FoundEnd *end = cable->ends; end < cable->ends + 2; end++) {
-        is_proven |=
-            (end->result == LOOKUP_NO_PORT && end->node->port_count_known) ||
-            (end->port && (end->port->link == LINK_NONE || end->port->link == LINK_CABLED));
-        is_nameless |= end->result == LOOKUP_FACTORY;
-        has_namesakes |= end->result == LOOKUP_SEVERAL;
-    }
-    cable->state = is_proven || !(may_hide_nodes || is_nameless || has_namesakes)
-                       ? CABLE_MISSING
-                       : CABLE_UNVERIFIED;
-    cable->doubt = has_namesakes ? DOUBT_NAMESAKES
-                   : is_nameless ? DOUBT_FACTORY_NAME
-                                 : DOUBT_UNREAD;
-    matcher->has_unplaced |= cable->state == CABLE_UNVERIFIED && (is_nameless || has_namesakes);
+    const Port *socket = mapped_port(mapping, end);
+    const Node *node = mapped_node(mapping, port_node(mapping->from, end));
+    /* A plan identifies a node by its name, and a cut dump may not identify it at all. */
+    if (socket && socket->link == LINK_CABLED)
+        return port_neighbour(mapping->to, socket)->alias ||
+               node_any_guid(mapping->to, port_neighbour(mapping->to, socket));
+    if (socket)
+        return socket->link == LINK_NONE;
+    return node ? node->port_count_known : absences[end->node].state == NODE_GONE;
 }
 
-static void find_unplanned(Matcher *matcher)
+static bool end_is_unread(const Mapping *mapping, const Absence *absences, const Port *end)
 {
-    const Fabric *fabric = matcher->fabric;
-    const bool *is_named = matcher->result.is_named;
-    ARRAY_EACH (const PortId, id, fabric->links) {
-        const Port *port = fabric_port(fabric, *id);
-        const bool may_be_unplaced = matcher->has_unplaced && !is_named[port->node] &&
-                                     !is_named[port_peer(fabric, port)->node];
-        if (!is_unclaimed(matcher, port) || may_be_unplaced)
-            continue;
-        if (matcher->result.plan->is_partial)
-            matcher->result.unlisted++;
-        else
-            ARRAY_PUSH(matcher->result.unplanned, *id);
-    }
+    const Port *socket = mapped_port(mapping, end);
+    return absences[end->node].state != NODE_PRESENT ||
+           (socket ? far_end_is_unread(mapping->to, socket) || socket->link == LINK_CABLED
+                   : port_is_past_the_cut(mapped_node(mapping, port_node(mapping->from, end)),
+                                          end->number));
 }
 
-#define PENDING_EACH(cable, matcher)                                                               \
-    ARRAY_EACH (CableMatch, cable, (matcher).result.cables)                                        \
-        if (cable->state == CABLE_PENDING)
-
-Matching matching_make(const Fabric *fabric, const CablingPlan *plan)
+bool cable_is_absent(const Mapping *mapping, const Absence *absences, const Port *port)
 {
-    Matcher matcher = {{fabric, plan, .is_named = NEW(bool, fabric->nodes.count)},
-                       fabric,
+    const Port *peer = port_peer(mapping->from, port);
+    return end_excludes_cable(mapping, absences, port) ||
+           end_excludes_cable(mapping, absences, peer) ||
+           (!end_is_unread(mapping, absences, port) && !end_is_unread(mapping, absences, peer));
+}
 
-                       NEW(bool, fabric->ports.count),
-                       .planned_at = indices_all_none(fabric->ports.count)};
-    const bool may_hide_nodes = fabric_may_hide_nodes(fabric);
-    find_ends(&matcher);
-    PENDING_EACH (cable, matcher)
-        match_correct(&matcher, cable);
+CableMatches cables_match(const Pairing *pairing, const Absence *absences)
+{
+    const Fabric *expected = pairing->forward.from, *actual = pairing->forward.to;
+    Matcher matcher = {{.claimed_by = indices_all_none(actual->ports.count)},
+                       pairing,
+                       expected,
+                       actual,
+                       indices_all_none(actual->ports.count)};
+    ARRAY_EACH (const PortId, id, pairing->cables)
+        add_cable(&matcher, fabric_port(expected, *id));
     for (size_t end = 0; end < 2; end++)
         PENDING_EACH (cable, matcher)
-            match_doubtful(&matcher, cable, end);
-    for (Way way = 0; way <= ONE_END; way++)
-        PENDING_EACH (cable, matcher)
-            match_misplaced(&matcher, cable, way);
+            match_unverified(&matcher, cable, end);
+    for (Recognition way = 0; way <= BY_ONE_END; way++)
+        match_moved(&matcher, way);
     for (size_t end = 0; end < 2; end++)
         PENDING_EACH (cable, matcher)
-            match_by_giving_way(&matcher, cable, end);
-    PENDING_EACH (cable, matcher)
-        match_misplaced(&matcher, cable, RIGHT_NODES);
-    PENDING_EACH (cable, matcher)
-        match_rest(&matcher, cable, may_hide_nodes);
-    find_unplanned(&matcher);
-
-    free(matcher.is_claimed);
-    free(matcher.planned_at);
+            match_by_reassigning(&matcher, cable, end);
+    match_moved(&matcher, BY_NODES);
+    match_moved(&matcher, BY_REMAINING_END);
+    PENDING_EACH (cable, matcher) {
+        const Doubt doubt =
+            MAX(absences[cable->expected[0]->node].doubt, absences[cable->expected[1]->node].doubt);
+        cable->state = cable_is_absent(&pairing->forward, absences, cable->expected[0])
+                           ? MATCH_MISSING
+                           : MATCH_UNVERIFIED;
+        cable->doubt = doubt ? doubt : DOUBT_UNREAD;
+    }
+    free(matcher.expected_at);
     return matcher.result;
 }
 
-void matching_free(Matching *matching)
+void cable_matches_free(CableMatches *matches)
 {
-    ARRAY_FREE(matching->cables);
-    ARRAY_FREE(matching->unplanned);
-    strings_free(&matching->conflicts);
-    free(matching->is_named);
-    matching->is_named = NULL;
+    ARRAY_FREE(matches->all);
+    free(matches->claimed_by);
+}
+
+size_t cable_moved_end(const CableMatch *cable)
+{
+    for (size_t end = 0; end < 2 && cable->state == MATCH_MOVED; end++)
+        if (cable->sockets[end] && cable->actual[!end] == cable->sockets[!end])
+            return end;
+    return 2;
 }

@@ -1,49 +1,33 @@
-/* Lays a cabling plan over a fabric: what became of each planned cable. */
+/* Finds what became of each expected cable. */
 #pragma once
 
-#include "analysis/compare/plan_lookup.h"
+#include "analysis/compare/absence.h"
 
 typedef enum {
-    CABLE_PENDING,
-    CABLE_IGNORED, /* it is inside a box */
-    CABLE_CORRECT,
-    CABLE_SLOW,
-    CABLE_MISPLACED, /* `actual` is the cable that it has become */
-    CABLE_MISSING,
-    CABLE_UNVERIFIED,
+    MATCH_PENDING,
+    MATCH_IN_PLACE,
+    MATCH_MOVED,
+    MATCH_MISSING,
+    MATCH_UNVERIFIED,
 } CableState;
 
-/* Why a cable is unverified. */
-typedef enum {
-    DOUBT_UNREAD,
-    DOUBT_FACTORY_NAME,
-    DOUBT_UNREAD_NAME,
-    DOUBT_NAMESAKES,
-    DOUBT_RATE,
-    DOUBT_FDR10,
-} Doubt;
-
 typedef struct {
-    const PlannedCable *planned;
-    FoundEnd ends[2];
+    const Port *expected[2];
+    const Port *sockets[2]; /* the partners of those; either may be NULL */
+    const Port *actual[2];  /* the cable that it has become, in the same order; or NULL */
     CableState state;
     Doubt doubt;
-    const Port
-        *actual[2]; /* the ends of the cable that is there, in the order of the planned ones */
 } CableMatch;
 
 typedef struct {
-    const Fabric *fabric;
-    const CablingPlan *plan;
-    ARRAY(CableMatch) cables; /* in the plan's order */
-    bool *is_named;           /* by NodeId: the plan names it */
-    Indices unplanned;        /* the first end of each cable that no planned one accounts for */
-    size_t unlisted;          /* such cables, if the plan is partial; `unplanned` is then empty */
-    Strings conflicts;        /* ports that are planned twice under different names */
-} Matching;
+    ARRAY(CableMatch) all; /* in the order of Pairing.cables */
+    uint32_t *claimed_by;  /* by actual PortId: the match that has the cable there, or NONE */
+} CableMatches;
 
-Matching matching_make(const Fabric *fabric, const CablingPlan *plan);
-void matching_free(Matching *matching);
+CableMatches cables_match(const Pairing *pairing, const Absence *absences);
+void cable_matches_free(CableMatches *matches);
 
-/* What the rate alone makes of a cable that is there: correct, slow or unverified. */
-CableState cable_rate_state(const Fabric *fabric, MinimumRate planned, const Port *port);
+/* Whether the other fabric is known not to have the cable at this port. */
+bool cable_is_absent(const Mapping *mapping, const Absence *absences, const Port *port);
+/* The one end that is in another socket than expected, while the other is in its own; or 2. */
+size_t cable_moved_end(const CableMatch *cable);

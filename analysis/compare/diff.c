@@ -1,43 +1,186 @@
 #include "analysis/compare/diff.h"
 
+#include "analysis/compare/guid_pairing.h"
+#include "analysis/compare/wording.h"
+#include "topo/model/labels.h"
 #include "topo/parts/registry.h"
 
-static bool is_of_a_switch(const Change *change)
+static Label describe_presence(const Diff *diff, const Change *change)
 {
-    return (change->kind == CHANGE_NODE_REMOVED || change->kind == CHANGE_NODE_ADDED) &&
-           change->node->type == NODE_SWITCH;
+    const char *state = change->subject.fabric == diff->after ? "new" : "gone";
+    return change->is_of_node
+               ? label("%s is %s", place_label(change->subject.fabric, change->subject.port).text,
+                       state)
+               : label("the cable %s is %s",
+                       cable_label(change->subject.fabric, change->subject.port).text, state);
+}
+
+static void add_presence(Diff *diff, ChangeKind kind, const Port *port, DifferenceId difference)
+{
+    const bool is_new = kind == CHANGE_NODE_ADDED || kind == CHANGE_LINK_ADDED,
+               is_of_node = kind <= CHANGE_NODE_ADDED;
+    const Fabric *fabric = is_new ? diff->after : diff->before;
+    port = is_of_node || port_is_first_end(fabric, port) ? port : port_peer(fabric, port);
+    const Value value =
+        value_text(is_of_node ? port_node(fabric, port)->name
+                              : port_whole_label(fabric, port_peer(fabric, port)).text);
+    Change *change = add_port_change(diff, kind, NULL, NULL, is_new ? (Value){0} : value,
+                                     is_new ? value : (Value){0});
+    change->subject = (PortRef){fabric, port};
+    change->is_of_node = is_of_node;
+    change->difference = difference;
+    change->describe = describe_presence;
+}
+
+static void add_difference(FabricDiff *result, DifferenceId id)
+{
+    const Difference *difference = &result->comparison.differences.items[id];
+    const DifferenceKind kind = difference->kind;
+    const bool has_moved = kind == DIFF_CABLE_MOVED || kind == DIFF_CABLE_SWAPPED;
+    if (kind == DIFF_NODE_MISSING || kind == DIFF_NODE_REPLACED)
+        add_presence(&result->diff, CHANGE_NODE_REMOVED, difference->expected, id);
+    if (kind == DIFF_NODE_ADDED || kind == DIFF_NODE_REPLACED)
+        add_presence(&result->diff, CHANGE_NODE_ADDED, difference->actual, id);
+    if (kind == DIFF_CABLE_MISSING || has_moved)
+        add_presence(&result->diff, CHANGE_LINK_REMOVED, difference->expected, id);
+    if (kind == DIFF_CABLE_ADDED || has_moved) {
+        /* A new node may be in the socket of one that is gone. */
+        const DifferenceId node =
+            has_moved && !cable_nodes_are_present(&result->comparison, difference->cable)
+                ? cause_at_ends(&result->comparison, difference->actual, DIFF_NODE_ADDED)
+                : NONE;
+        add_presence(&result->diff, CHANGE_LINK_ADDED, difference->actual,
+                     node == NONE ? id : node);
+    }
+}
+
+/* Links go by GUID, so those of a replaced node are removed and added. */
+static void add_replaced_links(FabricDiff *result)
+{
+    ARRAY_EACH (const CableMatch, cable, result->comparison.cables.all) {
+        const DifferenceId node =
+            cause_at_ends(&result->comparison, cable->expected[0], DIFF_NODE_REPLACED);
+        if (node == NONE || cable->state != MATCH_IN_PLACE)
+            continue;
+        add_presence(&result->diff, CHANGE_LINK_REMOVED, cable->expected[0], node);
+        add_presence(&result->diff, CHANGE_LINK_ADDED, cable->actual[0], node);
+    }
 }
 
 static int compare_changes(const void *left, const void *right, void *context)
 {
     (void)context;
     const Change *a = left, *b = right;
-    if (a->kind != b->kind)
-        return ORDER(a->kind, b->kind);
-    if (is_of_a_switch(a) != is_of_a_switch(b))
-        return is_of_a_switch(a) ? -1 : 1;
-    const int by_detail = text_natural_order(a->detail, b->detail);
-    return by_detail ? by_detail : ORDER(a->guid, b->guid);
+    if (a->kind != b->kind || a->device)
+        return ORDER(a->kind, b->kind) ? ORDER(a->kind, b->kind)
+                                       : text_natural_order(a->attribute, b->attribute);
+    const Node *first = port_node(a->subject.fabric, a->subject.port),
+               *second = port_node(b->subject.fabric, b->subject.port);
+    const int by_type = a->kind <= CHANGE_NODE_ADDED
+                            ? ORDER(second->type == NODE_SWITCH, first->type == NODE_SWITCH)
+                            : 0;
+    const int by_name = by_type ? by_type : text_natural_order(first->label, second->label);
+    if (by_name || change_port(a) != change_port(b))
+        return by_name ? by_name : ORDER(change_port(a), change_port(b));
+    return first->guid != second->guid ? ORDER(first->guid, second->guid)
+                                       : text_natural_order(a->attribute ? a->attribute : "",
+                                                            b->attribute ? b->attribute : "");
 }
 
-Changes fabric_diff(const Fabric *before, const Fabric *after)
+FabricDiff fabric_diff(const Fabric *before, const Fabric *after)
 {
     const Parts both = before->parts & after->parts;
-    Diff diff = {before, after, {.compared = both}};
-    diff.changes.complete = (both & (PART_TOPOLOGY | PART_ROUTES)) &&
-                            !fabric_has_holes(before, both) && !fabric_has_holes(after, both);
+    FabricDiff result = {.diff = {before, after, .compared = both}};
+    result.diff.complete = (both & (PART_TOPOLOGY | PART_ROUTES)) &&
+                           !fabric_has_holes(before, both) && !fabric_has_holes(after, both);
+    if (both & PART_TOPOLOGY)
+        result.comparison = comparison_make(pair_by_guid(before, after));
+    for (DifferenceId id = 0; id < result.comparison.differences.count; id++)
+        add_difference(&result, id);
+    add_replaced_links(&result);
     EACH_PART (part)
         if ((both & (*part)->bit) && (*part)->diff)
-            (*part)->diff(&diff);
-    ARRAY_SORT(diff.changes.items, compare_changes, NULL);
-    return diff.changes;
+            (*part)->diff(&result.diff);
+    ARRAY_SORT(result.diff.changes, compare_changes, NULL);
+
+    result.first_change = indices_all_none(result.comparison.differences.count);
+    for (uint32_t index = (uint32_t)result.diff.changes.count; index--;)
+        if (result.diff.changes.items[index].difference != NONE)
+            result.first_change[result.diff.changes.items[index].difference] = index;
+    return result;
+}
+
+void fabric_diff_free(FabricDiff *result)
+{
+    diff_free(&result->diff);
+    comparison_free(&result->comparison);
+    free(result->first_change);
+}
+
+const Difference *change_cause(const FabricDiff *result, const Change *change)
+{
+    return change->difference == NONE
+               ? NULL
+               : difference_cause(&result->comparison,
+                                  &result->comparison.differences.items[change->difference]);
+}
+
+uint32_t change_caused_by(const FabricDiff *result, const Change *change)
+{
+    const Difference *cause = change_cause(result, change);
+    const uint32_t first =
+        cause ? result->first_change[cause - result->comparison.differences.items] : NONE;
+    return first == change - result->diff.changes.items ? NONE : first;
+}
+
+const char *change_cause_kind(const FabricDiff *result, const Change *change)
+{
+    static const char *const kinds[DIFF_KIND_COUNT] = {[DIFF_CABLE_SWAPPED] = KIND_SWAPPED,
+                                                       [DIFF_CABLE_MOVED] = KIND_MOVED,
+                                                       [DIFF_NODE_REPLACED] = KIND_REPLACED};
+    return change_cause(result, change) ? kinds[change_cause(result, change)->kind] : NULL;
+}
+
+static const Difference *cause_stood_for(const FabricDiff *result, const Change *change)
+{
+    return change_caused_by(result, change) == NONE ? change_cause(result, change) : NULL;
+}
+
+HostSet change_hosts(const FabricDiff *result, const Change *change)
+{
+    HostSet hosts = {0};
+    if (cause_stood_for(result, change))
+        host_set_add_all(&hosts, &cause_stood_for(result, change)->hosts);
+    else
+        host_set_add_cable(&hosts, change->subject.fabric, change->subject.port);
+    host_set_normalize(&hosts);
+    return hosts;
+}
+
+Label change_summary(const FabricDiff *result, const Change *change)
+{
+    const Difference *cause = cause_stood_for(result, change);
+    return cause ? difference_label(&result->comparison, cause)
+                 : change_label(&result->diff, change);
+}
+
+Event change_event(const FabricDiff *result, const Change *change)
+{
+    Event event = event_make(change_kind_name(change->kind), result->diff.before->scan.finished,
+                             result->diff.after->scan.finished, change_guid(change),
+                             change_name(change), change_summary(result, change).text);
+    HostSet hosts = change_hosts(result, change);
+    event_add_hosts(&event, &hosts);
+    event.is_consequence = change_caused_by(result, change) != NONE;
+    ARRAY_FREE(hosts);
+    return event;
 }
 
 Label compared_label(Parts compared)
 {
-    Label list = {""};
+    Join list = {0};
     EACH_PART (part)
         if ((compared & ~(Parts)PART_LOCAL & (*part)->bit) && (*part)->diff)
-            list = label("%s%s%s", list.text, *list.text ? ", " : "", (*part)->noun);
-    return *list.text ? list : label("nothing");
+            join_add(&list, "%s", (*part)->noun);
+    return list.count ? join_label(&list) : label("nothing");
 }

@@ -3,122 +3,124 @@
 #include "topo/change/counterpart.h"
 #include "topo/model/names.h"
 
-#include <string.h>
-
 #define SEVERAL (NONE - 1)
 
-const Port *port_now(const Pairing *pairing, const Port *old)
+/* A cut dump may know a node only by its name. */
+static bool has_guid(const Fabric *fabric, NodeId node)
 {
-    const Port *by_guid = port_counterpart(pairing->old, old, pairing->now);
-    if (by_guid || pairing->successor[old->node] == NONE)
-        return by_guid;
-    const Node *node = fabric_node(pairing->now, pairing->successor[old->node]);
-    return old->number <= node->port_count ? node_port(pairing->now, node, old->number) : NULL;
+    return node_any_guid(fabric, fabric_node(fabric, node));
 }
 
-static NodeId *counterparts(const Fabric *from, const Fabric *to)
+/* Port by port, since some dumps make a node of each port of an adapter. */
+static void map_by_guid(Mapping *mapping)
 {
-    NodeId *nodes = NEW(NodeId, from->nodes.count);
-    ARRAY_EACH (const Node, node, from->nodes) {
-        const Node *same = node_counterpart(from, node, to);
-        nodes[node_id(from, node)] = same ? node_id(to, same) : NONE;
+    ARRAY_EACH (const Port, port, mapping->from->ports) {
+        const Port *same = port_counterpart(mapping->from, port, mapping->to);
+        if (!port->number && !has_guid(mapping->from, port->node))
+            mapping->doubts[port->node] = DOUBT_UNREAD;
+        if (!same)
+            continue;
+        mapping->ports[port_id(mapping->from, port)] = port_id(mapping->to, same);
+        if (mapping->nodes[port->node] == NONE)
+            mapping->nodes[port->node] = same->node;
     }
-    return nodes;
 }
 
-static void replace(Pairing *pairing, NodeId old, NodeId now)
+static void replace(Pairing *pairing, NodeId old, NodeId new)
 {
-    if (now >= SEVERAL || pairing->predecessor[now] != NONE ||
-        fabric_node(pairing->old, old)->type != fabric_node(pairing->now, now)->type)
+    const Fabric *earlier = pairing->forward.from, *actual = pairing->forward.to;
+    if (new >= SEVERAL || pairing->backward.nodes[new] != NONE ||
+        fabric_node(earlier, old)->type != fabric_node(actual, new)->type)
         return;
-    pairing->successor[old] = now;
-    pairing->predecessor[now] = old;
-    /* A cut dump may know a node only by its name. */
-    pairing->is_replaced[old] = node_any_guid(pairing->old, fabric_node(pairing->old, old)) &&
-                                node_any_guid(pairing->now, fabric_node(pairing->now, now));
+    pairing_join(pairing, fabric_node(earlier, old), fabric_node(actual, new));
+    pairing->is_replaced[old] = has_guid(earlier, old) && has_guid(actual, new);
 }
 
-/* The nodes without a partner, by name. */
-static Map index_unpaired(const Fabric *fabric, const NodeId *partners)
+/* The only node with that name that has no partner; or NONE, or SEVERAL. */
+static NodeId unpaired_named(const Mapping *mapping, const char *name)
 {
-    Map by_name = {0};
-    for (NodeId id = 0; id < fabric->nodes.count; id++) {
-        const char *name = fabric_node(fabric, id)->short_name;
-        if (partners[id] == NONE && !name_is_default(name))
-            map_put(&by_name, hash_text(name),
-                    map_get(&by_name, hash_text(name)) == NONE ? id : SEVERAL);
+    NodeId found = NONE;
+    NAMED_NODES_EACH (entry, mapping->from, name, NAME_SHORT) {
+        if (mapping->nodes[entry->node] == NONE && found != NONE)
+            return SEVERAL;
+        found = mapping->nodes[entry->node] == NONE ? entry->node : found;
     }
-    return by_name;
+    return found;
 }
 
 static void pair_by_name(Pairing *pairing)
 {
-    Map old = index_unpaired(pairing->old, pairing->successor),
-        now = index_unpaired(pairing->now, pairing->predecessor);
-    for (NodeId id = 0; id < pairing->old->nodes.count; id++) {
-        const uint64_t key = hash_text(fabric_node(pairing->old, id)->short_name);
-        if (map_get(&old, key) == id)
-            replace(pairing, id, map_get(&now, key));
+    for (NodeId id = 0; id < pairing->forward.from->nodes.count; id++) {
+        const char *name = fabric_node(pairing->forward.from, id)->short_name;
+        if (pairing->forward.nodes[id] == NONE && !name_is_default(name) &&
+            unpaired_named(&pairing->forward, name) == id)
+            replace(pairing, id, unpaired_named(&pairing->backward, name));
     }
-    map_free(&old);
-    map_free(&now);
 }
 
-/* The node without a predecessor that most of the old one's cables now lead to, or NONE. */
+/* The node without a partner that most of the old one's cables now lead to, or NONE. */
 static NodeId node_in_place_of(const Pairing *pairing, const Node *old)
 {
+    const Mapping *forward = &pairing->forward;
     Map votes = {0};
-    uint32_t places = 0, most = 0;
+    uint32_t sockets = 0, most = 0;
     NodeId best = NONE;
-    NODE_PORTS_EACH (port, pairing->old, old) {
-        const Port *socket =
-            port->peer == NONE ? NULL : port_now(pairing, port_peer(pairing->old, port));
-        const Port *found = socket ? port_peer(pairing->now, socket) : NULL;
-        const uint32_t count =
-            found && pairing->predecessor[found->node] == NONE ? map_tally(&votes, found->node) : 0;
-        places += socket != NULL;
+    NODE_PORTS_EACH (port, forward->from, old) {
+        const Port *socket = mapped_port(forward, port_peer(forward->from, port));
+        const Port *found = socket ? port_peer(forward->to, socket) : NULL;
+        const uint32_t count = found && pairing->backward.nodes[found->node] == NONE
+                                   ? map_tally(&votes, found->node)
+                                   : 0;
+        sockets += socket != NULL;
         if (count > most) {
             most = count;
             best = found->node;
         }
     }
     map_free(&votes);
-    return most * 2 > places ? best : NONE;
+    return most * 2 > sockets ? best : NONE;
 }
 
-/* Another host in a host's socket is another host. */
-static bool may_stand_in(const Node *old, const Node *now)
+/* An adapter that is named for another host is not a replacement. */
+static bool may_replace(const Node *old, const Node *new)
 {
     return old->type == NODE_SWITCH || name_is_default(old->short_name) ||
-           name_is_default(now->short_name) || !strcmp(node_first_word(old), node_first_word(now));
+           name_is_default(new->short_name) ||
+           node_is_called(new, node_first_word(old), NAME_FIRST_WORD);
 }
 
 static void pair_by_place(Pairing *pairing, bool switches)
 {
-    for (NodeId id = 0; id < pairing->old->nodes.count; id++) {
-        const Node *old = fabric_node(pairing->old, id);
-        const NodeId now = pairing->successor[id] == NONE && (old->type == NODE_SWITCH) == switches
-                               ? node_in_place_of(pairing, old)
-                               : NONE;
-        if (now != NONE && may_stand_in(old, fabric_node(pairing->now, now)))
-            replace(pairing, id, now);
+    for (NodeId id = 0; id < pairing->forward.from->nodes.count; id++) {
+        const Node *old = fabric_node(pairing->forward.from, id);
+        if (pairing->forward.nodes[id] != NONE || (old->type == NODE_SWITCH) != switches)
+            continue;
+        const NodeId new = node_in_place_of(pairing, old);
+        if (new != NONE && may_replace(old, fabric_node(pairing->forward.to, new)))
+            replace(pairing, id, new);
     }
 }
 
-Pairing pairing_make(const Fabric *old, const Fabric *now)
+static Doubt may_be_same(const Pairing *pairing, const Port *expected, const Port *actual)
 {
-    Pairing pairing = {old, now, counterparts(old, now), counterparts(now, old),
-                       NEW(bool, old->nodes.count)};
+    return has_guid(pairing->forward.from, expected->node) &&
+                   has_guid(pairing->forward.to, actual->node)
+               ? DOUBT_NONE
+               : DOUBT_UNREAD;
+}
+
+Pairing pair_by_guid(const Fabric *earlier, const Fabric *actual)
+{
+    Pairing pairing = pairing_make(earlier, actual);
+    pairing.may_be_same = may_be_same;
+    map_by_guid(&pairing.forward);
+    map_by_guid(&pairing.backward);
     pair_by_name(&pairing);
     pair_by_place(&pairing, true);
     pair_by_place(&pairing, false);
+    ARRAY_EACH (const PortId, id, earlier->links) {
+        ARRAY_PUSH(pairing.cables, *id);
+        pairing.rates[*id].rate = link_rate(earlier, fabric_port(earlier, *id));
+    }
     return pairing;
-}
-
-void pairing_free(Pairing *pairing)
-{
-    free(pairing->successor);
-    free(pairing->predecessor);
-    free(pairing->is_replaced);
-    *pairing = (Pairing){0};
 }

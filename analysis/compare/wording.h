@@ -1,7 +1,9 @@
-/* Departures from a baseline in words, for the check and for the recorder's incidents. */
+/* A difference from an earlier state of the fabric, in words. */
 #pragma once
 
-#include "analysis/compare/absence.h"
+#include "analysis/compare/comparison.h"
 
-/* "spine2 is gone, with 12 cables". */
-Label departure_label(const Departures *departures, const Departure *departure);
+/* "leaf2 is gone, with cn[009-016]". For a cause, it covers all that it explains. */
+Label difference_label(const Comparison *comparison, const Difference *difference);
+/* "leaf1:3 and leaf2:3", for a swap. */
+Label swapped_ports_label(const Comparison *comparison, const Difference *difference);

@@ -1,6 +1,7 @@
 #include "analysis/history/evidence.h"
 
 #include "analysis/compare/diff.h"
+#include "analysis/compare/guid_pairing.h"
 #include "analysis/compare/wording.h"
 #include "base/files.h"
 #include "io/snapshot/snapshot.h"
@@ -47,36 +48,31 @@ static void find_new_strays(const Fabric *before, const Fabric *after, const Lid
     placement_free(&now);
 }
 
-static uint64_t node_key(NodeId node)
+static bool is_listed(const Map *listed, const Port *port)
 {
-    return (uint64_t)node << 8 | SWITCH_MISSING;
+    return port && map_get(listed, port->node) != NONE;
 }
 
-static bool has_line(const Map *told, const Port *port)
+/* `listed` holds the NodeIds, and the ports and kinds, that have a line already. A scan that met a
+ * node while it was failing shows it as silent, or short of some cables. */
+static bool needs_line(const Comparison *comparison, const Difference *difference, Map *listed)
 {
-    return port && map_get(told, node_key(port->node)) != NONE;
+    const Port *port = difference->expected;
+    if (!difference_is_a_fault(comparison, difference) || difference->caused_by != NONE || !port)
+        return false;
+    if (difference->absence)
+        return map_tally(listed, port->node) == 1;
+    return !is_listed(listed, port) && !is_listed(listed, port_peer(comparison->expected, port)) &&
+           map_tally(listed,
+                     (uint64_t)difference->kind << 32 | port_id(comparison->expected, port)) == 1;
 }
 
-/* A scan that met a node while it was dying shows it as silent, or short of some cables. */
-static bool is_untold(const Fabric *before, const Departure *departure, Map *told)
+static void add_differences(const Comparison *comparison, const char *suffix, Map *listed,
+                            Strings *lines)
 {
-    const DepartureKind kind = departure->kind;
-    const Port *was = departure->was;
-    if (kind == SWITCH_MISSING || kind == NODE_SILENT || kind == HOST_MISSING)
-        return map_tally(told, node_key(was->node)) == 1;
-    return !has_line(told, was) && !has_line(told, port_peer(before, was)) &&
-           map_tally(told, (uint64_t)port_id(before, was) << 8 | kind) == 1;
-}
-
-/* `told` holds the causes that have a line already. */
-static void add_departures(const Fabric *before, const Fabric *later, const char *suffix, Map *told,
-                           Strings *lines)
-{
-    Departures departures = departures_find(before, later);
-    ARRAY_EACH (const Departure, departure, departures.all)
-        if (departure->was && is_untold(before, departure, told))
-            strings_add(lines, "%s%s", departure_label(&departures, departure).text, suffix);
-    departures_free(&departures);
+    ARRAY_EACH (const Difference, difference, comparison->differences)
+        if (needs_line(comparison, difference, listed))
+            strings_add(lines, "%s%s", difference_label(comparison, difference).text, suffix);
 }
 
 static bool is_a_loss(const Event *event)
@@ -87,7 +83,7 @@ static bool is_a_loss(const Event *event)
 
 /* A log may show that a node had left after the first snapshot, but before the incident. */
 static void pass_over_earlier(const Timeline *timeline, const Incident *incident,
-                              const Fabric *before, Map *told)
+                              const Fabric *before, Map *listed)
 {
     Map seen = {0};
     for (size_t i = incident->first; i-- && timeline->items[i].time >= before->scan.started;) {
@@ -97,18 +93,19 @@ static void pass_over_earlier(const Timeline *timeline, const Incident *incident
         if (!node || !(left || event_is(event, change_kind_name(CHANGE_NODE_ADDED))) ||
             map_tally(&seen, event->guid) > 1 || !left)
             continue;
-        map_tally(told, node_key(node_id(before, node)));
+        map_tally(listed, node_id(before, node));
     }
     map_free(&seen);
 }
 
 /* What died and came back within the incident shows only in the snapshots between. */
-static void find_hardware(const History *history, const Incident *incident, const Fabric *before,
-                          const Fabric *after, Strings *lines)
+static void find_hardware(const History *history, const Incident *incident,
+                          const FabricDiff *result, Strings *lines)
 {
-    Map told = {0}, opened = {0};
-    pass_over_earlier(&history->timeline, incident, before, &told);
-    add_departures(before, after, "", &told, lines);
+    const Fabric *before = result->diff.before;
+    Map listed = {0}, opened = {0};
+    pass_over_earlier(&history->timeline, incident, before, &listed);
+    add_differences(&result->comparison, "", &listed, lines);
     map_tally(&opened, hash_text(incident->after->snapshot));
     for (size_t i = incident->first; i < incident->end && opened.count <= MIDWAY_SNAPSHOTS_MAX;
          i++) {
@@ -119,12 +116,15 @@ static void find_hardware(const History *history, const Incident *incident, cons
         Error unused;
         char *path = history_snapshot_path(history, event);
         const Fabric *midway = snapshot_read_path(path, history->names, &unused);
-        if (midway)
-            add_departures(before, midway, " (only for a while)", &told, lines);
+        if (midway) {
+            Comparison comparison = comparison_make(pair_by_guid(before, midway));
+            add_differences(&comparison, " (only for a while)", &listed, lines);
+            comparison_free(&comparison);
+        }
         fabric_free(midway);
         free(path);
     }
-    map_free(&told);
+    map_free(&listed);
     map_free(&opened);
 }
 
@@ -133,7 +133,7 @@ static void list_events(const Timeline *timeline, const Incident *incident, Chan
 {
     for (size_t i = incident->first; i < incident->end; i++)
         if (event_is(&timeline->items[i], change_kind_name(kind)) &&
-            !timeline->items[i].follows_switch)
+            !timeline->items[i].is_consequence)
             ARRAY_PUSH(*lines, mem_copy_text(timeline->items[i].detail));
 }
 
@@ -144,16 +144,14 @@ Evidence evidence_gather(const History *history, const Incident *incident, const
     const Fabric *after = open_snapshot(history, incident->after, &evidence.after, &evidence);
     evidence.compared = before && after;
     if (evidence.compared) {
-        Changes changes = fabric_diff(before, after);
-        ARRAY_EACH (const Change, change, changes.items) {
-            if (change->kind == CHANGE_LID)
-                ARRAY_PUSH(evidence.lids, mem_copy_text(change->detail));
-            else if (change->kind == CHANGE_ROUTES)
-                ARRAY_PUSH(evidence.tables, mem_copy_text(change->detail));
-        }
-        changes_free(&changes);
+        FabricDiff result = fabric_diff(before, after);
+        ARRAY_EACH (const Change, change, result.diff.changes)
+            if (change->kind == CHANGE_LID || change->kind == CHANGE_ROUTES)
+                strings_add(change->kind == CHANGE_LID ? &evidence.lids : &evidence.tables, "%s",
+                            change_label(&result.diff, change).text);
         find_new_strays(before, after, plan, &evidence.strays);
-        find_hardware(history, incident, before, after, &evidence.hardware);
+        find_hardware(history, incident, &result, &evidence.hardware);
+        fabric_diff_free(&result);
     } else {
         list_events(&history->timeline, incident, CHANGE_NODE_REMOVED, &evidence.hardware);
         if (!evidence.hardware.count)

@@ -81,7 +81,7 @@ static void add_remark(Event *event, const char *remark)
 static void enrich(Event *kept, const Event *other)
 {
     kept->logged = other->logged;
-    kept->follows_switch = other->follows_switch;
+    kept->is_consequence = other->is_consequence;
     if (other->hosts_along)
         event_add_hosts_along(kept, other->hosts_along);
     if (event_is(kept, EVENT_ROUTES_CONVERGED)) {

@@ -158,7 +158,7 @@ static void group_sweep(Event *events, size_t count, const char *kind)
                                     ? map_get(&nodes, events[i].peer_guid)
                                     : NONE;
         if (leader != NONE) {
-            events[i].follows_switch = true;
+            events[i].is_consequence = true;
             events[leader].hosts_along++;
         }
     }

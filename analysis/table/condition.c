@@ -102,7 +102,8 @@ bool condition_fits(const Condition *condition, const Cell *cell, Error *error)
     if (condition->relation == IS_LIKE || asks_for_null(condition))
         return true;
     switch (cell->kind) {
-    case CELL_NULL: break;
+    case CELL_NULL:
+    case CELL_HOSTS: break;
     case CELL_TEXT:
         if (cell->scale && condition->relation != IS_EQUAL && !cell->scale(value))
             return FAIL(error, "'%.80s' has no place among the values of '%s', such as %s", value,
@@ -127,9 +128,13 @@ static bool text_is(const Condition *condition, const char *text)
 /* By its value, by what people see of it, or by any name of the node that it names. */
 static bool reads_as(const Condition *condition, const Cell *cell)
 {
-    const Cell bare = {cell->kind, cell->number, .real = cell->real, .text = cell->text};
+    const Cell bare = {cell->kind, cell->number, .real = cell->real, .text = cell->text,
+                       .hosts = cell->hosts};
     const Node *node = cell->node;
     Label buffer;
+    for (size_t i = 0; cell->hosts && i < cell->hosts->count; i++)
+        if (text_is(condition, cell->hosts->items[i]->name))
+            return true;
     for (size_t i = 0; node && i < node->name_count; i++)
         if ((node->names[i].forms &
              (NAME_SHORT | NAME_RAW | (node_is_host(node) ? NAME_FIRST_WORD : 0))) &&
@@ -144,7 +149,8 @@ static bool compare(const Condition *condition, const Cell *cell, int *order)
 {
     uint64_t guid;
     switch (cell->kind) {
-    case CELL_NULL: return false;
+    case CELL_NULL:
+    case CELL_HOSTS: return false;
     case CELL_TEXT:
         *order = cell->scale ? ORDER(cell->scale(cell->text), cell->scale(condition->value))
                              : text_natural_order(cell->node ? cell->node->short_name : cell->text,
@@ -173,7 +179,7 @@ static bool compare(const Condition *condition, const Cell *cell, int *order)
 
 static bool relation_holds(const Condition *condition, const Cell *cell)
 {
-    const bool is_word = cell->kind == CELL_TEXT || cell->kind == CELL_NULL;
+    const bool is_word = cell->kind == CELL_TEXT || cell->kind == CELL_NULL || cell->hosts;
     int order;
     if (asks_for_null(condition))
         return cell->kind == CELL_NULL;

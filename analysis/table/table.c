@@ -2,6 +2,7 @@
 
 #include "topo/model/labels.h"
 #include "topo/model/names.h"
+#include "topo/select/hostlist.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -116,6 +117,11 @@ Cell cell_name(const Node *node)
     return cell;
 }
 
+Cell cell_hosts(const HostSet *hosts)
+{
+    return (Cell){CELL_HOSTS, .number = hosts->count, .hosts = hosts};
+}
+
 static Label show_place(const Cell *cell)
 {
     return label("%s:%u", cell->node->label, (unsigned)cell->number);
@@ -163,6 +169,7 @@ const char *cell_shown(const Cell *cell, Label *buffer)
     case CELL_BOOL: return cell->number ? "yes" : "no";
     case CELL_NUMBER: *buffer = label("%" PRIu64, cell->number); break;
     case CELL_REAL: *buffer = label("%g", cell->real); break;
+    case CELL_HOSTS: *buffer = hosts_label(cell->hosts); break;
     case CELL_GUID: *buffer = guid_label(cell->number); break;
     case CELL_LID: *buffer = lid_label((uint32_t)cell->number); break;
     }

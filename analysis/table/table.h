@@ -2,6 +2,7 @@
  * on demand, so a table of twenty million routes takes no memory. */
 #pragma once
 
+#include "topo/model/hosts.h"
 #include "topo/plan/lid_plan.h"
 
 #include <stddef.h>
@@ -13,7 +14,8 @@ typedef enum {
     CELL_REAL,
     CELL_BOOL,
     CELL_GUID,
-    CELL_LID
+    CELL_LID,
+    CELL_HOSTS, /* an array of names in JSON, and a host list elsewhere */
 } CellKind;
 
 typedef struct Cell Cell;
@@ -23,6 +25,7 @@ struct Cell {
     uint64_t number;
     double real;
     const char *text;
+    const HostSet *hosts;
     bool is_wordy;                       /* a number that people see as words */
                                          /* All of these may be NULL. */
     const char *shown;                   /* what people see instead of the value */
@@ -103,6 +106,7 @@ Cell cell_bool(bool value);
 Cell cell_guid(uint64_t guid);    /* 0 is unknown */
 Cell cell_lid(uint32_t lid);      /* 0 and 0xFFFF are "none" */
 Cell cell_name(const Node *node); /* NULL is unknown */
+Cell cell_hosts(const HostSet *hosts);
 /* The name, which people see with the port: "leaf1:21". `port` may be NULL. */
 Cell cell_place(const Fabric *fabric, const Port *port);
 /* A number that people see as "12,852". */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "topo/parts/local.h"
+#include "topo/model/local.h"
 
 typedef struct {
     char device[64], firmware[64];

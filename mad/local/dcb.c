@@ -1,7 +1,7 @@
 /* Priority flow control, from the net device's driver by DCB netlink. Reading needs no privilege.
  */
 #include "mad/local/parts.h"
-#include "topo/parts/local.h"
+#include "topo/model/local.h"
 
 #include <libmnl/libmnl.h>
 #include <linux/dcbnl.h>

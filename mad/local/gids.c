@@ -1,6 +1,6 @@
 /* GID tables. They have holes, so an entry's index is not its position. */
 #include "mad/local/parts.h"
-#include "topo/parts/local.h"
+#include "topo/model/local.h"
 
 #include <net/if.h>
 #include <string.h>

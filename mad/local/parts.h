@@ -1,7 +1,7 @@
 /* The pieces of local_read. Each adds to the state for the port with index `port`. */
 #pragma once
 
-#include "topo/parts/local.h"
+#include "topo/model/local.h"
 
 #include <infiniband/verbs.h>
 #include <linux/netlink.h>

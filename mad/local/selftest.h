@@ -1,7 +1,7 @@
 /* Proves step by step that RDMA works on this host. It talks only to its own port. */
 #pragma once
 
-#include "topo/parts/local.h"
+#include "topo/model/local.h"
 #include "topo/parts/selftest.h"
 
 /* Tests every Active port that verbs has, or if there is none, the first port, to say what is

@@ -3,8 +3,8 @@
 
 #include "base/files.h"
 #include "base/parse.h"
+#include "topo/model/local.h"
 #include "topo/parts/counters.h"
-#include "topo/parts/local.h"
 
 #include <fcntl.h>
 #include <string.h>

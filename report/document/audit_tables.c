@@ -2,7 +2,7 @@
 
 #include "analysis/table/columns.h"
 #include "topo/model/labels.h"
-#include "topo/parts/local.h"
+#include "topo/model/local.h"
 
 static bool open_finding(Row *row)
 {

@@ -1,6 +1,7 @@
 /* --export html: one page that stands alone, to attach to a ticket or an acceptance record. */
 #include "report/export/export.h"
 
+#include "analysis/cabling/wording.h"
 #include "analysis/cabling/work_list.h"
 #include "analysis/checks/omissions.h"
 #include "report/document/audit_tables.h"

@@ -180,7 +180,10 @@ static const char *absent_switch(const Finding *finding)
         return port_on_switch(finding->former_fabric, finding->former)
                    ? port_node(finding->former_fabric, finding->former)->label
                    : NULL;
-    return finding->fault && !finding->fault->at.port ? finding->planned_name : NULL;
+    return finding->fault && ((const CablingFault *)finding->fault)->absent &&
+                   ((const CablingFault *)finding->fault)->absent->host == NONE
+               ? finding->planned_name
+               : NULL;
 }
 
 static void list_absent_switches(FILE *out, const Findings *findings)

@@ -2,8 +2,17 @@
 #include "report/output/output.h"
 
 #include "base/csv.h"
+#include "topo/select/hostlist.h"
 
 #include <string.h>
+
+static void write_csv_hosts(FILE *stream, const HostSet *hosts)
+{
+    Text list = {0};
+    hostlist_add_hosts(&list, hosts, hosts->count);
+    csv_write_text(stream, text_of(&list));
+    text_free(&list);
+}
 
 /* Without a row, the heading. */
 static void write_csv_row(FILE *stream, const Table *table, Row *row)
@@ -19,6 +28,8 @@ static void write_csv_row(FILE *stream, const Table *table, Row *row)
             fputs(table->columns[column].key, stream);
         else if (cell.kind == CELL_TEXT)
             csv_write_text(stream, cell.text);
+        else if (cell.kind == CELL_HOSTS)
+            write_csv_hosts(stream, cell.hosts);
         else if (cell.kind != CELL_NULL)
             write_scalar(stream, &cell, "");
     }

@@ -25,6 +25,16 @@ static void write_json_text(FILE *stream, const char *text)
     json_decref(string);
 }
 
+static void write_json_hosts(FILE *stream, const HostSet *hosts)
+{
+    fputc('[', stream);
+    for (size_t i = 0; i < hosts->count && hosts->items[i]->name; i++) {
+        fputs(i ? ", " : "", stream);
+        write_json_text(stream, hosts->items[i]->name);
+    }
+    fputc(']', stream);
+}
+
 static void write_json_row(FILE *stream, const Table *table, Row *row)
 {
     const char *separator = "{\"";
@@ -41,6 +51,8 @@ static void write_json_row(FILE *stream, const Table *table, Row *row)
             fputs_unlocked("null", stream);
         else if (cell.kind == CELL_TEXT)
             write_json_text(stream, cell.text);
+        else if (cell.kind == CELL_HOSTS)
+            write_json_hosts(stream, cell.hosts);
         else
             write_scalar(stream, &cell, "\"");
     }

@@ -99,7 +99,8 @@ void write_scalar(FILE *stream, const Cell *cell, const char *quote)
     case CELL_REAL: fprintf(stream, "%.10g", cell->real); break;
     case CELL_BOOL: fputs(cell->number ? "true" : "false", stream); break;
     case CELL_NULL:
-    case CELL_TEXT: break;
+    case CELL_TEXT:
+    case CELL_HOSTS: break;
     case CELL_NUMBER:
     case CELL_LID: write_number(stream, cell->number); break;
     }

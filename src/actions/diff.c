@@ -11,7 +11,7 @@
 #define HOLES_SHOWN 3
 
 typedef struct {
-    Comparison comparison;
+    DiffReport report;
     Table table;
     Selection selection;
 } Diffing;
@@ -27,13 +27,14 @@ static void list_kinds(Choices *choices)
         ARRAY_PUSH(*choices, change_kind_name(kind));
     ARRAY_PUSH(*choices, KIND_SWAPPED);
     ARRAY_PUSH(*choices, KIND_MOVED);
+    ARRAY_PUSH(*choices, KIND_REPLACED);
 }
 
 /* A misspelt kind would read as "no such change". */
 static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
 {
     (void)state, (void)others;
-    const Comparison nothing = {0};
+    DiffReport nothing = {0};
     const Table table = changes_table(&nothing);
     bool fits = query_fits(&options->query, &table, error);
     size_t unused;
@@ -56,8 +57,8 @@ static ExitStatus compare(void *state, Run *run, Error *error)
     Diffing *diffing = state;
     TableQuery query = run->options->query;
     query.names.by_label = output_form(&run->output) == FORM_PROSE;
-    diffing->comparison = comparison_make(run->inputs->old, run->fabric);
-    diffing->table = changes_table(&diffing->comparison);
+    diffing->report.result = fabric_diff(run->inputs->old, run->fabric);
+    diffing->table = changes_table(&diffing->report);
     return table_select(&diffing->table, &query, &diffing->selection, error) ? EXIT_DONE
                                                                              : EXIT_USAGE;
 }
@@ -86,19 +87,19 @@ static void say_old_holes(const Run *run, Parts compared)
 static void run_diff(void *state, Run *run)
 {
     const Diffing *diffing = state;
-    const Changes *changes = &diffing->comparison.changes;
+    const Diff *diff = &diffing->report.result.diff;
     const TableQuery *query = &run->options->query;
-    run->needed |= changes->compared;
+    run->needed |= diff->compared;
     run->found |= diffing->selection.table.row_count || diffing->selection.over_limit;
-    run->incomplete |= !changes->complete;
-    report_comparison(&run->output, &diffing->comparison, query, &diffing->selection);
+    run->incomplete |= !diff->complete;
+    report_diff(&run->output, &diffing->report.result, query, &diffing->selection);
     note_selection(&diffing->selection);
     note_if_nothing_matches(query, run->fabric, run->inputs->old);
-    say_old_holes(run, changes->compared);
-    if (changes->links_without_rate)
+    say_old_holes(run, diff->compared);
+    if (diff->links_without_rate)
         print_error(
             label("not compared: the rate of %s, for which one side gives none that fabscan knows",
-                  counted(changes->links_without_rate, "link").text)
+                  counted(diff->links_without_rate, "link").text)
                 .text);
 }
 
@@ -106,7 +107,8 @@ static void free_diffing(void *state)
 {
     Diffing *diffing = state;
     table_free(&diffing->selection.table);
-    comparison_free(&diffing->comparison);
+    fabric_diff_free(&diffing->report.result);
+    ARRAY_FREE(diffing->report.hosts);
 }
 
 static const Option rows[] = {

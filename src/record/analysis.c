@@ -40,18 +40,27 @@ static void save(Analysis *analysis)
     free(path);
 }
 
+static void compare(Analysis *analysis)
+{
+    FabricDiff result = fabric_diff(analysis->previous, analysis->fabric);
+    analysis->is_stable = true;
+    ARRAY_EACH (const Change, change, result.diff.changes) {
+        const ChangeKind kind = change->kind;
+        analysis->is_stable &= kind == CHANGE_ERRORS || kind == CHANGE_BER || kind == CHANGE_LOCAL;
+        analysis->routes_changed |= kind == CHANGE_ROUTES || kind == CHANGE_LID;
+        ARRAY_PUSH(analysis->changes, change_event(&result, change));
+    }
+    fabric_diff_free(&result);
+}
+
 static void *analyse(void *argument)
 {
     Analysis *analysis = argument;
     verify(analysis);
     analysis->flaps = downs_update(analysis->downs, analysis->fabric);
-    analysis->is_stable = analysis->previous;
     if (analysis->previous)
-        analysis->changes = fabric_diff(analysis->previous, analysis->fabric);
-    ARRAY_EACH (const Change, change, analysis->changes.items)
-        analysis->is_stable &= change->kind == CHANGE_ERRORS || change->kind == CHANGE_BER ||
-                               change->kind == CHANGE_LOCAL;
-    if (analysis->save_if_unchanged || !analysis->previous || analysis->changes.items.count)
+        compare(analysis);
+    if (analysis->save_if_unchanged || !analysis->previous || analysis->changes.count)
         save(analysis);
     analysis->finished = true;
     return NULL;
@@ -73,6 +82,6 @@ void analysis_wait(Analysis *analysis)
 
 void analysis_free(Analysis *analysis)
 {
-    changes_free(&analysis->changes);
+    timeline_free(&analysis->changes);
     timeline_free(&analysis->flaps);
 }

@@ -18,9 +18,10 @@ typedef struct {
     bool save_if_unchanged;
     Downs *downs; /* is brought up to date */
 
-    Changes changes;
+    Timeline changes; /* kind by kind */
     Timeline flaps;
-    bool is_stable; /* nothing but counters changed */
+    bool routes_changed; /* tables or LIDs */
+    bool is_stable;      /* nothing but counters changed */
     bool has_breaks, has_unknown;
     uint64_t pairs, pairs_broken;
     size_t holes;                       /* in the topology and the tables */

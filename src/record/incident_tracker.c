@@ -29,44 +29,24 @@ void incident_tracker_alarm(IncidentTracker *tracker, Millis time, const char *r
     emit(tracker, event_make(EVENT_INCIDENT_OPENED, time, time, 0, "", reason), tracker->before, 1);
 }
 
-/* The watch has already told of the SMs, and with better times. */
-static void emit_changes(IncidentTracker *tracker, const Changes *changes, Millis time)
+/* The first few of each kind, and a count of the rest. They happened after `since`, unless that is
+ * 0. The watch has already reported the SMs, with better times. */
+static void emit_some(IncidentTracker *tracker, const Timeline *events, Millis since)
 {
-    const Change *items = changes->items.items;
-    for (size_t first = 0, end = 0; first < changes->items.count; first = end) {
-        const ChangeKind kind = items[first].kind;
-        for (; end < changes->items.count && items[end].kind == kind; end++)
-            if (kind != CHANGE_SM && end - first < EVENTS_PER_KIND)
-                emit(tracker,
-                     event_make(change_kind_name(kind), tracker->last_scan_started, time,
-                                items[end].guid, items[end].name, items[end].detail),
-                     tracker->snapshot, 1);
-        const size_t rest = end - first - MIN(end - first, EVENTS_PER_KIND);
-        if (rest && kind != CHANGE_SM)
-            emit(tracker,
-                 event_make(change_kind_name(kind), tracker->last_scan_started, time, 0, "",
-                            label("%zu more of this kind", rest).text),
-                 tracker->snapshot, rest);
-        tracker->routes_were_at_stake |= kind == CHANGE_ROUTES || kind == CHANGE_LID;
-    }
-}
-
-static void emit_flaps(IncidentTracker *tracker, const Timeline *flaps)
-{
-    for (size_t i = 0; i < MIN(flaps->count, EVENTS_PER_KIND); i++) {
-        const Event *flap = &flaps->items[i];
-        Event event =
-            event_make(flap->kind, flap->since, flap->time, flap->guid, flap->name, flap->detail);
-        event.peer_guid = flap->peer_guid;
-        emit(tracker, event, tracker->snapshot, flap->count);
-    }
-    if (flaps->count > EVENTS_PER_KIND) {
-        const Event *last = &ARRAY_LAST(*flaps);
-        const size_t rest = flaps->count - EVENTS_PER_KIND;
-        emit(tracker,
-             event_make(EVENT_FLAPPING, last->since, last->time, 0, "",
-                        label("%zu more of this kind", rest).text),
-             tracker->snapshot, rest);
+    for (size_t first = 0, end = 0; first < events->count; first = end) {
+        const Event *head = &events->items[first];
+        while (end < events->count && event_is(&events->items[end], head->kind))
+            end++;
+        for (size_t i = first;
+             i < MIN(end, first + EVENTS_PER_KIND + 1) && !event_is(head, EVENT_SM_CHANGED); i++) {
+            const Event *event = &events->items[i];
+            const bool is_rest = i == first + EVENTS_PER_KIND;
+            Event copy = is_rest ? event_make(event->kind, event->since, event->time, 0, "",
+                                              label("%zu more of this kind", end - i).text)
+                                 : event_copy(event);
+            copy.since = since ? MIN(since, copy.time) : copy.since;
+            emit(tracker, copy, tracker->snapshot, is_rest ? end - i : event->count);
+        }
     }
 }
 
@@ -153,8 +133,9 @@ void incident_tracker_scan(IncidentTracker *tracker, const Analysis *analysis, S
                                             : "there is no master");
     if (*analysis->snapshot || analysis->save_failed)
         TEXT_COPY(tracker->snapshot, analysis->snapshot);
-    emit_changes(tracker, &analysis->changes, time);
-    emit_flaps(tracker, &analysis->flaps);
+    emit_some(tracker, &analysis->changes, tracker->last_scan_started);
+    emit_some(tracker, &analysis->flaps, 0);
+    tracker->routes_were_at_stake |= analysis->routes_changed;
     if (broke) {
         emit(tracker,
              event_make(EVENT_ROUTES_BROKEN,

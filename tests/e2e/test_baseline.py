@@ -40,7 +40,7 @@ def test_a_dead_spine_and_a_dead_leaf_after_the_sm_has_rerouted(tree):
     assert "Without --baseline OLD, missing" in tree.fabscan("--check", *NO_SM).stdout
     result = check(tree, "--check=all")
     assert messages(result) == [
-        "leaf3 is gone, and 4 hosts with it",
+        "leaf3 is gone, with cn[009-012]",
         "spine2 is gone, with 4 cables",
     ]
     assert findings(result) == [
@@ -66,7 +66,8 @@ def test_a_hung_switch_is_one_finding_and_nothing_behind_it_is_missing(tree):
     tree.command("Error {leaf3} 100")
     result = check(tree)
     assert messages(result) == [
-        "leaf3 does not answer, though 2 of its links are up; 4 hosts behind it could not be read"
+        "leaf3 does not answer, though 2 of its links are up; "
+        "cn[009-012] behind it could not be read"
     ]
     assert findings(result) == [("node-unresponsive", "leaf3", None)] and not result["complete"]
     text = tree.fabscan("--check=links", "--baseline", "good.fab", "--save", "x.fab", status=1)
@@ -105,6 +106,13 @@ def test_counters_are_judged_by_their_growth(tree):
     assert [text.split(": ")[1] for text in messages(check(tree, status=0))] == [
         f"SymbolErrorCounter +{count} since the baseline" for count in ("50,000", "100", "40")
     ]
+    changes = tree.report("--diff", "good.fab", "--where", "kind=errors-grew", status=1)["changes"]
+    assert [row["detail"].split("Counter ")[1] for row in changes] == [
+        "+5",
+        "+100",
+        "+40 since it was cleared",
+        "+50000",
+    ]
     assert tree.report("--check=counters", "--sample", "0.05")["findings"] == []
 
 
@@ -128,8 +136,8 @@ def test_moved_and_slowed_cables(tmp_path):
     assert messages(compare(tmp_path, before, after, status=1)) == [
         "spine1:3 to leaf3:5 runs at 1xHDR, and ran at 4xHDR",
         "cn005 HCA-1 has moved from leaf2:1 to leaf4:8",
-        "the cable spine1:1 to leaf1:5 now runs from spine1:1 to leaf1:6",
-        "the cable spine2:1 to leaf1:6 now runs from spine2:1 to leaf1:5",
+        "leaf1:5 and leaf1:6 are swapped: they now lead to spine2:1 and spine1:1",
+        "the cable from spine1:1 has moved from leaf1:5 to leaf1:6",
     ]
 
 
@@ -237,7 +245,7 @@ def test_a_pod_that_is_cut_off_is_behind_all_its_spines(tmp_path):
     unplug_all(after, "spine003", "spine004", "leaf003", "leaf004", *hosts)
     assert messages(compare(tmp_path, nets.three_level(4, 3), after, status=1)) == [
         "spine003 is gone; behind it and 1 other lost switch, "
-        "2 switches and 4 hosts are out of reach",
+        "2 switches and cn[00005-00008] are unreachable",
         "spine004 is gone, with 4 cables",
     ]
 

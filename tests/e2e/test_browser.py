@@ -327,7 +327,7 @@ def test_rescans_count_changes_and_keep_them(terminal, tmp_path):
     net.swap("leaf1", 1, "leaf2", 1)
     write(path, with_lids(net))
     terminal.press("r")
-    terminal.wait("Rescanned: 4 changes; view 7")
+    terminal.wait("Rescanned: 1 change; view 7")
     net.unplug("leaf3", 3)
     write(path, with_lids(net))
     terminal.type("7r")

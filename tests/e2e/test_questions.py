@@ -324,14 +324,24 @@ def lines_of(text):
 
 
 def test_a_lost_switch_comes_first_and_stands_for_its_cables(tmp_path):
-    assert lines_of(diff(tmp_path, lose_leaf9)) == [
-        "node-removed leaf9 is gone, with 3 cables and 1 adapter",
-        "node-removed gpu5 mlx5_0 (on leaf9:1) is gone",
-    ]
+    assert lines_of(diff(tmp_path, lose_leaf9)) == ["node-removed leaf9 is gone, with links to gpu5"]
     assert diff(tmp_path, lose_leaf9, "-v").count("link-removed") == 4
     changes = json.loads(diff(tmp_path, lose_leaf9, "--json"))["changes"]
     assert changes[0]["name"] == "MF0;leaf9:MQM8700/U1" and len(changes) == 7
-    assert set(column(changes, "cause")) == {"leaf9 is gone, with 3 cables and 1 adapter"}
+    assert set(column(changes, "cause")) == {"leaf9 is gone, with links to gpu5"}
+    assert column(changes, "caused_by") == [None] + [0] * 6 and changes[0]["hosts"] == ["gpu5"]
+
+
+def test_a_replaced_adapter_is_one_change_for_people_and_four_for_scripts(tmp_path):
+    def replace(net):
+        net["gpu2.1"].guid += 0x100000
+
+    (line,) = lines_of(diff(tmp_path, replace))
+    assert line.startswith("node-replaced gpu2 mlx5_1 (on leaf4:1) was replaced: GUID")
+    changes = json.loads(diff(tmp_path, replace, "--json", "--where", "kind=node-replaced"))
+    assert column(changes["changes"], "kind") == [
+        f"{what}-{how}" for what in ("node", "link") for how in ("removed", "added")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -358,9 +368,9 @@ def test_three_cables_in_a_ring_are_moves_and_no_swap(tmp_path):
         net.swap("leaf2", 1, "leaf3", 1)
 
     assert lines_of(diff(tmp_path, rotate)) == [
-        "link-moved the cable from gpu1 mlx5_0 moved from leaf1:1 to leaf3:1",
-        "link-moved the cable from gpu1 mlx5_1 moved from leaf2:1 to leaf1:1",
-        "link-moved the cable from gpu2 mlx5_0 moved from leaf3:1 to leaf2:1",
+        "link-moved gpu1 mlx5_0 has moved from leaf1:1 to leaf3:1",
+        "link-moved gpu1 mlx5_1 has moved from leaf2:1 to leaf1:1",
+        "link-moved gpu2 mlx5_0 has moved from leaf3:1 to leaf2:1",
     ]
 
 

@@ -92,8 +92,8 @@ static void use(const Fabric *fabric, const LidPlan *plan, const Guid2lid *guid2
     strings_free(&notes);
     audit_free(&audit);
     for (int other = 0; other < 2; other++) {
-        Changes changes = fabric_diff(fabric, other ? tree : fabric);
-        changes_free(&changes);
+        FabricDiff result = fabric_diff(fabric, other ? tree : fabric);
+        fabric_diff_free(&result);
     }
 }
 

@@ -65,8 +65,8 @@ static void fuzz_hardware(const char *path, size_t count)
     fake_add_model(fake, answer_with_input, &answers);
     const Fabric *first = scan_or_fail(fake, PART_PHY), *second = scan_or_fail(fake, PART_PHY);
     use(first);
-    Changes changes = fabric_diff(first, second);
-    changes_free(&changes);
+    FabricDiff result = fabric_diff(first, second);
+    fabric_diff_free(&result);
     fabric_free(first);
     fabric_free(second);
     fake_destroy(fake);

@@ -57,8 +57,8 @@ static void use(const Fabric *fabric, const Fabric *other)
         Strings lines = parts_describe(fabric, port);
         strings_free(&lines);
     }
-    Changes changes = fabric_diff(other, fabric);
-    changes_free(&changes);
+    FabricDiff result = fabric_diff(other, fabric);
+    fabric_diff_free(&result);
 }
 
 static void fuzz_tenant_replies(const char *path, size_t count)

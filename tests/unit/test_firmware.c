@@ -17,11 +17,11 @@ static Fabric *scanned_at(uint32_t seconds, uint32_t uptime)
 
 static size_t restarts(Fabric *before, Fabric *after)
 {
-    Changes changes = fabric_diff(before, after);
+    FabricDiff result = fabric_diff(before, after);
     size_t count = 0;
-    ARRAY_EACH (const Change, change, changes.items)
+    ARRAY_EACH (const Change, change, result.diff.changes)
         count += change->kind == CHANGE_RESTART;
-    changes_free(&changes);
+    fabric_diff_free(&result);
     fabric_free(before);
     fabric_free(after);
     return count;

@@ -14,14 +14,14 @@ TEST(a_setting_that_changed_at_either_end_is_one_change)
     port_of(after, "leaf1", 1)->mtu_code = port_of(after, "cn1", 1)->mtu_code = 4;
     port_of(after, "cn3", 1)->vls_code = 1;
     port_of(after, "cn4", 1)->mtu_code = 0;
-    Changes changes = fabric_diff(before, after);
-    REQUIRE(changes.items.count == 2, "%zu changes", changes.items.count);
-    assert_string_equal(change_kind_name(changes.items.items[0].kind), "mtu-changed");
-    assert_string_equal(changes.items.items[0].detail,
+    FabricDiff result = fabric_diff(before, after);
+    REQUIRE(result.diff.changes.count == 2, "%zu changes", result.diff.changes.count);
+    assert_string_equal(change_kind_name(result.diff.changes.items[0].kind), "mtu-changed");
+    assert_string_equal(change_label(&result.diff, &result.diff.changes.items[0]).text,
                         "the MTU of leaf1:1 to cn1 went from 4096 to 2048");
-    assert_string_equal(changes.items.items[1].detail,
+    assert_string_equal(change_label(&result.diff, &result.diff.changes.items[1]).text,
                         "the number of VLs of cn3 to leaf2:1 went from 4 to 1");
-    changes_free(&changes);
+    fabric_diff_free(&result);
     fabric_free(before);
     fabric_free(after);
 }

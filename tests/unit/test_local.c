@@ -261,13 +261,13 @@ TEST(a_lost_v2_gid_is_a_warning_and_a_change)
     Fabric *after = read_fixture();
     has_v2_gid = true;
     assert_string_equal(warnings_of(after).text, "mlx5_10:1 has no RoCE v2 GID;");
-    Changes changes = {0};
-    diff_local(fabric_local(before), fabric_local(after), &changes);
-    assert_int_equal(changes.items.count, 2);
+    Diff diff = {0};
+    diff_local(fabric_local(before), fabric_local(after), &diff);
+    assert_int_equal(diff.changes.count, 2);
     assert_string_equal(
-        changes.items.items[1].detail,
+        change_label(&diff, &diff.changes.items[1]).text,
         "mlx5_10:1 GID 5 went from 0000:0000:0000:0000:0000:ffff:c000:0207 (RoCE v2) to absent");
-    changes_free(&changes);
+    diff_free(&diff);
     fabric_free(before);
     fabric_free(after);
 }

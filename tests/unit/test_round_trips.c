@@ -101,9 +101,9 @@ TEST(an_exported_topology_and_its_tables_import_as_they_were)
         REQUIRE(!imported->holes.count, "seed %u: %s", seed,
                 hole_label(imported, imported->holes.items).text);
         assert_string_equal(fabric_difference(fabric, imported, PART_ROUTES).text, "");
-        Changes changes = fabric_diff(fabric, imported);
-        assert_true(changes.complete && !changes.items.count && !notes.count);
-        changes_free(&changes);
+        FabricDiff result = fabric_diff(fabric, imported);
+        assert_true(result.diff.complete && !result.diff.changes.count && !notes.count);
+        fabric_diff_free(&result);
         fabric_free(imported);
         fabric_free(fabric);
         free(text);

@@ -8,13 +8,7 @@ const Port *port_counterpart(const Fabric *fabric, const Port *port, const Fabri
 const Node *node_counterpart(const Fabric *fabric, const Node *node, const Fabric *other);
 /* Whether the port may have something on it that is not known. `port` may be NULL. */
 bool far_end_is_unread(const Fabric *fabric, const Port *port);
-/* Whether it is cabled to something with a GUID, which a cut dump may not give. */
-bool far_end_is_known(const Fabric *fabric, const Port *port);
-/* Whether something of the topology is unread, and not even its place is known. */
-bool lost_an_unknown_part(const Fabric *fabric);
-/* By NodeId: whether `other` lacks the node only because it could not see that far. The caller
- * frees it. */
-bool *nodes_hidden_from(const Fabric *fabric, const Fabric *other);
-/* Whether `other` is known not to have the cable at this port. */
-bool cable_is_missing(const Fabric *fabric, const Port *port, const Fabric *other,
-                      const bool *hidden);
+/* Whether a switch may have this port, although the dump ends before it. `node` may be NULL. */
+bool port_is_past_the_cut(const Node *node, unsigned number);
+/* Whether a part of the topology is unread, and not even its place is known. */
+bool has_unlocated_hole(const Fabric *fabric);

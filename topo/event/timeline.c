@@ -21,8 +21,37 @@ Event event_make(const char *kind, Millis since, Millis time, uint64_t guid, con
     return event;
 }
 
+void event_add_host(Event *event, const char *name)
+{
+    Host *host = NEW(Host, 1);
+    host->name = text_printable(name);
+    ARRAY_PUSH(event->hosts, host);
+}
+
+void event_add_hosts(Event *event, const HostSet *hosts)
+{
+    ARRAY_EACH (const Host *const, host, *hosts)
+        if ((*host)->name)
+            event_add_host(event, (*host)->name);
+}
+
+Event event_copy(const Event *event)
+{
+    Event copy = *event;
+    copy.name = mem_copy_text(event->name);
+    copy.detail = mem_copy_text(event->detail);
+    copy.hosts = (HostSet){0};
+    event_add_hosts(&copy, &event->hosts);
+    return copy;
+}
+
 void event_free(const Event *event)
 {
+    ARRAY_EACH (const Host *const, host, event->hosts) {
+        free((char *)(*host)->name);
+        free((Host *)*host);
+    }
+    free(event->hosts.items);
     free(event->name);
     free(event->detail);
 }

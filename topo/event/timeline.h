@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "topo/model/hosts.h"
 
 #define SNAPSHOT_NAME_BYTES 48
 #define RECORDINGS_MAX 32 /* in one timeline */
@@ -53,13 +54,16 @@ typedef struct {
     uint64_t
         peer_guid; /* the node at the other end of a flapping link, or of a host's cable; or 0 */
 
+    HostSet hosts;       /* whose own links it is about, or that it cut off; owned */
+    bool is_consequence; /* another event of the same time stands for its cause */
+
     /* These are not in the journal. */
     const char *source;   /* the recording's directory or the log's file; borrowed */
     Millis logged;        /* when a log tells of it; 0 if none does */
     uint32_t hosts_along; /* that left or came with this switch */
-    bool follows_switch;  /* it is one of those */
-    uint32_t era;         /* how often the recorder's clock had been set back before */
-    uint16_t recording;   /* which of those given saw it, from 1; 0 if only logs tell of it */
+
+    uint32_t era;       /* how often the recorder's clock had been set back before */
+    uint16_t recording; /* which of those given saw it, from 1; 0 if only logs tell of it */
 } Event;
 
 typedef ARRAY(Event) Timeline;
@@ -86,6 +90,9 @@ void times_shift(Millis *const *times, size_t count, Millis step);
 
 Event event_make(const char *kind, Millis since, Millis time, uint64_t guid, const char *name,
                  const char *detail);
+void event_add_host(Event *event, const char *name);
+void event_add_hosts(Event *event, const HostSet *hosts);
+Event event_copy(const Event *event);
 void event_free(const Event *event);
 bool event_is(const Event *event, const char *kind);
 /* Adds to the detail of a switch that left or came. */

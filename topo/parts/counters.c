@@ -125,24 +125,37 @@ static const char *read_counters(Fabric *fabric, uint16_t tag, Codec *codec)
     return NULL;
 }
 
+uint64_t counter_growth(const Counters *before, const Counters *now, Counter counter)
+{
+    return now->value[counter] -
+           (now->value[counter] >= before->value[counter] ? before->value[counter] : 0);
+}
+
+static Label describe_errors(const Diff *diff, const Change *change)
+{
+    const Counters *before = port_counters(diff->before, change->was),
+                   *after = port_counters(diff->after, change->subject.port);
+    Join grown = {0};
+    for (Counter counter = 0; counter < ERROR_COUNTER_COUNT; counter++)
+        if (counter_is_known(before, counter) && counter_growth(before, after, counter))
+            join_add(&grown, "%s +%" PRIu64 "%s", counter_names(counter)->name,
+                     counter_growth(before, after, counter),
+                     after->value[counter] < before->value[counter] ? " since it was cleared" : "");
+    return label("%s: %s", cable_label(diff->after, change->subject.port).text,
+                 join_label(&grown).text);
+}
+
 static void diff_errors(Diff *diff, const Port *was, const Port *port)
 {
     const Counters *before = port_counters(diff->before, was),
                    *after = port_counters(diff->after, port);
-    Text grown = {0};
-    for (Counter counter = 0; before && after && counter < ERROR_COUNTER_COUNT; counter++) {
-        if (counter_is_known(before, counter) && after->value[counter] > before->value[counter]) {
-            text_separate(&grown, ", ");
-            text_add(&grown, "%s +%" PRIu64, counter_names(counter)->name,
-                     after->value[counter] - before->value[counter]);
-        }
-    }
-    if (grown.length)
-        add_change(diff, CHANGE_ERRORS, port_node(diff->after, port), port->number,
-                   value_number(counters_error_total(before)),
-                   value_number(counters_error_total(after)),
-                   label("%s: %s", cable_label(diff->after, port).text, text_of(&grown)));
-    text_free(&grown);
+    bool has_grown = false;
+    for (Counter counter = 0; before && after && counter < ERROR_COUNTER_COUNT; counter++)
+        has_grown |= counter_is_known(before, counter) && counter_growth(before, after, counter);
+    if (has_grown)
+        add_port_change(diff, CHANGE_ERRORS, port, NULL, value_number(counters_error_total(before)),
+                        value_number(counters_error_total(after)))
+            ->describe = describe_errors;
 }
 
 static void diff_counters(Diff *diff)

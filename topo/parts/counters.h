@@ -48,6 +48,8 @@ void counter_set(Counters *counters, Counter counter, uint64_t value, bool satur
 /* "SymbolErrorCounter 65,535 (saturated)". */
 Label counter_reading(const Counters *counters, Counter counter);
 uint64_t counters_error_total(const Counters *counters);
+/* A counter that fell was cleared, so all that it holds is new. */
+uint64_t counter_growth(const Counters *before, const Counters *now, Counter counter);
 
 /* A counter is reported when it is above its threshold. */
 typedef struct {

@@ -130,8 +130,7 @@ static void diff_text(Diff *diff, const Node *node, const char *what, const char
                       const char *now)
 {
     if (was && now && *was && *now && strcmp(was, now) != 0)
-        add_change(diff, CHANGE_FIRMWARE, node, -1, value_text(was), value_text(now),
-                   label("%s: %s was %s and is now %s", node->label, what, was, now));
+        add_node_change(diff, CHANGE_FIRMWARE, node, what, value_text(was), value_text(now));
 }
 
 /* Its uptime fell, or is well short of the time between the scans; clocks differ a little. */
@@ -143,6 +142,13 @@ static bool has_restarted(const Diff *diff, const Firmware *was, const Firmware 
             now->uptime_seconds < ((uint64_t)second - (uint64_t)first) / 2000);
 }
 
+static Label describe_restart(const Diff *diff, const Change *change)
+{
+    return label("%s restarted, and has been up for %s",
+                 port_node(diff->after, change->subject.port)->label,
+                 uptime_label((uint32_t)change->after.number).text);
+}
+
 static void diff_firmware(Diff *diff)
 {
     ARRAY_EACH (const Node, node, diff->after->nodes) {
@@ -151,18 +157,17 @@ static void diff_firmware(Diff *diff)
             continue;
         const Firmware *was = node_firmware(diff->before, old),
                        *now = node_firmware(diff->after, node);
-        diff_text(diff, node, "the firmware", version_label(was->version).text,
+        diff_text(diff, node, "firmware", version_label(was->version).text,
                   version_label(now->version).text);
-        diff_text(diff, node, "the PSID", was->psid, now->psid);
+        diff_text(diff, node, "PSID", was->psid, now->psid);
         diff_text(diff, node, "adaptive routing", feature_name(was->adaptive_routing),
                   feature_name(now->adaptive_routing));
         diff_text(diff, node, "virtualization", feature_name(was->virtualization),
                   feature_name(now->virtualization));
         if (has_restarted(diff, was, now))
-            add_change(diff, CHANGE_RESTART, node, -1, value_number(was->uptime_seconds),
-                       value_number(now->uptime_seconds),
-                       label("%s restarted, and has been up for %s", node->label,
-                             uptime_label(now->uptime_seconds).text));
+            add_node_change(diff, CHANGE_RESTART, node, NULL, value_number(was->uptime_seconds),
+                            value_number(now->uptime_seconds))
+                ->describe = describe_restart;
     }
 }
 

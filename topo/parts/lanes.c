@@ -150,12 +150,9 @@ static void diff_lanes(Diff *diff)
             same ? lane_map(diff->before, port_id(diff->before, same), map->in) : NULL;
         changed[out->node] += was && was->lanes != map->lanes;
     }
-    ARRAY_EACH (const Node, node, after->nodes) {
-        const uint32_t count = changed[node_id(after, node)];
-        if (count)
-            add_change(diff, CHANGE_LANES, node, -1, (Value){0}, value_number(count),
-                       label("%s: %s changed", node->label, counted(count, "SL-to-VL map").text));
-    }
+    ARRAY_EACH (const Node, node, after->nodes)
+        add_table_change(diff, CHANGE_LANES, node,
+                         (TableChanges){.changed = changed[node_id(after, node)]});
     free(changed);
 }
 

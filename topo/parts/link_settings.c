@@ -26,10 +26,8 @@ static bool diff_end(Diff *diff, const Setting *setting, const Port *port)
                    after = port->state == STATE_ACTIVE ? setting->value(port) : 0;
     if (!before || !after || before == after)
         return false;
-    add_change(diff, setting->kind, port_node(diff->after, port), port->number,
-               value_number(before), value_number(after),
-               label("the %s of %s went from %u to %u", setting->noun,
-                     cable_label(diff->after, port).text, before, after));
+    add_port_change(diff, setting->kind, port, setting->noun, value_number(before),
+                    value_number(after));
     return true;
 }
 

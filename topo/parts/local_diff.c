@@ -89,15 +89,21 @@ static bool had_trouble_reading(const LocalState *local, const char *name)
     return false;
 }
 
-static void add_local_change(Changes *changes, const Fact *fact, const char *before,
-                             const char *after)
+static Label describe_change(const Diff *diff, const Change *change)
 {
-    const Label detail = label("%s went from %s to %s", fact->subject, before ? before : "absent",
-                               after ? after : "absent");
-    ARRAY_PUSH(changes->items,
-               (Change){CHANGE_LOCAL, fact->device->guid, fact->port,
-                        mem_copy_text(fact->device->name), mem_copy_text(detail.text),
-                        value_text(before), .after = value_text(after)});
+    (void)diff;
+    return label("%s went from %s to %s", change->attribute,
+                 change->before.text ? change->before.text : "absent",
+                 change->after.text ? change->after.text : "absent");
+}
+
+static void add_local_change(Diff *diff, const Fact *fact, const char *before, const char *after)
+{
+    Change *change = add_port_change(diff, CHANGE_LOCAL, NULL, fact->subject, value_text(before),
+                                     value_text(after));
+    change->device = fact->device;
+    change->device_port = fact->port;
+    change->describe = describe_change;
 }
 
 static bool is_comparable(const LocalState *before, const LocalState *after, const Fact *fact)
@@ -106,17 +112,17 @@ static bool is_comparable(const LocalState *before, const LocalState *after, con
            !had_trouble_reading(after, fact->device->name);
 }
 
-void diff_local(const LocalState *before, const LocalState *after, Changes *changes)
+void diff_local(const LocalState *before, const LocalState *after, Diff *diff)
 {
     Facts old_facts = collect_facts(before), new_facts = collect_facts(after);
     ARRAY_EACH (const Fact, fact, old_facts.items) {
         const char *now = value_in(&new_facts, fact);
         if ((!now || strcmp(now, fact->value) != 0) && is_comparable(before, after, fact))
-            add_local_change(changes, fact, fact->value, now);
+            add_local_change(diff, fact, fact->value, now);
     }
     ARRAY_EACH (const Fact, fact, new_facts.items)
         if (!value_in(&old_facts, fact) && is_comparable(before, after, fact))
-            add_local_change(changes, fact, NULL, fact->value);
+            add_local_change(diff, fact, NULL, fact->value);
     free_facts(&old_facts);
     free_facts(&new_facts);
 }

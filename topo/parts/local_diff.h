@@ -2,6 +2,6 @@
 #pragma once
 
 #include "topo/change/changes.h"
-#include "topo/parts/local.h"
+#include "topo/model/local.h"
 
-void diff_local(const LocalState *before, const LocalState *after, Changes *changes);
+void diff_local(const LocalState *before, const LocalState *after, Diff *diff);

@@ -150,7 +150,7 @@ static void diff_if_same_host(Diff *diff)
                              : port_counterpart(before, fabric_port(before, before->origin), after);
     if (!strcmp(before->scan.host, after->scan.host) && origin &&
         port_id(after, origin) == after->origin)
-        diff_local(fabric_local(before), fabric_local(after), &diff->changes);
+        diff_local(fabric_local(before), fabric_local(after), diff);
 }
 
 const PartKind part_local = {

@@ -1,8 +1,8 @@
 /* This host's devices as a part of a fabric. */
 #pragma once
 
+#include "topo/model/local.h"
 #include "topo/model/part.h"
-#include "topo/parts/local.h"
 
 extern const PartKind part_local;
 

@@ -123,8 +123,7 @@ static Stretch take_group(Stretch *table, uint32_t lid)
 
 static void diff_table(Diff *diff, const Node *node, Stretch before, Stretch after)
 {
-    unsigned changed = 0, gone = 0, added = 0;
-    uint32_t first = NONE;
+    TableChanges entries = {.first_lid = NONE};
     while (before.count || after.count) {
         const uint32_t lid = MIN(next_lid(&before), next_lid(&after));
         const Stretch was = take_group(&before, lid), now = take_group(&after, lid);
@@ -132,17 +131,11 @@ static void diff_table(Diff *diff, const Node *node, Stretch before, Stretch aft
         for (size_t i = 0; !differs && i < now.count; i++)
             differs = was.items[i].port != now.items[i].port;
         if (differs) {
-            ++*(!now.count ? &gone : !was.count ? &added : &changed);
-            first = MIN(first, lid);
+            ++*(!now.count ? &entries.removed : !was.count ? &entries.added : &entries.changed);
+            entries.first_lid = MIN(entries.first_lid, lid);
         }
     }
-    const unsigned total = changed + gone + added;
-    if (total)
-        add_change(diff, CHANGE_MULTICAST, node, -1, (Value){0}, value_number(total),
-                   label("%s: %s changed (%s%s)%s%s", node->label,
-                         counted(total, "multicast group").text, total > 1 ? "first " : "",
-                         lid_label(first).text, added ? label(", %u new", added).text : "",
-                         gone ? label(", %u gone", gone).text : ""));
+    add_table_change(diff, CHANGE_MULTICAST, node, entries);
 }
 
 static void diff_entries(Diff *diff)

@@ -326,24 +326,29 @@ static const char *enforcement_name(const Port *port)
     return name ? name : "off";
 }
 
+static Label describe_table_change(const Diff *diff, const Change *change)
+{
+    const Port *port = change->subject.port;
+    return label(
+        "%s %s", port_label(diff->after, port).text,
+        table_changed(port_pkeys(diff->before, change->was), port_pkeys(diff->after, port), true)
+            .text);
+}
+
 static void diff_port(Diff *diff, const Port *was, const Port *port)
 {
     const PkeyTable *before = port_pkeys(diff->before, was), *after = port_pkeys(diff->after, port);
     if (!before || !after)
         return;
-    const Node *node = port_node(diff->after, port);
     const bool is_end = port_is_endpoint(diff->after, port);
     const Label changed = table_changed(before, after, is_end);
     if (*changed.text && !(mirrors_host(diff->before, was) && mirrors_host(diff->after, port)))
-        add_change(diff, CHANGE_PKEYS, node, port->number, value_text(pkeys_label(before).text),
-                   value_text(pkeys_label(after).text),
-                   label("%s %s", port_label(diff->after, port).text, changed.text));
+        add_port_change(diff, CHANGE_PKEYS, port, NULL, value_text(pkeys_label(before).text),
+                        value_text(pkeys_label(after).text))
+            ->describe = describe_table_change;
     if (!is_end && enforcement_name(was) != enforcement_name(port))
-        add_change(diff, CHANGE_PKEYS, node, port->number, value_text(enforcement_name(was)),
-                   value_text(enforcement_name(port)),
-                   label("%s: partition enforcement went from %s to %s",
-                         port_label(diff->after, port).text, enforcement_name(was),
-                         enforcement_name(port)));
+        add_port_change(diff, CHANGE_PKEYS, port, "partition enforcement",
+                        value_text(enforcement_name(was)), value_text(enforcement_name(port)));
 }
 
 static void diff_tables(Diff *diff)

@@ -83,34 +83,34 @@ static const char *read_chunk(Fabric *fabric, uint16_t tag, Codec *codec)
     return NULL;
 }
 
-static void note_change(Diff *diff, ChangeKind kind, const Port *port, Value before, Value after,
-                        Label what)
+static Label describe_module_change(const Diff *diff, const Change *change)
 {
-    add_change(diff, kind, port_node(diff->after, port), port->number, before, after,
-               label("%s: %s", cable_label(diff->after, port).text, what.text));
+    const Module *was = &port_phy(diff->before, change->was)->module,
+                 *now = &port_phy(diff->after, change->subject.port)->module;
+    const Label what = !*was->serial   ? label("%s was plugged in", module_label(now).text)
+                       : !*now->serial ? label("%s was removed", module_label(was).text)
+                                       : label("the module with serial %s was replaced by %s",
+                                               was->serial, module_label(now).text);
+    return label("%s: %s", cable_label(diff->after, change->subject.port).text, what.text);
 }
 
 static void diff_module(Diff *diff, const Port *port, const Module *was, const Module *now)
 {
     const bool both_known = (*was->serial || was->medium == MEDIUM_EMPTY) &&
                             (*now->serial || now->medium == MEDIUM_EMPTY);
-    if (!both_known || !strcmp(was->serial, now->serial))
-        return;
-    const Label what = !*was->serial   ? label("%s was plugged in", module_label(now).text)
-                       : !*now->serial ? label("%s was pulled", module_label(was).text)
-                                       : label("the module with serial %s was replaced by %s",
-                                               was->serial, module_label(now).text);
-    note_change(diff, CHANGE_MODULE, port, value_text(*was->serial ? was->serial : NULL),
-                value_text(*now->serial ? now->serial : NULL), what);
+    if (both_known && strcmp(was->serial, now->serial) != 0)
+        add_port_change(diff, CHANGE_MODULE, port, NULL,
+                        value_text(*was->serial ? was->serial : NULL),
+                        value_text(*now->serial ? now->serial : NULL))
+            ->describe = describe_module_change;
 }
 
 static void diff_fec(Diff *diff, const Port *port, const Phy *was, const Phy *now)
 {
     Fec before, after;
     if (fec_differs(was, now, &before, &after))
-        note_change(diff, CHANGE_FEC, port, value_text(fec_name(before)),
-                    value_text(fec_name(after)),
-                    label("FEC was %s and is now %s", fec_name(before), fec_name(after)));
+        add_port_change(diff, CHANGE_FEC, port, "FEC mode", value_text(fec_name(before)),
+                        value_text(fec_name(after)));
 }
 
 static void diff_ber(Diff *diff, const Port *port, const Phy *was, const Phy *now)
@@ -119,10 +119,8 @@ static void diff_ber(Diff *diff, const Port *port, const Phy *was, const Phy *no
     const Ber before = was->ber[kind], after = now->ber[kind];
     if (ber_is_known(before) && ber_value(after) >= BER_OF_NOTE &&
         ber_value(after) >= BER_GROWTH * ber_value(before))
-        note_change(diff, CHANGE_BER, port, value_text(ber_label(before).text),
-                    value_text(ber_label(after).text),
-                    label("the %s BER rose from %s to %s", ber_name(kind), ber_label(before).text,
-                          ber_label(after).text));
+        add_port_change(diff, CHANGE_BER, port, label("%s BER", ber_name(kind)).text,
+                        value_text(ber_label(before).text), value_text(ber_label(after).text));
 }
 
 static void diff_phy(Diff *diff)

@@ -4,8 +4,6 @@
 #include "topo/change/changes.h"
 #include "topo/model/labels.h"
 
-#include <inttypes.h>
-
 /* The part's own store only counts what a snapshot has brought so far. */
 typedef struct {
     uint64_t bytes;
@@ -88,7 +86,7 @@ static LidPairs pair_destinations(const Diff *diff)
                        (LidPair){(uint16_t)(was->lid + offset), (uint16_t)(port->lid + offset)});
     }
     /* Tables without a topology have only LIDs to go by. */
-    for (uint16_t lid = 1; lid <= LID_MAX && !(diff->changes.compared & PART_TOPOLOGY); lid++) {
+    for (uint16_t lid = 1; lid <= LID_MAX && !(diff->compared & PART_TOPOLOGY); lid++) {
         pairs.count = lid - 1U;
         ARRAY_PUSH(pairs, (LidPair){lid, lid});
     }
@@ -97,20 +95,18 @@ static LidPairs pair_destinations(const Diff *diff)
 
 static void diff_table(Diff *diff, const Node *was, const Node *node, const LidPairs *pairs)
 {
-    uint64_t moved = 0, lost = 0, gained = 0;
+    TableChanges entries = {0};
     ARRAY_EACH (const LidPair, pair, *pairs) {
         const int before = lft_get(&was->lft, pair->before),
                   after = lft_get(&node->lft, pair->after);
         if (before == LFT_UNREAD || after == LFT_UNREAD)
-            diff->changes.complete = false;
+            diff->complete = false;
         else if (before != after)
-            ++*(after == LFT_NO_ROUTE ? &lost : before == LFT_NO_ROUTE ? &gained : &moved);
+            ++*(after == LFT_NO_ROUTE    ? &entries.removed
+                : before == LFT_NO_ROUTE ? &entries.added
+                                         : &entries.changed);
     }
-    if (moved + lost + gained)
-        add_change(diff, CHANGE_ROUTES, node, -1, (Value){0}, value_number(moved + lost + gained),
-                   label("%s: %s rerouted%s%s", node->label, counted(moved, "destination").text,
-                         lost ? label(", %" PRIu64 " no longer routed", lost).text : "",
-                         gained ? label(", %" PRIu64 " newly routed", gained).text : ""));
+    add_table_change(diff, CHANGE_ROUTES, node, entries);
 }
 
 static void diff_routes(Diff *diff)

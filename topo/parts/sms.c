@@ -95,17 +95,29 @@ static Label sm_role(const Sm *sm)
               : label("not running");
 }
 
-static void diff_sm(Diff *diff, const Fabric *fabric, const Port *port, const Sm *was,
-                    const Sm *now)
+static Label describe_sm_change(const Diff *diff, const Change *change)
+{
+    const Port *port = change->subject.port;
+    const Port *now = change->subject.fabric == diff->after
+                          ? port
+                          : port_counterpart(diff->before, port, diff->after);
+    return label("the subnet manager on %s was %s and is now %s",
+                 port_label(change->subject.fabric, port).text,
+                 sm_role(sm_on(diff->before, change->was)).text,
+                 sm_role(sm_on(diff->after, now)).text);
+}
+
+static void diff_sm(Diff *diff, PortRef subject, const Sm *was, const Sm *now)
 {
     if ((was && was->state == SM_UNKNOWN) || (now && now->state == SM_UNKNOWN) ||
-        !strcmp(sm_role(was).text, sm_role(now).text))
+        (was && now && was->state == now->state && was->priority == now->priority))
         return;
-    add_change(diff, CHANGE_SM, port_node(fabric, port), port->number,
-               value_text(was ? sm_state_name(was->state) : NULL),
-               value_text(now ? sm_state_name(now->state) : NULL),
-               label("the subnet manager on %s was %s and is now %s", port_label(fabric, port).text,
-                     sm_role(was).text, sm_role(now).text));
+    Change *change = add_port_change(diff, CHANGE_SM, NULL, NULL,
+                                     value_text(was ? sm_state_name(was->state) : NULL),
+                                     value_text(now ? sm_state_name(now->state) : NULL));
+    change->subject = subject;
+    change->was = was ? subject.port : NULL;
+    change->describe = describe_sm_change;
 }
 
 /* Whether `fabric` is known to have no SM on this counterpart of an SM's port. */
@@ -122,12 +134,12 @@ static void diff_sms(Diff *diff)
         const Port *same = port_counterpart(diff->before, port, diff->after);
         const Sm *now = sm_on(diff->after, same);
         if (now || surely_no_sm(diff->after, same))
-            diff_sm(diff, diff->before, port, sm, now);
+            diff_sm(diff, (PortRef){diff->before, port}, sm, now);
     }
     ARRAY_EACH (const Sm, sm, *fabric_sms(diff->after)) {
         const Port *port = fabric_port(diff->after, sm->port);
         if (surely_no_sm(diff->before, port_counterpart(diff->after, port, diff->before)))
-            diff_sm(diff, diff->after, port, NULL, sm);
+            diff_sm(diff, (PortRef){diff->after, port}, NULL, sm);
     }
 }
 

@@ -7,35 +7,6 @@
 
 #include <string.h>
 
-/* Lists the nodes and cables that only one side has. */
-static void diff_membership(Diff *diff, bool added)
-{
-    const Fabric *fabric = added ? diff->after : diff->before,
-                 *other = added ? diff->before : diff->after;
-    const char *verb = added ? "is new" : "is gone";
-    const Value nothing = {0};
-    bool *hidden = nodes_hidden_from(fabric, other);
-    ARRAY_EACH (const Node, node, fabric->nodes) {
-        if (hidden[node_id(fabric, node)] || node_counterpart(fabric, node, other))
-            continue;
-        const Value name = value_text(node->name);
-        add_change(diff, added ? CHANGE_NODE_ADDED : CHANGE_NODE_REMOVED, node, -1,
-                   added ? nothing : name, added ? name : nothing,
-                   label("%s %s", place_label(fabric, node_main_port(fabric, node)).text, verb));
-    }
-    ARRAY_EACH (const PortId, id, fabric->links) {
-        const Port *port = fabric_port(fabric, *id);
-        if (!cable_is_missing(fabric, port, other, hidden))
-            continue;
-        const Value peer =
-            value_text(port_whole_label(fabric, fabric_port(fabric, port->peer)).text);
-        add_change(diff, added ? CHANGE_LINK_ADDED : CHANGE_LINK_REMOVED, port_node(fabric, port),
-                   port->number, added ? nothing : peer, added ? peer : nothing,
-                   label("the cable %s %s", cable_label(fabric, port).text, verb));
-    }
-    free(hidden);
-}
-
 /* Dumps turn unprintable bytes into spaces, and some lose spaces at the ends. */
 static Label comparable_description(const Node *node)
 {
@@ -46,6 +17,12 @@ static Label comparable_description(const Node *node)
     return label("%s", trim(plain.text));
 }
 
+static Label describe_renaming(const Diff *diff, const Change *change)
+{
+    (void)diff;
+    return label("'%s' is now called '%s'", change->before.text, change->after.text);
+}
+
 static void diff_description(Diff *diff, const Node *was, const Node *node)
 {
     if (!was->has_description || !node->has_description ||
@@ -54,8 +31,8 @@ static void diff_description(Diff *diff, const Node *was, const Node *node)
         return;
     const Value before = {.text = text_printable(was->description)},
                 after = {.text = text_printable(node->description)};
-    add_change(diff, CHANGE_NODE_RENAMED, node, -1, before, after,
-               label("'%s' is now called '%s'", before.text, after.text));
+    add_node_change(diff, CHANGE_NODE_RENAMED, node, NULL, before, after)->describe =
+        describe_renaming;
 }
 
 static void diff_rate(Diff *diff, const Port *was, const Port *port)
@@ -64,14 +41,12 @@ static void diff_rate(Diff *diff, const Port *was, const Port *port)
     const bool has_same_codes = (after.raw_width || after.raw_speed) && rate_equal(before, after);
     if (was->peer != NONE && !rate_conflicts(before, after) && !has_same_codes &&
         !(rate_is_known(before) && rate_is_known(after))) {
-        diff->changes.links_without_rate++;
-        diff->changes.complete = false;
+        diff->links_without_rate++;
+        diff->complete = false;
     }
     if (was->peer != NONE && rate_conflicts(before, after))
-        add_change(diff, CHANGE_LINK_RATE, port_node(diff->after, port), port->number,
-                   value_text(rate_label(before).text), value_text(rate_label(after).text),
-                   label("%s went from %s to %s", cable_label(diff->after, port).text,
-                         rate_label(before).text, rate_label(after).text));
+        add_port_change(diff, CHANGE_LINK_RATE, port, NULL, value_text(rate_label(before).text),
+                        value_text(rate_label(after).text));
 }
 
 /* A port without a link flickers between Polling and Training; only Disabled is news. */
@@ -86,39 +61,29 @@ static void diff_state(Diff *diff, const Port *was, const Port *port)
     const bool cable_came_or_went = (was->link == LINK_CABLED && port->link == LINK_NONE) ||
                                     (was->link == LINK_NONE && port->link == LINK_CABLED);
     if (before && after && strcmp(before, after) != 0 && !cable_came_or_went)
-        add_change(
-            diff, CHANGE_PORT_STATE, port_node(diff->after, port), port->number, value_text(before),
-            value_text(after),
-            label("%s went from %s to %s", place_label(diff->after, port).text, before, after));
+        add_port_change(diff, CHANGE_PORT_STATE, port, NULL, value_text(before), value_text(after));
 }
 
 static Value lid_value(const Port *port)
 {
-    return port_lid_count(port) ? value_number(port->lid) : (Value){0};
-}
-
-static Label lids_or_none(const Port *port)
-{
-    return port_lid_count(port) ? port_lids_label(port) : label("none");
+    return port_lid_count(port)
+               ? (Value){mem_copy_text(port_lids_label(port).text), true, port->lid}
+               : (Value){0};
 }
 
 static void diff_lid(Diff *diff, const Port *was, const Port *port)
 {
     const bool lmc_changed = was->has_lmc && port->has_lmc && was->lmc != port->lmc;
     if (was->has_lid && port->has_lid &&
-        (lmc_changed || lid_value(was).number != lid_value(port).number))
-        add_change(diff, CHANGE_LID, port_node(diff->after, port), port->number, lid_value(was),
-                   lid_value(port),
-                   label("the LID of %s went from %s to %s", place_label(diff->after, port).text,
-                         lids_or_none(was).text, lids_or_none(port).text));
+        (lmc_changed || (was->lid != port->lid && (port_lid_count(was) || port_lid_count(port)))))
+        add_port_change(diff, CHANGE_LID, port, "LID", lid_value(was), lid_value(port));
 }
 
 static void diff_topology(Diff *diff)
 {
     diff_link_settings(diff);
     const Fabric *after = diff->after;
-    diff_membership(diff, false);
-    diff_membership(diff, true);
+
     ARRAY_EACH (const Node, node, after->nodes) {
         const Node *was = node_counterpart(after, node, diff->before);
         if (was)

@@ -86,28 +86,32 @@ void hostlist_add(Text *text, Strings *names)
         start = add_group(text, names, start);
 }
 
+size_t hostlist_add_hosts(Text *text, const HostSet *hosts, size_t count)
+{
+    Strings names = {0}; /* borrowed */
+    for (size_t i = 0; i < count && hosts->items[i]->name; i++)
+        ARRAY_PUSH(names, (char *)hosts->items[i]->name);
+    hostlist_add(text, &names);
+    free(names.items);
+    return names.count;
+}
+
 Label hosts_label(const HostSet *hosts)
 {
-    Strings names = {0};
     Text list = {0};
-    ARRAY_EACH (const Host *const, host, *hosts)
-        if ((*host)->name)
-            ARRAY_PUSH(names, mem_copy_text((*host)->name));
-    const size_t named = names.count;
-    for (hostlist_add(&list, &names); list.length > SENTENCE_LIST_BYTES && names.count > 1;
-         hostlist_add(&list, &names)) {
-        for (const size_t kept = names.count * 3 / 4; names.count > kept;)
-            free(names.items[--names.count]);
+    const size_t named = hostlist_add_hosts(&list, hosts, hosts->count);
+    size_t listed = named;
+    while (list.length > SENTENCE_LIST_BYTES && listed > 1) {
         text_free(&list);
+        listed = hostlist_add_hosts(&list, hosts, listed * 3 / 4);
     }
     Join parts = {.last_separator = " and "};
     if (named)
         join_add(&parts, "%s", text_of(&list));
-    if (names.count < named)
-        join_add(&parts, "%s", counted(named - names.count, "more host").text);
+    if (listed < named)
+        join_add(&parts, "%s", counted(named - listed, "more host").text);
     if (named < hosts->count)
         join_add(&parts, "%s", counted(hosts->count - named, "unnamed adapter").text);
     text_free(&list);
-    strings_free(&names);
     return join_label(&parts);
 }

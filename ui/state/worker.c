@@ -1,6 +1,6 @@
 #include "ui/state/worker.h"
 
-#include "analysis/compare/comparison.h"
+#include "analysis/compare/diff.h"
 #include "io/journal/recording.h"
 #include "io/load/load.h"
 #include "io/snapshot/snapshot.h"
@@ -20,22 +20,22 @@ static const Fabric *load(Job *job)
 
 static void list_changes(Job *job, const Fabric *before, const Fabric *after)
 {
-    Comparison comparison = comparison_make(before, after);
-    ChangeLines lines = comparison_lines(&comparison, NULL, false);
+    FabricDiff result = fabric_diff(before, after);
     const Millis time = after->scan.finished;
     /* Backwards, because the view shows the newest first. */
-    for (size_t i = lines.count; i--;) {
-        const ChangeLine *line = &lines.items[i];
-        ARRAY_PUSH(job->events, event_make(line->kind, before->scan.finished, time,
-                                           line->change->guid, line->change->name, line->text));
-        ARRAY_LAST(job->events).count = line->count;
-        job->is_unsettled |= before != job->old && line->change->kind != CHANGE_ERRORS;
+    for (size_t i = result.diff.changes.count; i--;) {
+        const Change *change = &result.diff.changes.items[i];
+        if (change_caused_by(&result, change) != NONE)
+            continue;
+        ARRAY_PUSH(job->events, change_event(&result, change));
+        if (change_cause_kind(&result, change))
+            TEXT_COPY(ARRAY_LAST(job->events).kind, change_cause_kind(&result, change));
+        job->is_unsettled |= before != job->old && change->kind != CHANGE_ERRORS;
     }
-    if (!comparison.changes.complete)
+    if (!result.diff.complete)
         ARRAY_PUSH(job->events, event_make(EVENT_INCOMPLETE, time, time, 0, "",
                                            "what either side could not read was not compared"));
-    ARRAY_FREE(lines);
-    comparison_free(&comparison);
+    fabric_diff_free(&result);
 }
 
 /* A link that went down counts that, and a node that is gone does not answer. */

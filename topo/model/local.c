@@ -1,4 +1,4 @@
-#include "topo/parts/local.h"
+#include "topo/model/local.h"
 
 #include <arpa/inet.h>
 #include <string.h>
