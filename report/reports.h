@@ -1,7 +1,7 @@
 /* The report of each action, in all three formats. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 #include "analysis/compare/diff.h"
 #include "analysis/table/columns.h"
 #include "report/output/output.h"

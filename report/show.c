@@ -1,10 +1,10 @@
 #include "report/show.h"
 
 #include "analysis/audit/node_details.h"
+#include "analysis/list/lists.h"
 #include "analysis/table/counter_columns.h"
 #include "analysis/table/internal.h"
 #include "report/document/audit_tables.h"
-#include "report/list/lists.h"
 #include "report/output/json_values.h"
 #include "topo/model/labels.h"
 #include "topo/model/names.h"

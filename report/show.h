@@ -1,7 +1,7 @@
 /* The report of --show: one page about a node, a host or a port. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 #include "report/output/output.h"
 #include "topo/select/subject.h"
 

@@ -1,7 +1,7 @@
 /* All that a fabric and its audit hold about one subject. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 #include "topo/select/subject.h"
 
 /* A line of what some part knows. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/cabling/jobs.h"
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 #include "analysis/table/table.h"
 
 typedef struct {

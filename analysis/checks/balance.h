@@ -1,7 +1,7 @@
 /* The routes area's comparison of the loads on equal cables. */
 #pragma once
 
-#include "analysis/checks/findings.h"
+#include "analysis/findings/finding.h"
 
 extern const Rule rule_route_imbalance;
 

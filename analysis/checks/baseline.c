@@ -1,6 +1,6 @@
 /* The `baseline` area: what the fabric has lost since it was at its best. It runs after the areas
  * whose findings it can explain. */
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 #include "analysis/checks/degraded_links.h"
 #include "analysis/checks/links.h"

@@ -1,6 +1,6 @@
 /* The `cabling` area: the audit against a cabling plan. */
 #include "analysis/cabling/wording.h"
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 #include "topo/model/labels.h"
 
 static const Rule rule_missing = {

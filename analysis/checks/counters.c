@@ -1,5 +1,5 @@
 /* The `counters` area. */
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 #include "topo/change/counterpart.h"
 #include "topo/model/labels.h"

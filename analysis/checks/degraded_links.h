@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/checks/findings.h"
+#include "analysis/findings/finding.h"
 
 extern const Rule rule_link_degraded;
 

@@ -1,6 +1,6 @@
 /* The `firmware` area. Only boards with one PSID take the same firmware, so only those are
  * compared. */
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 #include "topo/model/labels.h"
 #include "topo/parts/firmware.h"

@@ -1,5 +1,5 @@
 /* OpenSM's guid2lid cache against the plan and the fabric: what would the next SM do with it? */
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 #include "topo/model/labels.h"
 

@@ -1,5 +1,5 @@
 /* The audit against a LID plan. */
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 #include "topo/model/labels.h"
 #include "topo/model/names.h"

@@ -1,5 +1,5 @@
 /* The `lids` area: what must hold for LIDs whatever the plan. */
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 #include "topo/model/labels.h"
 

@@ -1,5 +1,5 @@
 /* The `links` area. A cable gets one finding, for the worst that is wrong with it. */
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 #include "analysis/checks/degraded_links.h"
 #include "analysis/checks/links.h"

@@ -1,5 +1,5 @@
 /* Warnings about this host's RoCE ports. */
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 #include "topo/parts/local_part.h"
 
 #define ALL_PRIORITIES ((1 << PRIORITY_COUNT) - 1)

@@ -1,5 +1,5 @@
 /* The `multicast` area: puts the faults of the groups' trees into words. */
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 #include "topo/model/labels.h"
 #include "topo/route/trees.h"

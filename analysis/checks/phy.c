@@ -1,5 +1,5 @@
 /* The `phy` area. */
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"

@@ -1,8 +1,8 @@
 /* The `routes` area: puts the verifier's breaks into words. */
 #include "analysis/checks/routes.h"
 
-#include "analysis/checks/area.h"
 #include "analysis/checks/balance.h"
+#include "analysis/findings/area.h"
 #include "topo/model/labels.h"
 #include "topo/route/lane_loops.h"
 

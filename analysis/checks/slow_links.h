@@ -1,7 +1,7 @@
 /* The links area's comparison of each cable with its like. */
 #pragma once
 
-#include "analysis/checks/findings.h"
+#include "analysis/findings/finding.h"
 
 extern const Rule rule_link_slower_than_peers;
 

@@ -1,5 +1,5 @@
 /* The `sm` area. */
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"

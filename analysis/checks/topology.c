@@ -1,7 +1,7 @@
 /* The `topology` area: what breaks the fabric's own pattern. It needs no plan. */
 #include "analysis/checks/topology.h"
 
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"

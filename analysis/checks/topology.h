@@ -1,6 +1,6 @@
 /* What other areas need of the `topology` area. */
 #pragma once
 
-#include "analysis/checks/findings.h"
+#include "analysis/findings/finding.h"
 
 extern const Rule rule_adapter_missing;

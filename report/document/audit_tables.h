@@ -1,7 +1,7 @@
 /* The tables of an audit. Each borrows what it is given. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 #include "analysis/table/table.h"
 
 /* The findings from `first` up to `end`. */

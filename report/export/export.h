@@ -1,7 +1,7 @@
 /* Files for other tools. An exporter that refuses has written nothing. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 
 #include <stdio.h>
 

@@ -3,8 +3,8 @@
 
 #include "analysis/cabling/wording.h"
 #include "analysis/cabling/work_list.h"
-#include "analysis/checks/omissions.h"
 #include "report/document/audit_tables.h"
+#include "report/document/document.h"
 #include "report/html/markup.h"
 #include "report/html/nodes.h"
 #include "report/html/picture.h"

@@ -1,7 +1,7 @@
 /* What the page's script knows of each node: for the search, and for the panel of a switch. */
 #pragma once
 
-#include "analysis/checks/findings.h"
+#include "analysis/findings/finding.h"
 
 #include <stdio.h>
 

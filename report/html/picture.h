@@ -1,7 +1,7 @@
 /* The fabric as SVG, with its faults marked. */
 #pragma once
 
-#include "analysis/checks/findings.h"
+#include "analysis/findings/finding.h"
 #include "topo/shape/shape.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "report/html/tables.h"
 
+#include "analysis/list/lists.h"
 #include "report/document/audit_tables.h"
 #include "report/html/markup.h"
-#include "report/list/lists.h"
 #include "topo/model/chassis.h"
 #include "topo/model/names.h"
 

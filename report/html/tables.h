@@ -1,7 +1,7 @@
 /* The page's tables. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 #include "topo/shape/shape.h"
 
 #include <stdio.h>

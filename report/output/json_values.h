@@ -1,7 +1,7 @@
 /* Values that several reports have. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 
 #include <jansson.h>
 

@@ -1,9 +1,9 @@
 /* --list: prints tables. */
 #include "src/cli/action.h"
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
+#include "analysis/list/lists.h"
 #include "analysis/table/internal.h"
-#include "report/list/lists.h"
 #include "src/actions/selecting.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A row of the command line. The same row drives the parser, --help and completion. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 #include "analysis/table/query.h"
 #include "mad/engine/engine.h"
 #include "report/output/output.h"

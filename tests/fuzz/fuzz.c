@@ -2,6 +2,7 @@
  * is then put through the code that would use it, since a parser's worst bug is a bad model. */
 #include "fuzz.h"
 
+#include "analysis/list/lists.h"
 #include "io/journal/recording.h"
 #include "io/load/load.h"
 #include "io/load/site_files.h"
@@ -9,7 +10,6 @@
 #include "io/plan/lid_plan_file.h"
 #include "io/snapshot/snapshot.h"
 #include "report/export/exporters.h"
-#include "report/list/lists.h"
 #include "report/output/formats.h"
 #include "report/reports.h"
 #include "topo/parts/counters.h"

@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "analysis/compare/diff.h"
+#include "analysis/list/lists.h"
 #include "report/export/hardware_metrics.h"
-#include "report/list/lists.h"
 #include "topo/parts/registry.h"
 
 #define INPUT_MAX 4096

@@ -1,7 +1,7 @@
 /* cmocka, and what the unit tests share. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 #include "fake.h"
 
 #include <setjmp.h>

@@ -2,8 +2,8 @@
  * the page keeps the user's place, filter and order from one scan to the next. */
 #pragma once
 
+#include "analysis/list/list.h"
 #include "analysis/table/query.h"
-#include "report/list/list.h"
 #include "ui/screen/prompt.h"
 #include "ui/state/ui_state.h"
 

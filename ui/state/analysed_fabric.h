@@ -2,7 +2,7 @@
  * costs no more than the rows on the screen; after that nobody changes it. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 #include "ui/state/abbreviations.h"
 #include "ui/state/statistics.h"
 

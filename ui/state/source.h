@@ -1,7 +1,7 @@
 /* What the browser is given. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 #include "topo/model/names.h"
 
 #include <stdatomic.h>

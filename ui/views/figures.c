@@ -1,6 +1,6 @@
 #include "ui/views/figures.h"
 
-#include "report/list/lists.h"
+#include "analysis/list/lists.h"
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"
 #include "ui/page/cells.h"

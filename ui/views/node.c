@@ -1,8 +1,8 @@
 /* One node: what it is, a switch's front panel, and its ports. */
 #include "ui/views/pages.h"
 
+#include "analysis/list/lists.h"
 #include "analysis/table/counter_columns.h"
-#include "report/list/lists.h"
 #include "topo/model/labels.h"
 #include "topo/parts/counters.h"
 #include "ui/page/card.h"

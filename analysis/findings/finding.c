@@ -1,4 +1,4 @@
-#include "analysis/checks/findings.h"
+#include "analysis/findings/finding.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The list of firmware: a row for each node that has its own, whether or not it told it. */
-#include "report/list/list.h"
+#include "analysis/list/list.h"
 
 #include "topo/model/labels.h"
 #include "topo/model/names.h"

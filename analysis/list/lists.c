@@ -1,4 +1,4 @@
-#include "report/list/lists.h"
+#include "analysis/list/lists.h"
 
 #define LIST_ROW(name) &list_##name,
 

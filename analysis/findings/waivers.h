@@ -1,7 +1,7 @@
 /* --ignore: findings that the user knows about. */
 #pragma once
 
-#include "analysis/checks/findings.h"
+#include "analysis/findings/finding.h"
 #include "topo/select/selector.h"
 
 typedef struct {

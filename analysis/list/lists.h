@@ -1,7 +1,7 @@
 /* Every list. */
 #pragma once
 
-#include "report/list/list.h"
+#include "analysis/list/list.h"
 
 /* A file in lists/ defines each `list_NAME`. */
 // clang-format off

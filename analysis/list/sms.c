@@ -1,5 +1,5 @@
 /* The list of subnet managers, the master first. Its `ids` index fabric_sms. */
-#include "report/list/list.h"
+#include "analysis/list/list.h"
 
 #include "topo/parts/sms.h"
 

@@ -1,10 +1,10 @@
 /* The report of --check and --check-lid-plan: the verdict, then the causes, worst first. */
 #include "report/reports.h"
 
-#include "analysis/checks/omissions.h"
+#include "analysis/list/lists.h"
 #include "report/cabling.h"
 #include "report/document/audit_tables.h"
-#include "report/list/lists.h"
+#include "report/document/document.h"
 #include "report/output/json_values.h"
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"

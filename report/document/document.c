@@ -1,4 +1,4 @@
-#include "analysis/checks/omissions.h"
+#include "report/document/document.h"
 
 #include "topo/model/labels.h"
 

@@ -1,5 +1,5 @@
 /* The lists of nodes, ports, links and LIDs. */
-#include "report/list/list.h"
+#include "analysis/list/list.h"
 
 #include "topo/model/labels.h"
 #include "topo/model/names.h"

@@ -1,5 +1,5 @@
 /* The list of one row that says where and when the fabric was read. */
-#include "report/list/list.h"
+#include "analysis/list/list.h"
 
 static bool open_scan(Row *row)
 {

@@ -1,7 +1,7 @@
 /* Runs the chosen areas of checks on a fabric. */
 #pragma once
 
-#include "analysis/checks/area.h"
+#include "analysis/findings/area.h"
 
 /* Every area, in the order in which they run and are named. Each file defines its `area_NAME`. */
 // clang-format off

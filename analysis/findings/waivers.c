@@ -1,4 +1,4 @@
-#include "analysis/checks/waivers.h"
+#include "analysis/findings/waivers.h"
 
 #include "analysis/cabling/faults.h"
 #include "topo/model/labels.h"

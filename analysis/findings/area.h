@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/cabling/faults.h"
-#include "analysis/checks/waivers.h"
+#include "analysis/findings/waivers.h"
 #include "topo/parts/counters.h"
 #include "topo/plan/guid2lid.h"
 #include "topo/plan/lid_plan.h"

@@ -1,6 +1,6 @@
 /* The list of counters. People get the errors that are not zero in one column; programs get a
  * column for each. */
-#include "report/list/list.h"
+#include "analysis/list/list.h"
 
 #include "analysis/table/counter_columns.h"
 #include "topo/parts/counters.h"

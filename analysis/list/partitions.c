@@ -1,5 +1,5 @@
 /* The list of partitions: a row for each member. */
-#include "report/list/list.h"
+#include "analysis/list/list.h"
 
 #include "topo/parts/partitions.h"
 

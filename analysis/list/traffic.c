@@ -1,5 +1,5 @@
 /* The list of what each linked port carried between two samples of its counters. */
-#include "report/list/list.h"
+#include "analysis/list/list.h"
 
 #include "analysis/table/counter_columns.h"
 

@@ -1,5 +1,5 @@
 /* The lists of unicast and multicast table entries. */
-#include "report/list/list.h"
+#include "analysis/list/list.h"
 
 #include "topo/model/names.h"
 #include "topo/parts/multicast.h"

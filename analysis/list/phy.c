@@ -1,6 +1,6 @@
 /* The list of the physical layer: a row for each port with a link or a module. The worst link comes
  * first, and its two ends stand together. */
-#include "report/list/list.h"
+#include "analysis/list/list.h"
 
 #include "topo/parts/phy.h"
 

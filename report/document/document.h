@@ -1,7 +1,7 @@
 /* What an audit left out, in the same words for every report. */
 #pragma once
 
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 
 /* Whole sentences: first why it is incomplete, apart from holes, then what it skipped without
  * harm. The caller frees them. */

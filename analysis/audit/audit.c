@@ -1,4 +1,4 @@
-#include "analysis/checks/audit.h"
+#include "analysis/audit/audit.h"
 
 #include <string.h>
 
