@@ -1,61 +1,70 @@
 /* The report of --check and --check-lid-plan: the verdict, then the causes, worst first. */
 #include "report/reports.h"
 
-#include "analysis/list/lists.h"
-#include "report/cabling.h"
 #include "report/document/audit_tables.h"
 #include "report/document/document.h"
 #include "report/output/json_values.h"
 #include "topo/model/labels.h"
-#include "topo/parts/sms.h"
-#include "topo/route/static_routes.h"
 
 #define FINDING_LINES 12 /* shared among the rules, so that the report fits a screen */
 #define HOLES_SHOWN 3
 
-static size_t end_of_group(const Findings *findings, size_t first, size_t limit)
+static size_t end_of_group(const Findings *findings, const Indices *shown, size_t first)
 {
+    const Finding *head = &findings->items[shown->items[first]];
     size_t end = first;
-    while (end < limit && findings->items[end].rule == findings->items[first].rule &&
-           findings->items[end].severity == findings->items[first].severity)
+    while (end < shown->count && findings->items[shown->items[end]].rule == head->rule &&
+           findings->items[shown->items[end]].severity == head->severity)
         end++;
     return end;
 }
 
-static void write_group(Output *output, const Finding *group, size_t count, size_t most)
+static void write_group(Output *output, const Document *document, const uint32_t *group,
+                        size_t count, size_t most)
 {
+    const Finding *all = document->audit.findings.items, *head = &all[*group];
     const size_t shown = count - 1 <= most ? count : most; /* "and 1 more" would save nothing */
-    output_print(output, "%s: %s%s\n", severity_name(group->severity), group->rule->name,
+    output_print(output, "%s: %s%s\n", severity_name(head->severity), head->rule->name,
                  count > 1 ? label(" (%zu)", count).text : "");
-    for (size_t i = 0; i < shown; i++)
-        output_print(output, "  %s\n", group[i].message);
-    if (shown < count)
-        output_print(output, "  and %s more; --verbose lists them\n",
-                     grouped_digits(count - shown).text);
-    for (size_t i = 0; i < shown && group->severity != SEVERITY_INFO; i++) {
+    for (size_t i = 0; i < shown; i++) {
+        output_print(output, "  %s\n", all[group[i]].message);
+        if (document->effects[group[i]])
+            output_print(output, "    %s\n", document->effects[group[i]]);
+    }
+    output_omitted(output, "  ", count - shown);
+    for (size_t i = 0; i < shown && head->severity != SEVERITY_INFO; i++) {
         size_t first_use = 0;
-        while (group[first_use].remedy != group[i].remedy)
+        while (all[group[first_use]].remedy != all[group[i]].remedy)
             first_use++;
         if (first_use == i)
-            output_print(output, "  -> %s\n", group[i].remedy);
+            output_print(output, "  -> %s\n", all[group[i]].remedy);
     }
 }
 
-static void write_findings(Output *output, const Findings *findings, size_t count)
+static void write_findings(Output *output, const Document *document)
 {
+    const Findings *findings = &document->audit.findings;
+    Indices shown = {0};
     size_t groups = 0;
-    for (size_t first = 0; first < count; first = end_of_group(findings, first, count))
+    for (uint32_t index = 0; index < document->unwaived; index++)
+        if (output->verbose || findings->items[index].caused_by == NONE)
+            ARRAY_PUSH(shown, index);
+    for (size_t first = 0; first < shown.count; first = end_of_group(findings, &shown, first))
         groups++;
-    for (size_t first = 0, end; first < count; first = end) {
-        end = end_of_group(findings, first, count);
-        /* An audit is a list of work to do, so it shows every violation. */
+    if (groups)
+        output_section(output);
+    for (size_t first = 0, end; first < shown.count; first = end) {
         const bool in_full =
-            output->verbose || area_kind(rule_area(findings->items[first].rule))->shows_all;
-        if (!first)
-            output_section(output);
-        write_group(output, findings->items + first, end - first,
+            output->verbose ||
+            area_kind(rule_area(findings->items[shown.items[first]].rule))->shows_all;
+        end = end_of_group(findings, &shown, first);
+        write_group(output, document, shown.items + first, end - first,
                     in_full ? SIZE_MAX : MAX(FINDING_LINES / (groups + 1), 1));
     }
+    for (size_t i = document->unwaived; output->verbose && i < findings->count; i++)
+        output_print(output, "waived: %s: %s\n", findings->items[i].rule->name,
+                     findings->items[i].message);
+    ARRAY_FREE(shown);
 }
 
 static bool passes(const Hole *hole, HoleFilter filter)
@@ -80,161 +89,130 @@ void report_holes(Output *output, const Fabric *fabric, HoleFilter filter, const
     ARRAY_EACH (const Hole, hole, fabric->holes)
         if (passes(hole, filter) && (++count <= HOLES_SHOWN || output->verbose))
             output_print(output, "%s%s\n", prefix, hole_label(fabric, hole).text);
-    if (count > HOLES_SHOWN && !output->verbose)
-        output_print(output, "%sand %s more; --verbose lists them\n", prefix,
-                     grouped_digits(count - HOLES_SHOWN).text);
+    output_omitted(output, prefix, count - output_limit(output, count, HOLES_SHOWN));
 }
 
 /* Whether the findings above have named every silent node. */
-static bool findings_tell_of_silence(const Audit *audit)
+static bool findings_name_silent_nodes(const Audit *audit)
 {
     bool any = false, all = true;
     ARRAY_EACH (const Finding, finding, audit->findings) {
-        const bool is_silence = finding->rule->tells_of_silence;
+        const bool is_silence = finding->rule->symptom == SYMPTOM_SILENT;
         any |= is_silence;
         all &= !is_silence || !finding->waived;
     }
     return any && all;
 }
 
-static void write_route_figures(Output *output, const Fabric *fabric, const RouteReport *routes)
+static void write_fact(Output *output, const AreaFact *fact)
 {
-    output_print(output, "Routes: %s of %s arrive",
-                 grouped_digits(routes->pairs - routes->pairs_broken - routes->pairs_unknown).text,
-                 counted(routes->pairs, "host pair").text);
-    if (routes->pairs_unknown)
-        output_print(output, ", %s unknown", grouped_digits(routes->pairs_unknown).text);
-    const char *separator = "; by hops ";
-    for (size_t cables = 0; cables < HOPS_COUNTED; cables++) {
-        if (routes->pairs_by_cables[cables]) {
-            output_print(output, "%s%zu: %s", separator, cables,
-                         grouped_digits(routes->pairs_by_cables[cables]).text);
-            separator = ", ";
-        }
-    }
-    output_print(output, ".\n");
-    if (routes->pairs)
-        output_print(output, "  %s\n", static_routes_note(fabric).text);
-    if (routes->hosts_without_lid)
-        output_print(output,
-                     "  Not counted, for lack of a LID of their own: %s. See --check=lids.\n",
-                     counted(routes->hosts_without_lid, "host port").text);
-    if (routes->gaps)
-        output_print(output,
-                     "  %s between switches left unrouted, as ftree and updn do by design.\n",
-                     counted(routes->gaps, "LID").text);
+    for (size_t i = 0; i < fact->lines.count; i++)
+        output_print(output, "%s%s %s\n", i ? "" : fact->title, i ? " " : ":",
+                     fact->lines.items[i]);
+    if (fact->table.row_count && fact->caption)
+        output_table(output, &fact->table);
+    else if (fact->table.row_count)
+        output_inset_table(output, &fact->table, "");
 }
 
-static void write_details(Output *output, const Fabric *fabric, const Audit *audit)
+static void write_details(Output *output, const Document *document)
 {
+    const Audit *audit = &document->audit;
     const HoleFilter holes = {areas_needs(audit->checked),
-                              .silence_is_shown = findings_tell_of_silence(audit)};
-    const bool has_sms = (audit->checked >> AREA_SM & 1) && fabric_sms(fabric)->count,
-               has_routes = audit->checked >> AREA_ROUTES & 1;
-    Strings omissions = audit_omissions(fabric, audit);
-    if (has_sms || has_routes || omissions.count || audit->remarks.count ||
-        count_holes(fabric, holes))
+                              .silence_is_shown = findings_name_silent_nodes(audit)};
+    bool has_any =
+        document->omissions.count || document->remarks.count || count_holes(audit->fabric, holes);
+    ARRAY_EACH (const AreaFact, fact, document->facts)
+        has_any |= !fact->caption && (fact->lines.count || fact->table.row_count);
+    if (has_any)
         output_section(output);
-    report_holes(output, fabric, holes, "Not read: ");
-    if (has_sms) {
-        Table sms = list_sms.make(fabric, NULL);
-        output_inset_table(output, &sms, "");
-        table_free(&sms);
-    }
-    if (has_routes)
-        write_route_figures(output, fabric, &audit->routes);
-    ARRAY_EACH (char *const, line, omissions)
+    report_holes(output, audit->fabric, holes, "Not read: ");
+    ARRAY_EACH (const AreaFact, fact, document->facts)
+        if (!fact->caption)
+            write_fact(output, fact);
+    ARRAY_EACH (char *const, line, document->omissions)
         output_print(output, "%s\n", *line);
-    ARRAY_EACH (char *const, line, audit->remarks)
+    ARRAY_EACH (char *const, line, document->remarks)
         output_print(output, "%s\n", *line);
-    strings_free(&omissions);
 }
 
-static void write_text(Output *output, const Fabric *fabric, const Audit *audit, Verdict verdict,
-                       size_t unwaived)
+static void write_text(Output *output, const Document *document)
 {
+    const Audit *audit = &document->audit;
     if (audit->checked || audit->skipped) {
         output_section(output);
-        output_print(output, "%s: %s%s (%s; %s, %s)\n", verdict_name(verdict),
-                     tally_label(&audit->findings).text,
-                     verdict == VERDICT_FAIL && !audit->complete ? ", and incomplete" : "",
-
+        output_print(output, "%s: %s (%s; %s)\n", verdict_name(document->verdict),
+                     document->headline.text,
                      audit->checked ? areas_label(audit->checked).text : "nothing checked",
-                     counted(fabric->nodes.count, "node").text,
-                     counted(fabric->links.count, "link").text);
+                     document->size.text);
     }
-    if (audit->checked & AREA_BIT(PLAN)) {
-        const Table classes = classes_table(&audit->placement);
-        output_table(output, &classes);
+    ARRAY_EACH (const AreaFact, fact, document->facts)
+        if (fact->precedes_findings)
+            write_fact(output, fact);
+    write_findings(output, document);
+    write_details(output, document);
+    ARRAY_EACH (const AreaFact, fact, document->facts) {
+        if (fact->caption && !fact->precedes_findings) {
+            output_section(output);
+            write_fact(output, fact);
+        }
     }
-    write_findings(output, &audit->findings, unwaived);
-    for (size_t i = unwaived; output->verbose && i < audit->findings.count; i++)
-        output_print(output, "waived: %s: %s\n", audit->findings.items[i].rule->name,
-                     audit->findings.items[i].message);
-    write_details(output, fabric, audit);
 }
 
-static json_t *check_json(const Fabric *fabric, const Audit *audit, Verdict verdict)
+static json_t *check_json(const Document *document)
 {
-    const Tally tally = findings_tally(&audit->findings);
-    json_t *checked = areas_json(audit->checked),
-           *skipped = areas_json(audit->skipped | audit->left_out);
-
+    const Audit *audit = &document->audit;
+    const Tally *tally = &document->tally;
+    json_t *skipped = areas_json(audit->skipped | audit->request.left_out);
     if (audit->lmc_unknown)
         json_array_append_new(skipped, json_string("lmc"));
     return json_pack(
-        "{s:s, s:I, s:I, s:I, s:o, s:o, s:I, s:o, s:o}", "verdict", verdict_name(verdict), "errors",
-        (json_int_t)tally.of[SEVERITY_ERROR], "warnings", (json_int_t)tally.of[SEVERITY_WARNING],
-        "waived", (json_int_t)tally.waived, "checked", checked, "skipped", skipped,
-        "links_without_rate", (json_int_t)audit_unrated_links(fabric, audit), "undecided",
-        sentences_json(&audit->undecided), "remarks", sentences_json(&audit->remarks));
+        "{s:s, s:I, s:I, s:I, s:o, s:o, s:I, s:o, s:o, s:I, s:I, s:o}", "verdict",
+        verdict_name(document->verdict), "errors", (json_int_t)tally->of[SEVERITY_ERROR],
+        "warnings", (json_int_t)tally->of[SEVERITY_WARNING], "waived", (json_int_t)tally->waived,
+        "checked", areas_json(audit->checked), "skipped", skipped, "links_without_rate",
+        (json_int_t)audit->links_without_rate, "undecided", sentences_json(&audit->undecided),
+        "remarks", sentences_json(&document->remarks), "error_causes",
+        (json_int_t)tally->causes[SEVERITY_ERROR], "warning_causes",
+        (json_int_t)tally->causes[SEVERITY_WARNING], "not_checked",
+        sentences_json(&document->omissions));
 }
 
-static json_t *route_figures_json(const RouteReport *routes)
+static void write_json(Output *output, const Document *document)
 {
-    json_t *hops = json_object();
-    for (size_t cables = 0; cables < HOPS_COUNTED; cables++)
-        if (routes->pairs_by_cables[cables])
-            json_object_set_new(hops, label("%zu", cables).text,
-                                json_integer((json_int_t)routes->pairs_by_cables[cables]));
-    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:o}", "lids", (json_int_t)routes->lids,
-                     "host_pairs", (json_int_t)routes->pairs, "host_pairs_cut",
-                     (json_int_t)routes->pairs_broken, "host_pairs_unknown",
-                     (json_int_t)routes->pairs_unknown, "hosts_without_lid",
-                     (json_int_t)routes->hosts_without_lid, "switch_gaps", (json_int_t)routes->gaps,
-                     "hops", hops);
-}
-
-static void write_json(Output *output, const Fabric *fabric, const Audit *audit, Verdict verdict,
-                       size_t unwaived)
-{
-    const Table findings = findings_table("findings", fabric, &audit->findings, 0, unwaived);
-    const Table waived =
-        findings_table("waived", fabric, &audit->findings, unwaived, audit->findings.count);
-    output_member(output, "check", check_json(fabric, audit, verdict));
-    if (audit->checked & AREA_BIT(PLAN)) {
-        const Table classes = classes_table(&audit->placement);
-        output_table(output, &classes);
-    }
+    const Findings *all = &document->audit.findings;
+    const Table findings = findings_table("findings", all, 0, document->unwaived),
+                waived = findings_table("waived", all, document->unwaived, all->count);
+    output_member(output, "check", check_json(document));
     output_table(output, &findings);
     output_table(output, &waived);
-    if (audit->checked >> AREA_ROUTES & 1)
-        output_member(output, "route_stats", route_figures_json(&audit->routes));
+    ARRAY_EACH (const AreaFact, fact, document->facts) {
+        if (fact->key)
+            output_member(output, fact->key, json_incref(fact->value));
+        if (fact->caption)
+            output_table(output, &fact->table);
+    }
 }
 
-void report_audit(Output *output, const Fabric *fabric, const Audit *audit, Verdict verdict)
+/* For one area with a work list, that list is the whole sheet. */
+static void write_rows(Output *output, const Document *document)
 {
-    const size_t unwaived = audit->findings.count - findings_tally(&audit->findings).waived;
-    if (output_form(output) == FORM_PROSE) {
-        write_text(output, fabric, audit, verdict, unwaived);
-    } else if (output_form(output) == FORM_TREE) {
-        write_json(output, fabric, audit, verdict, unwaived);
-    } else if ((audit->checked | audit->skipped) !=
-               AREA_BIT(CABLING)) { /* alone, the work list is the whole sheet */
-        const Table all =
-            findings_table("findings", fabric, &audit->findings, 0, audit->findings.count);
+    const Audit *audit = &document->audit;
+    const Table all = findings_table("findings", &audit->findings, 0, audit->findings.count);
+    if (__builtin_popcount(audit->checked | audit->skipped) != 1 || !document->facts.count ||
+        !document->facts.items->is_work_list)
         output_table(output, &all);
-    }
-    if (audit->cabling.plan)
-        report_cabling(output, audit);
+    ARRAY_EACH (const AreaFact, fact, document->facts)
+        if (fact->is_work_list)
+            output_table(output, &fact->table);
+}
+
+void report_audit(Output *output, const Document *document)
+{
+    if (output_form(output) == FORM_PROSE)
+        write_text(output, document);
+    else if (output_form(output) == FORM_TREE)
+        write_json(output, document);
+    else
+        write_rows(output, document);
 }

@@ -1,9 +1,9 @@
 /* The report of each action, in all three formats. */
 #pragma once
 
-#include "analysis/audit/audit.h"
 #include "analysis/compare/diff.h"
 #include "analysis/table/columns.h"
+#include "report/document/document.h"
 #include "report/output/output.h"
 #include "topo/event/timeline.h"
 #include "topo/model/local.h"
@@ -14,12 +14,10 @@
 /* summary.c */
 
 void report_summary(Output *output, const Fabric *fabric);
-/* Only in a tree; prose has it in the summary or as a remark. */
-void report_shape(Output *output, const Fabric *fabric, const Shape *shape);
 
-/* health.c */
+/* audit.c */
 
-void report_audit(Output *output, const Fabric *fabric, const Audit *audit, Verdict verdict);
+void report_audit(Output *output, const Document *document);
 typedef struct {
     Parts needs;           /* the holes that affect these, */
     Parts shown;           /* but not those that affect these, which have been printed */

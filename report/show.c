@@ -226,8 +226,7 @@ static void write_tables(Output *output, const NodeDetails *shown, const Audit *
                          const Placement *placement)
 {
     const Fabric *fabric = shown->fabric;
-    const Table findings =
-        findings_table("findings", fabric, &shown->findings, 0, shown->findings.count);
+    const Table findings = findings_table("findings", &shown->findings, 0, shown->findings.count);
     const Table details = {"details", TABLE_COLUMNS(detail_columns), .fabric = fabric,
                            TABLE_ITEMS(shown->lines), .open_row = open_detail};
     output_open_object(output, "show");

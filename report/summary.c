@@ -1,5 +1,6 @@
 #include "report/reports.h"
 
+#include "analysis/checks/topology.h"
 #include "analysis/table/internal.h"
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"
@@ -23,9 +24,7 @@ static void write_sms(Output *output, const Fabric *fabric)
 
 static void write_link_count(Output *output, const Fabric *fabric)
 {
-    size_t internal = 0;
-    ARRAY_EACH (const PortId, id, fabric->links)
-        internal += port_is_internal(fabric, fabric_port(fabric, *id));
+    const size_t internal = fabric->links.count - fabric_cable_count(fabric);
     output_print(output, "Links     %s", grouped_digits(fabric->links.count - internal).text);
     if (internal)
         output_print(output, ", and %s inside switches", grouped_digits(internal).text);
@@ -110,25 +109,6 @@ static void write_rows(Output *output, json_t *object)
     ARRAY_FREE(counts);
 }
 
-static json_t *count_if(bool is_known, uint32_t count)
-{
-    return is_known ? json_integer(count) : json_null();
-}
-
-void report_shape(Output *output, const Fabric *fabric, const Shape *shape)
-{
-    output_member(output, "shape",
-                  !(fabric->parts & PART_TOPOLOGY)
-                      ? NULL
-                      : json_pack("{s:s, s:o, s:o, s:I, s:o}", "kind",
-                                  shape->is_fat_tree ? "fat-tree" : "other", "tiers",
-                                  count_if(shape->is_fat_tree, shape->tiers.top), "pods",
-                                  count_if(shape->is_fat_tree, shape->pod_count), "rails",
-                                  (json_int_t)shape->rails.count, "oversubscription",
-                                  shape->oversubscription > 0 ? json_real(shape->oversubscription)
-                                                              : json_null()));
-}
-
 void report_summary(Output *output, const Fabric *fabric)
 {
     Summary summary = summary_make(fabric);
@@ -140,7 +120,7 @@ void report_summary(Output *output, const Fabric *fabric)
     else if (output_form(output) == FORM_ROWS)
         write_rows(output, object);
     output_member(output, "summary", object);
-    report_shape(output, fabric, &shape);
+    output_member(output, "shape", fabric->parts & PART_TOPOLOGY ? shape_json(&shape) : NULL);
     shape_free(&shape);
     ARRAY_FREE(summary.rates);
 }

@@ -13,14 +13,32 @@ const Task *next_asked(const Command *command, const Task *task)
     return NULL;
 }
 
+static void add_area_rows(OptionRows *rows)
+{
+    for (Area area = 0; area < AREA_COUNT; area++) {
+        const AreaInput *input = &area_kind(area)->input;
+        const Option option = {
+            input->option,      0,
+            input->argument,    input->starts_audit ? SECTION_ACTIONS : SECTION_REPORTS,
+            add_area_path,      offsetof(Options, area_paths) + area * sizeof(Paths),
+            .help = input->help};
+        if (input->option)
+            ARRAY_PUSH(*rows, (OptionRow){option, ACTION_COUNT,
+                                          input->starts_audit ? 1U << area | input->brings : 0});
+    }
+}
+
 OptionRows option_rows(void)
 {
     OptionRows rows = {0};
-    for (size_t action = 0; action <= ACTION_COUNT; action++)
+    for (size_t action = 0; action <= ACTION_COUNT; action++) {
         for (const Option *option = action < ACTION_COUNT ? actions_all[action]->options
                                                           : shared_options;
              option->name; option++)
-            ARRAY_PUSH(rows, (OptionRow){option, action});
+            ARRAY_PUSH(rows, (OptionRow){*option, .action = action});
+        if (action == DO_CHECK)
+            add_area_rows(&rows);
+    }
     return rows;
 }
 
@@ -34,12 +52,12 @@ static OptionRow find_option(char *word, char **value, Error *error)
     Choices names = {0};
     OptionRow found = {0};
     ARRAY_EACH (const OptionRow, row, rows) {
-        ARRAY_PUSH(names, row->option->name);
-        if (is_long ? !strcmp(name.text + 2, row->option->name) : row->option->letter == word[1])
+        ARRAY_PUSH(names, row->option.name);
+        if (is_long ? !strcmp(name.text + 2, row->option.name) : row->option.letter == word[1])
             found = *row;
     }
     *value = word[length] ? word + length + is_long : NULL;
-    if (!found.option) {
+    if (!found.option.name) {
         const char *meant = is_long ? text_closest(name.text + 2, names.items, names.count) : NULL;
         error_set(error, "unknown option '%s'%s", name.text,
                   meant ? label(" (did you mean '--%s'?)", meant).text : "");
@@ -52,14 +70,16 @@ static OptionRow find_option(char *word, char **value, Error *error)
 static bool apply(Command *command, OptionRow row, char *value, Error *error)
 {
     char *base = (char *)&command->options;
+    command->options.named_areas |= row.areas;
+    command->tasks[DO_CHECK].is_asked |= row.areas != 0;
     if (row.action < ACTION_COUNT) {
         Task *task = &command->tasks[row.action];
         task->is_mentioned = true;
-        task->is_asked |= row.option->section == SECTION_ACTIONS;
+        task->is_asked |= row.option.section == SECTION_ACTIONS;
         base = task->state;
     }
-    return !row.option->set ||
-           row.option->set(&command->options, value, base + row.option->field, error);
+    return !row.option.set ||
+           row.option.set(&command->options, value, base + row.option.field, error);
 }
 
 static bool parse_word(int argc, char **argv, int *index, Command *command, Error *error)
@@ -70,8 +90,8 @@ static bool parse_word(int argc, char **argv, int *index, Command *command, Erro
                     !strcmp(argv[*index - 1], "--check") ? "write the areas as --check=links,routes"
                                                          : "to read a file, use --load");
     const OptionRow row = find_option(word, &value, error);
-    const Option *option = row.option;
-    if (!option)
+    const Option *option = &row.option;
+    if (!option->name)
         return false;
     const bool needs_value = option->argument && *option->argument != '[';
     if (needs_value && !value && *index + 1 < argc && !starts_with(argv[*index + 1], "--"))
@@ -110,12 +130,12 @@ static bool validate(const Command *command, Error *error)
             !action->validate(task->state, options, other_actions(command, task), error))
             return false;
     }
-    if (options->baseline && next_asked(command, command->tasks) &&
+    if (options->area_paths[AREA_BASELINE].count && next_asked(command, command->tasks) &&
         !(other_actions(command, NULL).any & ACTION_TAKES_BASELINE))
         return FAIL(
             error,
             "--baseline needs --check, --export or the browser; --diff OLD lists every change");
-    return !options->guid2lid || (options->named_areas & AREA_BIT(PLAN)) ||
+    return !options->area_paths[AREA_GUID2LID].count || (options->named_areas & AREA_BIT(PLAN)) ||
            (other_actions(command, NULL).any & ACTION_EXPORTS) ||
            FAIL(error, "--guid2lid needs --check-lid-plan PLAN or --export guid2lid");
 }

@@ -27,10 +27,11 @@ const Task *next_asked(const Command *command, const Task *task);
 bool command_parse(int argc, char **argv, Command *command, Error *error);
 void command_free(Command *command);
 
-/* Every row of the command line: each action's, then the shared ones. */
+/* Every row of the command line: each action's, each area's, then the shared ones. */
 typedef struct {
-    const Option *option;
+    Option option;
     size_t action; /* ACTION_COUNT for a shared one */
+    Areas areas;   /* that it asks for */
 } OptionRow;
 typedef ARRAY(OptionRow) OptionRows;
 

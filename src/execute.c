@@ -1,6 +1,7 @@
 #include "src/execute.h"
 
 #include "report/document/audit_tables.h"
+#include "report/output/json_values.h"
 #include "src/cli/live.h"
 #include "src/cli/signals.h"
 #include "topo/parts/registry.h"
@@ -55,8 +56,9 @@ static void finish_report(Run *run)
         output_table(&run->output, &unread);
         output_member(&run->output, "missing", parts_json(run->missing));
     }
+    if (run->remarks.count)
+        output_member(&run->output, "remarks", sentences_json(&run->remarks));
     output_close_object(&run->output);
-
     run_say_holes(run, fabric, run->needed, "fabscan: incomplete: ");
 }
 
@@ -123,6 +125,7 @@ int execute(const Command *command)
     else
         status = sole ? sole->action->take_over(sole->state, options, &inputs)
                       : run_together(command, &run);
+    strings_free(&run.remarks);
     inputs_free(&inputs);
     return status;
 }

@@ -63,11 +63,11 @@ void print_help(FILE *stream)
     for (Section section = 0; section < SECTION_COUNT; section++) {
         size_t printed = 0;
         ARRAY_EACH (const OptionRow, row, rows) {
-            if (row->option->section != section)
+            if (row->option.section != section)
                 continue;
             if (!printed++)
                 fprintf(stream, "\n%s:\n", headings[section]);
-            print_option(stream, row->option);
+            print_option(stream, &row->option);
         }
     }
     fputs("\nExit status: 0 done; 1 an error was found, a trace does not arrive, or --diff\nfound "
@@ -80,7 +80,7 @@ void print_choices(FILE *stream, const char *name)
 {
     OptionRows rows = option_rows();
     ARRAY_EACH (const OptionRow, row, rows) {
-        Choices choices = strcmp(name, row->option->name) ? (Choices){0} : choices_of(row->option);
+        Choices choices = strcmp(name, row->option.name) ? (Choices){0} : choices_of(&row->option);
         ARRAY_EACH (const char *const, word, choices)
             fprintf(stream, "%s\n", *word);
         ARRAY_FREE(choices);

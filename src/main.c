@@ -22,7 +22,7 @@ static int run(Command *command)
         const bool can_browse = isatty(STDOUT_FILENO) &&
                                 command->options.format->form == FORM_PROSE &&
                                 browser_is_possible();
-        if (!can_browse && command->options.baseline) {
+        if (!can_browse && command->options.area_paths[AREA_BASELINE].count) {
             print_error("--baseline needs --check, --export or the browser");
             return EXIT_USAGE;
         }

@@ -12,7 +12,7 @@ void app_start(App *app, const BrowserOptions *options)
     for (size_t view = 0; view < view_count; view++)
         ARRAY_PUSH(app->stacks[view], page_make(views_all[view].page, &app->ui));
     app->view = options->recording || options->old ? view_with_page(&page_changes) : 0;
-    app->wants_baseline = options->source.recount && !options->audit.baseline;
+    app->wants_baseline = options->source.recount && !options->audit.inputs[AREA_BASELINE];
     app->refreshes = options->refresh_interval && options->source.fetch;
     TEXT_COPY_PRINTABLE(app->ui.old_name.text, options->old ? options->old_name : "");
 }

@@ -290,7 +290,7 @@ COMMAND(rescan)
 COMMAND(renew_baseline)
 {
     const BrowserOptions *options = app->ui.options;
-    if (!options->source.recount || options->audit.baseline) {
+    if (!options->source.recount || options->audit.inputs[AREA_BASELINE]) {
         show_message(app, WARNING, "Only a live fabric without --baseline takes a new baseline.");
         return;
     }

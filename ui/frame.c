@@ -87,9 +87,8 @@ static int tabs_width(const App *app, int letters)
 
 static void draw_tabs(const App *app, Box line)
 {
-    const Audit *audit = app->ui.analysed ? &app->ui.analysed->audit : NULL;
-    const Verdict verdict = audit ? verdict_of(audit, audit->complete, false) : VERDICT_OK;
-    const char *word = audit ? verdict_name(verdict) : "";
+    const Verdict verdict = app->ui.analysed ? app->ui.analysed->document.verdict : VERDICT_OK;
+    const char *word = app->ui.analysed ? verdict_name(verdict) : "";
     Pen pen = box_line(&line);
     pen.x--;
     int letters = TAB_LETTERS_MAX;

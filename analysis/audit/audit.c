@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/findings/causes.h"
 #include "topo/parts/registry.h"
 
 #define AREA_DECLARATION(NAME, name) extern const AreaKind area_##name;
@@ -96,18 +97,20 @@ Area rule_area(const Rule *rule)
     abort(); /* a check reported a rule that its area does not list */
 }
 
-static void run_area(const Fabric *fabric, const AuditRequest *request, Area area, Audit *audit)
+static void run_area(Audit *audit, Area area)
 {
+    const Fabric *fabric = audit->fabric;
     const AreaKind *kind = area_kinds[area];
     const Areas listed = kind->is_unlisted ? 0 : 1U << area;
     const bool is_held = !(kind->needs & ~fabric->parts);
     const Label why_empty = is_held && kind->why_empty ? kind->why_empty(fabric) : (Label){""};
     if (*why_empty.text) {
         audit->skipped |= listed;
-        ARRAY_PUSH(audit->remarks, mem_copy_text(why_empty.text));
+        strings_add(&audit->remarks, "%s", why_empty.text);
     } else if (is_held) {
         audit->checked |= listed;
-        kind->run(fabric, request, audit);
+        audit->results[area] = kind->result_size ? mem_zeroed(1, kind->result_size) : NULL;
+        kind->run(fabric, audit);
     } else if (kind->use == AREA_WITH_INPUT) {
         audit->missing |= 1U << area;
     } else {
@@ -115,30 +118,50 @@ static void run_area(const Fabric *fabric, const AuditRequest *request, Area are
     }
 }
 
-static void apply_waivers(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static void apply_waivers(Audit *audit, bool remarks_on_idle)
 {
-    findings_waive(&audit->findings, fabric, request->waivers);
-    ARRAY_EACH (const Waiver, waiver, *request->waivers)
-        if ((request->areas & ~audit->skipped) >> rule_area(waiver->rule) & 1)
-            waiver_remark_if_idle(waiver, fabric, &audit->findings, &audit->remarks);
+    const Waivers *waivers = audit->request.waivers;
+    bool *was_checked = remarks_on_idle ? NEW(bool, waivers->count) : NULL;
+    for (size_t i = 0; was_checked && i < waivers->count; i++)
+        was_checked[i] =
+            (audit->request.areas & ~audit->skipped) >> rule_area(waivers->items[i].rule) & 1;
+    findings_waive(&audit->findings, waivers, was_checked, &audit->remarks);
+    free(was_checked);
+}
+
+static Audit run_areas(const Fabric *fabric, const AuditRequest *request, bool remarks_on_idle)
+{
+    Audit audit = {fabric,
+                   *request,
+                   {.fabric = fabric},
+                   placement_make(request->inputs[AREA_PLAN], fabric),
+                   .complete = true};
+    for (Area area = 0; area < AREA_COUNT; area++)
+        if (request->areas >> area & 1)
+            run_area(&audit, area);
+    if (request->waivers)
+        apply_waivers(&audit, remarks_on_idle);
+    findings_find_causes(&audit.findings);
+    audit.missing |= audit.checked ? audit.skipped & request->required : audit.skipped;
+    audit.complete &= !audit.missing && !audit.undecided.count && !audit.lacking.count &&
+                      !fabric_has_holes(fabric, areas_needs(audit.checked));
+    return audit;
 }
 
 Audit audit_run(const Fabric *fabric, const AuditRequest *request)
 {
-    Audit audit = {.placement = placement_make(request->plan, fabric),
-                   .left_out = request->left_out,
-                   .complete = true};
-    for (Area area = 0; area < AREA_COUNT; area++)
-        if (request->areas >> area & 1)
-            run_area(fabric, request, area, &audit);
-    if (request->waivers)
-        apply_waivers(fabric, request, &audit);
-    findings_fold(&audit.findings);
-    findings_sort(&audit.findings);
-    audit.missing |= audit.checked ? audit.skipped & request->required : audit.skipped;
-    audit.complete &= !audit.missing && !audit.undecided.count &&
-                      !fabric_has_holes(fabric, areas_needs(audit.checked));
-    return audit;
+    return run_areas(fabric, request, true);
+}
+
+size_t audit_preview(const Audit *audit, Area area)
+{
+    AuditRequest request = audit->request;
+    request.areas = 1U << area;
+    request.inputs[AREA_PLAN] = NULL;
+    Audit more = run_areas(audit->fabric, &request, false);
+    const size_t count = count_new_warnings(&audit->findings, &more.findings);
+    audit_free(&more);
+    return count;
 }
 
 void audit_free(Audit *audit)
@@ -146,24 +169,11 @@ void audit_free(Audit *audit)
     findings_free(&audit->findings);
     strings_free(&audit->remarks);
     strings_free(&audit->undecided);
+    strings_free(&audit->lacking);
     placement_free(&audit->placement);
-    route_report_free(&audit->routes);
-    cabling_free(&audit->cabling);
-}
-
-Verdict verdict_of(const Audit *audit, bool complete, bool strict)
-{
-    const Tally tally = findings_tally(&audit->findings);
-    if (tally.of[SEVERITY_ERROR] || (strict && tally.of[SEVERITY_WARNING]))
-        return VERDICT_FAIL;
-    return !complete ? VERDICT_INCOMPLETE : tally.of[SEVERITY_WARNING] ? VERDICT_WARN : VERDICT_OK;
-}
-
-const char *verdict_name(Verdict verdict)
-{
-    static const char *const names[] = {[VERDICT_OK] = "OK",
-                                        [VERDICT_WARN] = "WARN",
-                                        [VERDICT_INCOMPLETE] = "INCOMPLETE",
-                                        [VERDICT_FAIL] = "FAIL"};
-    return names[verdict];
+    for (Area area = 0; area < AREA_COUNT; area++) {
+        if (audit->results[area] && area_kinds[area]->free_result)
+            area_kinds[area]->free_result(audit->results[area]);
+        free(audit->results[area]);
+    }
 }

@@ -1,5 +1,6 @@
 #include "analysis/audit/node_details.h"
 
+#include "analysis/checks/routes.h"
 #include "topo/model/labels.h"
 #include "topo/parts/registry.h"
 #include "topo/parts/sms.h"
@@ -85,14 +86,21 @@ static void gather_findings(NodeDetails *shown, const Findings *findings)
         concerns[fabric_node(fabric, *id)->first_port] = true;
     ARRAY_EACH (const PortId, id, shown->ports)
         concerns[*id] = true;
+    uint32_t *places = indices_all_none(findings->count); /* among those shown */
+    shown->findings.fabric = fabric;
     ARRAY_EACH (const Finding, finding, *findings) {
-        const Port *port = finding_port(fabric, finding);
+        const Port *port = finding_port(finding);
         if (!port)
             continue;
-        /* A host's own finding, such as its LID's, is news on its switch port too. */
-        if (concerns[port_id(fabric, port)] || (port->peer != NONE && concerns[port->peer]))
+        /* A host's own finding, such as its LID's, concerns its switch port too. */
+        if (concerns[port_id(fabric, port)] || (port->peer != NONE && concerns[port->peer])) {
+            places[finding - findings->items] = (uint32_t)shown->findings.count;
             ARRAY_PUSH(shown->findings, *finding);
+            ARRAY_LAST(shown->findings).caused_by =
+                finding->caused_by == NONE ? NONE : places[finding->caused_by];
+        }
     }
+    free(places);
     free(concerns);
 }
 
@@ -108,7 +116,7 @@ static void gather_undecided(NodeDetails *shown, const Audit *audit)
         strings_add(&shown->undecided,
                     "the rate of %s here, as the source gives none that fabscan knows",
                     counted(unrated, "link").text);
-    if ((audit->checked & AREA_BIT(ROUTES)) && audit->routes.unknown)
+    if ((audit->checked & AREA_BIT(ROUTES)) && audit_routes(audit)->unknown)
         strings_add(&shown->undecided,
                     "whether all routes arrive, as some tables were not read in full");
     ARRAY_EACH (char *const, sentence, audit->undecided)

@@ -60,17 +60,9 @@ static bool has_notes(const Table *table, size_t column)
     return false;
 }
 
-WorkList work_list_make(const Audit *audit)
+WorkList work_list_make(const Cabling *cabling, const bool *is_waived)
 {
-    const Cabling *cabling = &audit->cabling;
-
-    bool *is_waived = NEW(bool, cabling->faults.count);
-    ARRAY_EACH (const Finding, finding, audit->findings)
-        if (finding->fault)
-            is_waived[(const CablingFault *)finding->fault - cabling->faults.items] =
-                finding->waived;
     const Jobs jobs = jobs_make(cabling, is_waived);
-    free(is_waived);
     WorkList work = {{"work", TABLE_ITEMS(jobs)}, .jobs = jobs};
     for (size_t i = 0; i < COUNT_OF(own_columns); i++)
         ARRAY_PUSH(work.columns, own_columns[i]);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/cabling/jobs.h"
-#include "analysis/findings/area.h"
+
 #include "analysis/table/table.h"
 
 typedef struct {
@@ -12,6 +12,6 @@ typedef struct {
     Strings keys;
 } WorkList;
 
-/* It borrows the audit. The jobs of waived findings are left out. */
-WorkList work_list_make(const Audit *audit);
+/* It borrows the audit. `is_waived` goes by the index of the fault. */
+WorkList work_list_make(const Cabling *cabling, const bool *is_waived);
 void work_list_free(WorkList *work);

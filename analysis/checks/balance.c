@@ -84,10 +84,28 @@ static bool table_covers_all_owners(const Fabric *fabric, const Node *node)
     return true;
 }
 
+typedef struct {
+    const Port *idlest;
+    uint32_t high, low;
+} Imbalance;
+
+static DESCRIBE(describe_imbalance)
+{
+    const Imbalance *loads = finding->details;
+    if (finding->count > 1)
+        text_add(text, "%s is underused by %s; for example, ",
+                 port_neighbour(fabric, loads->idlest)->label,
+                 counted(finding->count, "switch").text);
+    text_add(text, "%s carries %s, but the equal %s only %u", cable_label(fabric, port).text,
+             counted(loads->high, "destination").text, cable_label(fabric, loads->idlest).text,
+             loads->low);
+}
+
 static void check_switch(const Fabric *fabric, const Node *node, const uint32_t *load,
                          const uint64_t *signatures, Findings *findings)
 {
-    const Port *busiest = NULL, *idlest = NULL;
+    const Port *busiest = NULL;
+    Imbalance widest = {0};
     uint32_t widest_gap = SMALLEST_GAP - 1;
     NODE_PORTS_EACH (busy, fabric, node) {
         NODE_PORTS_EACH (idle, fabric, node) {
@@ -96,21 +114,41 @@ static void check_switch(const Fabric *fabric, const Node *node, const uint32_t 
                 are_equal(fabric, signatures, busy, idle)) {
                 widest_gap = high - low;
                 busiest = busy;
-                idlest = idle;
+                widest = (Imbalance){idle, high, low};
             }
         }
     }
     if (busiest && table_covers_all_owners(fabric, node))
-        finding_add(findings, &rule_route_imbalance, busiest,
-                    "%s carries %s, but the equal %s only %u", cable_label(fabric, busiest).text,
-                    counted(load[port_id(fabric, busiest)], "destination").text,
-                    cable_label(fabric, idlest).text, load[port_id(fabric, idlest)]);
+        WITH_DETAILS(finding_add(findings, &rule_route_imbalance, busiest, describe_imbalance),
+                     widest);
+}
+
+static NodeId underused_switch(const Finding *finding)
+{
+    return port_peer(finding->fabric, ((const Imbalance *)finding->details)->idlest)->node;
+}
+
+/* A switch that came back is left idle by all of its neighbours at once. */
+static void group_by_idle_switch(Findings *findings, size_t first)
+{
+    Map counts = {0};
+    for (size_t i = first; i < findings->count; i++)
+        map_tally(&counts, underused_switch(&findings->items[i]));
+    for (size_t i = first; i < findings->count; i++) {
+        Finding *finding = &findings->items[i];
+        finding->count = map_get(&counts, underused_switch(finding));
+        finding_share_cause(finding,
+                            (uintptr_t)&rule_route_imbalance ^ hash_mix(underused_switch(finding)));
+    }
+    map_free(&counts);
 }
 
 void check_route_balance(const Fabric *fabric, const uint32_t *load, Findings *findings)
 {
+    const size_t first = findings->count;
     uint64_t *signatures = distance_signatures(fabric);
     ARRAY_EACH (const NodeId, id, fabric->switches)
         check_switch(fabric, fabric_node(fabric, *id), load, signatures, findings);
+    group_by_idle_switch(findings, first);
     free(signatures);
 }

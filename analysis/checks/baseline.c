@@ -2,13 +2,12 @@
  * whose findings it can explain. */
 #include "analysis/findings/area.h"
 
-#include "analysis/checks/degraded_links.h"
+#include "analysis/checks/differences.h"
 #include "analysis/checks/links.h"
-#include "analysis/checks/slow_links.h"
-#include "analysis/checks/topology.h"
 #include "analysis/compare/guid_pairing.h"
 #include "analysis/compare/wording.h"
-#include "topo/model/names.h"
+#include "base/files.h"
+#include "io/load/load.h"
 
 static const Rule rule_switch_missing = {
     .name = "switch-missing",
@@ -32,6 +31,7 @@ static const Rule rule_link_missing = {
 
 static const Rule rule_link_slowed = {
     .name = "link-slowed",
+    .symptom = SYMPTOM_SLOW,
     .severity = SEVERITY_ERROR,
     .rank = 30,
     .is_about_a_cable = true,
@@ -101,109 +101,113 @@ static const Port *place_of_difference(const Comparison *comparison, const Diffe
                : NULL;
 }
 
+typedef struct {
+    const Comparison *comparison;
+    const Difference *difference;
+} BaselineFault;
+
+static DESCRIBE(describe_difference)
+{
+    const BaselineFault *fault = finding->details;
+    text_add(text, "%s", difference_label(fault->comparison, fault->difference).text);
+}
+
 static void report(const Comparison *comparison, const Difference *difference, Findings *findings)
 {
     const Rule *rule = rule_for(comparison, difference);
+    const BaselineFault fault = {comparison, difference};
     Finding *finding =
-        finding_add(findings, rule, place_of_difference(comparison, difference, rule), "%s",
-                    difference_label(comparison, difference).text);
+        WITH_DETAILS(finding_add(findings, rule, place_of_difference(comparison, difference, rule),
+                                 describe_difference),
+                     fault);
     finding->sort_weight = difference->cables + difference->adapters +
                            (difference->switches + difference->chips) * (double)PORT_NUMBER_MAX;
     if (difference->absence && difference->expected) {
         const bool by_anchor = difference->absence->anchor &&
                                !port_on_switch(comparison->expected, difference->expected);
         finding->lid = 0;
-        finding->former_fabric = comparison->expected;
-        finding->former = by_anchor ? difference->absence->anchor : difference->expected;
+        finding->is_lost_switch = port_on_switch(comparison->expected, difference->expected);
+        finding->absent = (PortRef){comparison->expected,
+                                    by_anchor ? difference->absence->anchor : difference->expected};
     }
-}
-
-/* A finding at the same port may also be about whatever is plugged in there now. */
-static bool explains(const Fabric *fabric, const Difference *difference, const Finding *finding)
-{
-    const DifferenceKind kind = difference->kind;
-    return kind == DIFF_NODE_SILENT    ? finding->rule->tells_of_silence
-           : kind == DIFF_CABLE_SLOWER ? finding->rule == &rule_link_degraded ||
-                                             finding->rule == &rule_link_slower_than_peers
-           : kind == DIFF_CABLE_MOVED || kind == DIFF_CABLE_SWAPPED
-               ? finding->has_host_pairs
-               : finding_port(fabric, finding)->link == LINK_NONE;
 }
 
 static void report_all(const Comparison *comparison, Findings *findings)
 {
-    const Fabric *fabric = comparison->actual;
-    const size_t earlier = findings->count;
     const Difference *all = comparison->differences.items;
-    uint32_t *finding_of = NEW(uint32_t, comparison->differences.count),
-             *at_port = indices_all_none(fabric->ports.count);
+    uint32_t *finding_of = indices_all_none(comparison->differences.count);
     bool has_silence = false;
-    Map by_host = {0};
     ARRAY_EACH (const Finding, finding, *findings)
-        has_silence |= finding->rule->tells_of_silence;
-    for (uint32_t id = 0; id < comparison->differences.count; id++) {
+        has_silence |= finding->rule->symptom == SYMPTOM_SILENT;
+    for (DifferenceId id = 0; id < comparison->differences.count; id++) {
         if (difference_is_a_fault(comparison, &all[id]) &&
             (all[id].kind != DIFF_NODE_SILENT || has_silence)) {
-            report(comparison, &all[id], findings);
             finding_of[id] = (uint32_t)findings->count;
-            if (ARRAY_LAST(*findings).rule == &rule_host_missing)
-                map_put(
-                    &by_host,
-                    name_key(node_first_word(port_node(comparison->expected, all[id].expected))),
-                    id);
-        }
-        for (size_t end = 0; all[id].cable && end < 2; end++) {
-            const Port *port = all[id].kind == DIFF_CABLE_SLOWER ? all[id].cable->actual[end]
-                                                                 : all[id].cable->sockets[end];
-            if (port)
-                at_port[port_id(fabric, port)] =
-                    finding_of[id] || all[id].caused_by == NONE ? id : all[id].caused_by;
+            report(comparison, &all[id], findings);
         }
     }
-    for (Finding *finding = findings->items; earlier && finding < findings->items + earlier;
-         finding++) {
-        const Port *port = finding_port(fabric, finding);
-        const uint32_t here = port ? at_port[port_id(fabric, port)] : NONE,
-                       of_host = finding->rule == &rule_adapter_missing && port
-                                     ? map_get(&by_host,
-                                               name_key(node_first_word(port_node(fabric, port))))
-                                     : NONE;
-        if (of_host != NONE)
-            finding->cause = finding_of[of_host];
-        else if (here != NONE && explains(fabric, &all[here], finding))
-            finding->cause = finding_of[here];
+    for (DifferenceId id = 0; id < comparison->differences.count; id++) {
+        const uint32_t index =
+            finding_of[finding_of[id] != NONE || all[id].caused_by == NONE ? id
+                                                                           : all[id].caused_by];
+        if (index != NONE)
+            finding_add_difference(&findings->items[index], comparison, &all[id], true);
     }
-    map_free(&by_host);
     free(finding_of);
-    free(at_port);
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static void run(const Fabric *fabric, Audit *audit)
 {
-    const Fabric *baseline = request->baseline;
-    Comparison comparison = comparison_make(pair_by_guid(baseline, fabric));
-    if (!comparison.nodes_paired)
+    const Fabric *baseline = audit->request.inputs[AREA_BASELINE];
+    Comparison *comparison = audit->results[AREA_BASELINE];
+    *comparison = comparison_make(pair_by_guid(baseline, fabric));
+    if (!comparison->nodes_paired)
         strings_add(&audit->undecided, "the baseline has no node in common with this fabric.");
     else
-        report_all(&comparison, &audit->findings);
-    if (comparison.links_without_rate)
+        report_all(comparison, &audit->findings);
+    if (comparison->links_without_rate)
         strings_add(&audit->undecided, "whether %s slowed, as the rate is not known on both sides.",
-                    counted(comparison.links_without_rate, "link").text);
+                    counted(comparison->links_without_rate, "link").text);
     if (fabric_may_hide_nodes(baseline))
         strings_add(&audit->undecided, "the baseline itself was not read in full, so "
                                        "what it lacks may be missing unnoticed.");
-    if (comparison.nodes_paired && comparison.nodes_paired * 2 < baseline->nodes.count)
+    if (comparison->nodes_paired && comparison->nodes_paired * 2 < baseline->nodes.count)
         strings_add(&audit->remarks,
                     "Most of the baseline is out of sight: the part that was scanned "
                     "may be the one that is cut off.");
-    comparison_free(&comparison);
+}
+
+static void free_result(void *comparison)
+{
+    comparison_free(comparison);
+}
+
+static READ_INPUT(read_baseline)
+{
+    /* Replaced by the fabric as it is now, it would never show the fault again. */
+    file_protect_path(paths->items[0]);
+    const Fabric *baseline = load_paths(paths->items, 1, names, notes, error);
+    if (!baseline || (baseline->parts & PART_TOPOLOGY))
+        return (void *)baseline;
+    fabric_free(baseline);
+    error_set(error, "%s holds no topology, so it cannot be a baseline", paths->items[0]);
+    return NULL;
+}
+
+static void free_baseline(void *baseline)
+{
+    fabric_free(baseline);
 }
 
 const AreaKind area_baseline = {
     .name = "baseline",
     .use = AREA_WITH_INPUT,
     .needs = PART_TOPOLOGY,
+    .input = {"baseline", "OLD", "the fabric at its best, for --check, the browser or an export",
+              "Baseline", .read = read_baseline, .free = free_baseline},
+    .result_size = sizeof(Comparison),
     .run = run,
+    .free_result = free_result,
     .rules = RULES(&rule_switch_missing, &rule_link_missing, &rule_link_slowed, &rule_host_missing,
                    &rule_link_moved, &rule_node_replaced, &rule_node_new),
 };

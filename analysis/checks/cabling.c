@@ -1,7 +1,22 @@
 /* The `cabling` area: the audit against a cabling plan. */
 #include "analysis/cabling/wording.h"
+#include "analysis/cabling/work_list.h"
+#include "analysis/checks/differences.h"
 #include "analysis/findings/area.h"
+#include "io/plan/cabling_file.h"
 #include "topo/model/labels.h"
+
+#define FAULTS_WITH_SUGGESTIONS 200 /* each searches all names */
+
+typedef struct {
+    Cabling cabling;
+    WorkList work;
+} CablingResult;
+
+typedef struct {
+    const Cabling *cabling;
+    size_t index;
+} FaultRef;
 
 static const Rule rule_missing = {
     .name = "cable-missing",
@@ -34,6 +49,7 @@ static const Rule rule_misplaced = {
 
 static const Rule rule_rate = {
     .name = "cable-rate",
+    .symptom = SYMPTOM_SLOW,
     .severity = SEVERITY_ERROR,
     .rank = 86,
     .is_about_a_cable = true,
@@ -98,37 +114,70 @@ static const Port *place_of_fault(const Cabling *cabling, const CablingFault *fa
                                                                        : port;
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static DESCRIBE(describe_fault)
+{
+    const FaultRef *ref = finding->details;
+    text_add(text, "%s",
+             fault_label(ref->cabling, &ref->cabling->faults.items[ref->index],
+                         ref->index < FAULTS_WITH_SUGGESTIONS)
+                 .text);
+}
+
+static void add_subjects(Finding *finding, const Cabling *cabling, const CablingFault *fault)
+{
+    const Comparison *comparison = &cabling->comparison;
+    const CableMatch *cable = fault->difference->cable, *partner = fault->difference->partner;
+    if (fault->absent) {
+        finding->also[0] =
+            (PortRef){comparison->expected, node_port(comparison->expected, fault->absent, 0)};
+        finding->name = fault->absent_name;
+    } else if (finding->node == NONE) {
+        finding->name =
+            planned_port(cabling, cable->expected[cable_switch_end(cabling, cable)])->end->name;
+    }
+    finding->is_lost_switch = fault->absent && fault->absent->host == NONE;
+    for (size_t end = 0; cable && !fault->absent && end < 2; end++) {
+        finding->also[end] = (PortRef){comparison->expected, cable->expected[end]};
+        finding->also[2 + end] =
+            (PortRef){comparison->expected, partner ? partner->expected[end] : NULL};
+    }
+    finding_add_difference(finding, comparison, fault->difference, false);
+    ARRAY_EACH (const DifferenceId, id, fault->cables)
+        finding_add_difference(finding, comparison, &comparison->differences.items[*id], false);
+}
+
+static void report(const Cabling *cabling, const CablingFault *fault, Findings *findings)
 {
     static const Rule *const rule_for[] = {
         [FAULT_MISSING] = &rule_missing,     [FAULT_MISPLACED] = &rule_misplaced,
         [FAULT_SWAPPED] = &rule_swapped,     [FAULT_RATE] = &rule_rate,
         [FAULT_UNPLANNED] = &rule_unplanned, [FAULT_UNVERIFIED] = &rule_unverified,
     };
-    audit->cabling = cabling_audit(fabric, request->cabling);
-    const Cabling *cabling = &audit->cabling;
-    ARRAY_EACH (const CablingFault, fault, cabling->faults) {
-        Finding *finding = finding_add(
-            &audit->findings, rule_for[fault->kind], place_of_fault(cabling, fault), "%s",
-            fault_label(cabling, fault, fault - cabling->faults.items < 200).text);
-        const CableMatch *cable = fault->difference->cable;
-        finding->planned_name =
-            fault->absent ? fault->absent_name
-            : finding->node == NONE
-                ? planned_port(cabling, cable->expected[cable_switch_end(cabling, cable)])
-                      ->end->name
-                : NULL;
-        finding->line = cable ? planned_port(cabling, cable->expected[0])->cable->line : 0;
-        finding->sort_weight = (double)fault->cables.count;
-        finding->fault = fault;
-        finding->planned_fabric = cabling->comparison.expected;
-        if (fault->exchanged[0])
-            finding->remedy =
-                "Before you move a cable, see which switch is which: exchanging the two names, on "
-                "the switches or in the node name map, may be all that it takes.";
-        if (fault->kind == FAULT_UNVERIFIED)
-            finding->remedy = remedy_for_doubt(fault->doubt);
+    const FaultRef ref = {cabling, (size_t)(fault - cabling->faults.items)};
+    const CableMatch *cable = fault->difference->cable;
+    Finding *finding = WITH_DETAILS(finding_add(findings, rule_for[fault->kind],
+                                                place_of_fault(cabling, fault), describe_fault),
+                                    ref);
+    add_subjects(finding, cabling, fault);
+    finding->line = cable ? planned_port(cabling, cable->expected[0])->cable->line : 0;
+    finding->sort_weight = (double)fault->cables.count;
+    if (fault->exchanged[0]) {
+        finding_share_cause(finding,
+                            (uintptr_t)&MIN(fault->exchanged[0], fault->exchanged[1])->label);
+        finding->remedy =
+            "Before you move a cable, see which switch is which: exchanging the two names, on "
+            "the switches or in the node name map, may be all that it takes.";
     }
+    if (fault->kind == FAULT_UNVERIFIED)
+        finding->remedy = remedy_for_doubt(fault->doubt);
+}
+
+static void run(const Fabric *fabric, Audit *audit)
+{
+    Cabling *cabling = &((CablingResult *)audit->results[AREA_CABLING])->cabling;
+    *cabling = cabling_audit(fabric, audit->request.inputs[AREA_CABLING]);
+    ARRAY_EACH (const CablingFault, fault, cabling->faults)
+        report(cabling, fault, &audit->findings);
     ARRAY_EACH (const PlanConflict, conflict, cabling->planned_fabric.conflicts)
         strings_add(&audit->undecided, "what belongs on %s, which is planned both at %s and at %s.",
                     conflict->port ? port_label(fabric, conflict->port).text
@@ -147,11 +196,63 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
                     counted(cabling->unlisted, "cable").text);
 }
 
+static AreaFact summarize(const Audit *audit)
+{
+    CablingResult *result = audit->results[AREA_CABLING];
+    const Cabling *cabling = &result->cabling;
+    bool *is_waived = NEW(bool, cabling->faults.count);
+    ARRAY_EACH (const Finding, finding, audit->findings)
+        if (finding->describe == describe_fault)
+            is_waived[((const FaultRef *)finding->details)->index] = finding->waived;
+    result->work = work_list_make(cabling, is_waived);
+    free(is_waived);
+    AreaFact fact = {"Cables", .key = "cabling", .caption = "Work list",
+                     .table = result->work.table, .is_work_list = true};
+    strings_add(&fact.lines, "%s.", cabling_label(cabling).text);
+    fact.value =
+        json_pack("{s:I, s:I, s:I, s:I, s:I, s:I}", "planned", (json_int_t)cabling->planned,
+                  "correct", (json_int_t)cabling->correct, "wrong", (json_int_t)cabling->wrong,
+                  "missing", (json_int_t)cabling->missing, "unverified",
+                  (json_int_t)cabling->unverified, "unplanned", (json_int_t)cabling->unplanned);
+    return fact;
+}
+
+static void free_result(void *data)
+{
+    CablingResult *result = data;
+    work_list_free(&result->work);
+    cabling_free(&result->cabling);
+}
+
+static void free_plan(void *plan)
+{
+    cabling_plan_free(plan);
+    free(plan);
+}
+
+static READ_INPUT(read_plans)
+{
+    CablingPlan *plan = NEW(CablingPlan, 1);
+    ARRAY_EACH (const char *const, path, *paths) {
+        if (!cabling_plan_read(*path, names, plan, notes, error)) {
+            free_plan(plan);
+            return NULL;
+        }
+    }
+    return plan;
+}
+
 const AreaKind area_cabling = {
     .name = "cabling",
     .use = AREA_WITH_INPUT,
     .needs = PART_TOPOLOGY,
+    .input = {"check-cabling", "PLAN", "audit the cables against a plan; may be repeated",
+              "Cabling plan", .may_repeat = true, .starts_audit = true, .read = read_plans,
+              .free = free_plan},
+    .result_size = sizeof(CablingResult),
     .run = run,
+    .summarize = summarize,
+    .free_result = free_result,
     .rules = RULES(&rule_missing, &rule_swapped, &rule_misplaced, &rule_rate, &rule_unplanned,
                    &rule_unverified),
 };

@@ -60,15 +60,15 @@ static const char *remedy_for(Counter counter)
 /* What is judged of one port. */
 typedef struct {
     Counters values;
-    uint32_t grown;   /* a bit for each Counter whose value is a difference */
-    const char *span; /* " since the baseline" */
-    bool any_is_too_many;
+    uint32_t grown;     /* a bit for each Counter whose value is a difference */
+    uint32_t excessive; /* and for each that is reported */
+    bool is_sampled;    /* so any growth of an error counter is too much */
 } Reading;
 
 /* A counter that is stuck at its maximum may have grown by any amount. */
 static Reading since_baseline(const Counters *now, const Counters *before)
 {
-    Reading reading = {*now, .span = " since the baseline"};
+    Reading reading = {.values = *now};
     for (Counter counter = 0; before && counter < COUNTER_COUNT; counter++) {
         if (!counter_is_known(before, counter) || !counter_is_known(now, counter) ||
             counter_is_saturated(now, counter))
@@ -81,7 +81,7 @@ static Reading since_baseline(const Counters *now, const Counters *before)
 
 static Reading between_samples(const Counters *now, const Counters *growth)
 {
-    Reading reading = {.span = " while it was watched", .any_is_too_many = true};
+    Reading reading = {.is_sampled = true};
     if (growth) {
         reading.values = *growth;
         reading.grown = growth->known;
@@ -99,69 +99,70 @@ static Reading reading_of(const Fabric *fabric, const Port *port, const AuditReq
     const Counters *now = port_counters(fabric, port);
     if (request->wants_growth)
         return between_samples(now, port_growth(fabric, port));
-    const Port *was = request->baseline ? port_counterpart(fabric, port, request->baseline) : NULL;
-    return since_baseline(now, was ? port_counters(request->baseline, was) : NULL);
+    const Fabric *baseline = request->inputs[AREA_BASELINE];
+    const Port *was = baseline ? port_counterpart(fabric, port, baseline) : NULL;
+    return since_baseline(now, was ? port_counters(baseline, was) : NULL);
 }
 
-static Label reading_label(const Reading *reading, Counter counter)
+static DESCRIBE(describe_reading)
 {
-    if (!(reading->grown >> counter & 1))
-        return counter_reading(&reading->values, counter);
-    return label("%s +%s", counter_names(counter)->name,
-                 grouped_digits(reading->values.value[counter]).text);
+    const Reading *reading = finding->details;
+    Join list = {0};
+    for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if ((reading->excessive & reading->grown) >> counter & 1)
+            join_add(&list, "%s +%s", counter_names(counter)->name,
+                     grouped_digits(reading->values.value[counter]).text);
+        else if (reading->excessive >> counter & 1)
+            join_add(&list, "%s", counter_reading(&reading->values, counter).text);
+    text_add(text, "%s: %s", cable_label(fabric, port).text, join_label(&list).text);
+    if (reading->excessive & reading->grown)
+        text_add(text, reading->is_sampled ? " while it was watched" : " since the baseline");
 }
 
 static bool is_above(const Reading *reading, const Thresholds *thresholds, Counter counter)
 {
     const uint64_t limit =
-        reading->any_is_too_many && counter < ERROR_COUNTER_COUNT ? 0 : thresholds->limit[counter];
+        reading->is_sampled && counter < ERROR_COUNTER_COUNT ? 0 : thresholds->limit[counter];
     return reading->values.value[counter] > limit ||
            counter_is_saturated(&reading->values, counter);
 }
 
-static void check_errors(const Fabric *fabric, const Port *port, const Reading *reading,
-                         const Thresholds *thresholds, Findings *findings)
+static void check_errors(const Port *port, Reading *reading, const Thresholds *thresholds,
+                         Findings *findings)
 {
     const char *remedy = NULL;
-    Text readings = {0};
-    double sort_weight = 0;
-    bool has_grown = false;
+    double weight = 0;
     for (Counter counter = 0; counter < ERROR_COUNTER_COUNT; counter++) {
         if (!is_above(reading, thresholds, counter))
             continue;
-        text_separate(&readings, ", ");
-        text_add(&readings, "%s", reading_label(reading, counter).text);
-        has_grown |= reading->grown >> counter & 1;
+        reading->excessive |= 1U << counter;
         /* A saturated counter may stand for any number. */
-        sort_weight += (counter_is_saturated(&reading->values, counter)
-                            ? (double)UINT32_MAX
-                            : (double)reading->values.value[counter]) /
-                       (double)MAX(thresholds->limit[counter], 1);
-        /* A bad signal brings about most other errors, so its remedy comes first. */
+        weight += (counter_is_saturated(&reading->values, counter)
+                       ? (double)UINT32_MAX
+                       : (double)reading->values.value[counter]) /
+                  (double)MAX(thresholds->limit[counter], 1);
+        /* A bad signal causes most other errors, so its remedy comes first. */
         if (!remedy || remedy_for(counter) == rule_port_errors.remedy)
             remedy = remedy_for(counter);
     }
     if (remedy) {
-        Finding *finding = finding_add(findings, &rule_port_errors, port, "%s: %s%s",
-                                       cable_label(fabric, port).text, text_of(&readings),
-                                       has_grown ? reading->span : "");
+        Finding *finding = WITH_DETAILS(
+            finding_add(findings, &rule_port_errors, port, describe_reading), *reading);
         finding->remedy = remedy;
-        finding->sort_weight = sort_weight;
+        finding->sort_weight = weight;
     }
-    text_free(&readings);
 }
 
-static void check_waiting(const Fabric *fabric, const Port *port, const Reading *reading,
-                          const Thresholds *thresholds, Findings *findings)
+static void check_waiting(const Port *port, Reading *reading, const Thresholds *thresholds,
+                          Findings *findings)
 {
     const uint64_t *value = reading->values.value;
     const bool outweighs_traffic =
         thresholds->wait_is_absolute || counter_is_saturated(&reading->values, COUNTER_XMIT_WAIT) ||
         value[COUNTER_XMIT_WAIT] > value[COUNTER_XMIT_BYTES] / BYTES_PER_TOLERABLE_TICK;
+    reading->excessive = 1U << COUNTER_XMIT_WAIT;
     if (is_above(reading, thresholds, COUNTER_XMIT_WAIT) && outweighs_traffic)
-        finding_add(findings, &rule_port_congestion, port, "%s: %s%s",
-                    cable_label(fabric, port).text, reading_label(reading, COUNTER_XMIT_WAIT).text,
-                    reading->grown >> COUNTER_XMIT_WAIT & 1 ? reading->span : "")
+        WITH_DETAILS(finding_add(findings, &rule_port_congestion, port, describe_reading), *reading)
             ->sort_weight = (double)value[COUNTER_XMIT_WAIT];
 }
 
@@ -171,15 +172,17 @@ static bool lacks_growth(const Counters *now, const Reading *reading)
     return now->known & ~reading->values.known & ((1U << ERROR_COUNTER_COUNT) - 1);
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static void run(const Fabric *fabric, Audit *audit)
 {
+    const AuditRequest *request = &audit->request;
+    const Fabric *baseline = request->inputs[AREA_BASELINE];
     size_t unknown = 0;
     ARRAY_EACH (const Port, port, fabric->ports) {
         if (!port_counters(fabric, port))
             continue;
-        const Reading reading = reading_of(fabric, port, request);
-        check_errors(fabric, port, &reading, request->thresholds, &audit->findings);
-        check_waiting(fabric, port, &reading, request->thresholds, &audit->findings);
+        Reading reading = reading_of(fabric, port, request);
+        check_errors(port, &reading, request->thresholds, &audit->findings);
+        check_waiting(port, &reading, request->thresholds, &audit->findings);
         unknown += lacks_growth(port_counters(fabric, port), &reading);
     }
     if (unknown)
@@ -187,7 +190,7 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
                     "whether errors grow on %s, whose counters were cleared "
                     "meanwhile or not read twice.",
                     counted(unknown, "port").text);
-    if (!request->wants_growth && request->baseline && !(request->baseline->parts & PART_ERRORS))
+    if (!request->wants_growth && baseline && !(baseline->parts & PART_ERRORS))
         strings_add(&audit->remarks,
                     "The baseline holds no counters, so they are judged by their totals.");
 }

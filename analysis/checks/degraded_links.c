@@ -12,6 +12,7 @@
 
 const Rule rule_link_degraded = {
     .name = "link-degraded",
+    .symptom = SYMPTOM_SLOW,
     .severity = SEVERITY_ERROR,
     .rank = 150,
     .is_about_a_cable = true,
@@ -50,6 +51,7 @@ typedef struct {
     const Link *first;
     uint32_t count;
     Severity severity;
+    HostSet hosts;
 } Group;
 
 static uint8_t highest_bit(unsigned mask)
@@ -97,43 +99,49 @@ static Severity judge(const Tallies *tallies, const Link *link)
     return SEVERITY_ERROR;
 }
 
-static Label best_label(const Link *link)
+static DESCRIBE(describe_degraded)
 {
-    return label(link->port->widths_enabled & RATES_ONLY_SUPPORTED ? "both ends support %s"
-                                                                   : "both ends have %s enabled",
-                 rate_label(link->best).text);
+    const Link *link = finding->details;
+    const Label cable = cable_label(fabric, port), rate = rate_label(link->rate);
+    if (finding->count > 1)
+        text_add(text, "%s run alike at %s", counted(finding->count, "link").text, rate.text);
+    else
+        text_add(text, "%s runs at %s%s", cable.text, rate.text,
+                 finding->count ? " like comparable links" : "");
+    text_add(text,
+             port->widths_enabled & RATES_ONLY_SUPPORTED ? ", though both ends support %s"
+                                                         : ", though both ends have %s enabled",
+             rate_label(link->best).text);
+    if (finding->count > 1)
+        text_add(text, "; one is %s", cable.text);
 }
 
-static void report_group(const Fabric *fabric, const Group *group, Findings *findings)
+static void report_group(const Group *group, Findings *findings)
 {
-    const Link *link = group->first;
-    const Label cable = cable_label(fabric, link->port);
-    Finding *finding =
-        group->count == 1
-            ? finding_add(findings, &rule_link_degraded, link->port,
-                          "%s runs at %s like comparable links, though %s", cable.text,
-                          rate_label(link->rate).text, best_label(link).text)
-            : finding_add(findings, &rule_link_degraded, link->port,
-                          "%s run alike at %s, though %s; one is %s",
-                          counted(group->count, "link").text, rate_label(link->rate).text,
-                          best_label(link).text, cable.text);
+    Finding *finding = WITH_DETAILS(
+        finding_add(findings, &rule_link_degraded, group->first->port, describe_degraded),
+        *group->first);
+    finding->count = group->count;
+    finding->hosts = group->hosts;
     finding->severity = group->severity;
     finding->remedy = shared_remedy;
 }
 
 typedef ARRAY(Group) Groups;
 
-static void join_group(Groups *groups, Map *by_rates, const Link *link, Severity severity)
+static void join_group(const Fabric *fabric, Groups *groups, Map *by_rates, const Link *link,
+                       Severity severity)
 {
     const uint64_t key = rate_key(rate_key(0, link->best), link->rate);
     if (map_get(by_rates, key) == NONE) {
         map_put(by_rates, key, (uint32_t)groups->count);
-        ARRAY_PUSH(*groups, (Group){link, 0, severity});
+        ARRAY_PUSH(*groups, (Group){link, .severity = severity});
     }
     Group *group = &groups->items[map_get(by_rates, key)];
     if (severity < group->severity)
-        *group = (Group){link, group->count, severity};
+        *group = (Group){link, group->count, severity, group->hosts};
     group->count++;
+    host_set_add_cable(&group->hosts, fabric, link->port);
 }
 
 void check_degraded_links(const Fabric *fabric, bool *reported, bool *explained, Findings *findings)
@@ -159,15 +167,14 @@ void check_degraded_links(const Fabric *fabric, bool *reported, bool *explained,
         const Severity severity = judge(&tallies, link);
         (severity == SEVERITY_ERROR ? reported : explained)[port_id(fabric, link->port)] = true;
         if (severity == SEVERITY_ERROR)
-            finding_add(findings, &rule_link_degraded, link->port, "%s runs at %s, though %s",
-                        cable_label(fabric, link->port).text, rate_label(link->rate).text,
-                        best_label(link).text)
+            WITH_DETAILS(finding_add(findings, &rule_link_degraded, link->port, describe_degraded),
+                         *link)
                 ->sort_weight = rate_data_gbps(link->best) / rate_data_gbps(link->rate);
         else
-            join_group(&groups, &groups_by_rates, link, severity);
+            join_group(fabric, &groups, &groups_by_rates, link, severity);
     }
     ARRAY_EACH (const Group, group, groups)
-        report_group(fabric, group, findings);
+        report_group(group, findings);
     ARRAY_FREE(groups);
     ARRAY_FREE(slow);
     map_free(&groups_by_rates);

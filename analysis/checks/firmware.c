@@ -36,29 +36,40 @@ static int compare_boards(const void *left, const void *right, void *context)
                                : version_order(a->firmware->version, b->firmware->version);
 }
 
+typedef struct {
+    Version usual;
+    size_t with_usual, boards;
+} BoardKind;
+
+static DESCRIBE(describe_mixed)
+{
+    const BoardKind *kind = finding->details;
+    const Firmware *firmware = node_firmware(fabric, port_node(fabric, port));
+    text_add(text, "%s runs %s, %s than the %s on %s of the %s with PSID %s",
+             place_label(fabric, node_main_port(fabric, port_node(fabric, port))).text,
+             version_label(firmware->version).text,
+             version_order(firmware->version, kind->usual) < 0 ? "older" : "newer",
+             version_label(kind->usual).text, grouped_digits(kind->with_usual).text,
+             counted(kind->boards, "node").text, firmware->psid);
+}
+
 /* The boards are of one kind, oldest first. */
 static void check_kind(const Fabric *fabric, const Board *boards, size_t count, Findings *findings)
 {
-    Version usual = {0};
-    size_t most = 0;
+    BoardKind kind = {.boards = count};
     for (size_t i = 0, run = 0; i < count; i++) {
         run = i && !compare_boards(&boards[i - 1], &boards[i], NULL) ? run + 1 : 1;
-        if (run >= most) {
-            most = run;
-            usual = boards[i].firmware->version;
-        }
+        if (run >= kind.with_usual)
+            kind = (BoardKind){boards[i].firmware->version, run, count};
     }
     for (const Board *board = boards; board < boards + count; board++) {
-        const int age = version_order(board->firmware->version, usual);
+        const int age = version_order(board->firmware->version, kind.usual);
         if (!age)
             continue;
         Finding *finding =
-            finding_add(findings, &rule_firmware_mixed, node_port(fabric, board->node, 0),
-                        "%s runs %s, %s than the %s on %s of the %s with PSID %s",
-                        place_label(fabric, node_main_port(fabric, board->node)).text,
-                        version_label(board->firmware->version).text, age < 0 ? "older" : "newer",
-                        version_label(usual).text, grouped_digits(most).text,
-                        counted(count, "node").text, board->firmware->psid);
+            WITH_DETAILS(finding_add(findings, &rule_firmware_mixed,
+                                     node_port(fabric, board->node, 0), describe_mixed),
+                         kind);
         finding->port = -1;
         finding->sort_weight = age < 0;
     }
@@ -81,15 +92,15 @@ static Label unknown_versions_label(const Fabric *fabric, bool *is_all)
         no_version += lacks_version;
         by_reason[firmware->no_version] += lacks_version;
     }
-    Label list = {""};
+    Join list = {0};
     for (NoVersionReason reason = 0; reason < NO_VERSION_COUNT; reason++)
         if (by_reason[reason])
-            list = label("%s%s%s %s", list.text, *list.text ? ", " : "",
-                         grouped_digits(by_reason[reason]).text, reasons[reason]);
+            join_add(&list, "%s %s", grouped_digits(by_reason[reason]).text, reasons[reason]);
     *is_all = no_version == all;
-    return no_version ? label("The firmware of %s of %s is unknown: %s.",
-                              grouped_digits(no_version).text, counted(all, "node").text, list.text)
-                      : list;
+    return no_version
+               ? label("The firmware of %s of %s is unknown: %s.", grouped_digits(no_version).text,
+                       counted(all, "node").text, join_label(&list).text)
+               : (Label){""};
 }
 
 static Label why_empty(const Fabric *fabric)
@@ -99,9 +110,8 @@ static Label why_empty(const Fabric *fabric)
     return is_all ? no_version : (Label){""};
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static void run(const Fabric *fabric, Audit *audit)
 {
-    (void)request;
     ARRAY(Board) boards = {0};
     size_t without_psid = 0;
     ARRAY_EACH (const Node, node, fabric->nodes) {

@@ -1,6 +1,7 @@
 /* OpenSM's guid2lid cache against the plan and the fabric: what would the next SM do with it? */
 #include "analysis/findings/area.h"
 
+#include "io/plan/guid2lid_file.h"
 #include "topo/model/labels.h"
 
 static const Rule rule_guid2lid_malformed = {
@@ -76,26 +77,92 @@ typedef struct {
     bool *covered; /* by NodeId: a record gives its node GUID */
 } Guid2lidCheck;
 
-static void cite(const Guid2lidCheck *check, const Rule *rule, const Port *port, uint32_t line,
-                 Label message)
+/* The details of each finding. What does not apply is zero. */
+typedef struct {
+    const char *file;
+    const Guid2lidEntry *record;
+    const Guid2lidFlaw *flaw;
+    uint32_t earlier_line, repeated_lid;
+    uint32_t needed; /* LIDs */
+    /* Why the plan forbids the record. */
+    bool is_reserved;
+    const LidClass *lid_class;
+    const Pin *others_pin, *own_pin;
+} RecordFault;
+
+static DESCRIBE(describe_lids)
 {
-    finding_add(check->findings, rule, port, "%s:%u: %s", check->guid2lid->file, line, message.text)
-        ->line = line;
+    const RecordFault *fault = finding->details;
+    text_add(text, "%s gets %s, ",
+             port ? place_label(fabric, port).text : guid_label(fault->record->guid).text,
+             lid_range_label(fault->record->first, fault->record->last).text);
+    if (fault->needed)
+        text_add(text, "but needs %u LIDs from a multiple of %u", fault->needed, fault->needed);
+    else if (fault->is_reserved)
+        text_add(text, "which is reserved");
+    else if (fault->lid_class)
+        text_add(text, "but [%s] is %s", fault->lid_class->name,
+                 lid_ranges_label(&fault->lid_class->ranges).text);
+    else if (fault->others_pin)
+        text_add(text, "which is pinned to '%s'", fault->others_pin->selector.items[0].text);
+    else if (fault->own_pin)
+        text_add(text, "but it is pinned to %s", lid_label(fault->own_pin->lid).text);
+    else if (port)
+        text_add(text, "but has %s now", port_lids_label(port).text);
+}
+
+static DESCRIBE(describe_fault)
+{
+    const RecordFault *fault = finding->details;
+    if (finding->rule == &rule_guid2lid_missing) {
+        text_add(text, "%s has no record for %s, port GUID %s", fault->file,
+                 place_label(fabric, port).text, guid_label(port->guid).text);
+        return;
+    }
+    text_add(text, "%s:%u: ", fault->file, finding->line);
+    if (fault->flaw && fault->flaw->count > 1)
+        text_add(text, "%s (and %s)", fault->flaw->what,
+                 counted(fault->flaw->count - 1, "more line").text);
+    else if (fault->flaw)
+        text_add(text, "%s", fault->flaw->what);
+    else if (fault->repeated_lid)
+        text_add(text, "LID %s is also on line %u", lid_label(fault->repeated_lid).text,
+                 fault->earlier_line);
+    else if (fault->earlier_line)
+        text_add(text, "GUID %s is also on line %u", guid_label(fault->record->guid).text,
+                 fault->earlier_line);
+    else if (finding->rule == &rule_guid2lid_node_guid)
+        text_add(text, "%s is the node GUID of %s, whose port GUID is %s",
+                 guid_label(fault->record->guid).text, place_label(fabric, port).text,
+                 guid_label(port->guid).text);
+    else
+        describe_lids(text, fabric, port, finding);
+}
+
+static void cite(const Guid2lidCheck *check, const Rule *rule, const Port *port, RecordFault fault)
+{
+    fault.file = check->guid2lid->file;
+    WITH_DETAILS(finding_add(check->findings, rule, port, describe_fault), fault)->line =
+        fault.record ? fault.record->line
+        : fault.flaw ? fault.flaw->line
+                     : 0;
 }
 
 static bool is_repeated(Guid2lidCheck *check, const Guid2lidEntry *record, const Port *port)
 {
     const uint32_t earlier = map_get(&check->lines_by_guid, record->guid);
     if (earlier != NONE) {
-        cite(check, &rule_guid2lid_duplicate, port, record->line,
-             label("GUID %s is also on line %u", guid_label(record->guid).text, earlier));
+        cite(check, &rule_guid2lid_duplicate, port,
+             (RecordFault){.record = record, .earlier_line = earlier});
         return true;
     }
     map_put(&check->lines_by_guid, record->guid, record->line);
     for (uint32_t lid = record->first; lid <= record->last; lid++) {
         if (check->line_of_lid[lid]) {
-            cite(check, &rule_guid2lid_duplicate, port, record->line,
-                 label("LID %s is also on line %u", lid_label(lid).text, check->line_of_lid[lid]));
+            cite(check, &rule_guid2lid_duplicate, port,
+                 (RecordFault){.record = record,
+                               .earlier_line = check->line_of_lid[lid],
+                               .repeated_lid = lid});
             return true;
         }
         check->line_of_lid[lid] = record->line;
@@ -103,28 +170,26 @@ static bool is_repeated(Guid2lidCheck *check, const Guid2lidEntry *record, const
     return false;
 }
 
-/* Why the plan forbids the record; empty if it does not. */
-static Label objection(const Guid2lidCheck *check, const Guid2lidEntry *record, const Port *port,
-                       uint32_t count)
+static bool plan_forbids(const Guid2lidCheck *check, const Port *port, uint32_t count,
+                         RecordFault *fault)
 {
-    const LidPlan *plan = check->placement->plan;
-    if (lid_plan_reserved_range(plan, record->first, count))
-        return label("which is reserved");
-    if (!port)
-        return (Label){""};
+    const Placement *placement = check->placement;
+    const LidPlan *plan = placement->plan;
+    const uint16_t first = fault->record->first;
+    fault->is_reserved = lid_plan_reserved_range(plan, first, count);
+    if (fault->is_reserved || !port)
+        return fault->is_reserved;
     const PortId id = port_id(check->fabric, port);
-    const LidClass *lid_class = placement_class(check->placement, id);
-    if (lid_class &&
-        !lid_plan_class_holds(plan, check->placement->class_of[id], record->first, count))
-        return label("but [%s] is %s", lid_class->name, lid_ranges_label(&lid_class->ranges).text);
-    const Pin *given = lid_plan_pin_at(plan, record->first),
-              *held = lid_plan_pin_at(plan, port->lid);
-    if (given && placement_pin_matches(check->placement, given, check->fabric, port) == MATCH_NO)
-        return label("which is pinned to '%s'", given->selector.items[0].text);
-    if (held && held != given &&
-        placement_pin_matches(check->placement, held, check->fabric, port) == MATCH_YES)
-        return label("but it is pinned to %s", lid_label(held->lid).text);
-    return (Label){""};
+    const Pin *given = lid_plan_pin_at(plan, first), *held = lid_plan_pin_at(plan, port->lid);
+    if (placement_class(placement, id) &&
+        !lid_plan_class_holds(plan, placement->class_of[id], first, count))
+        fault->lid_class = placement_class(placement, id);
+    else if (given && placement_pin_matches(placement, given, check->fabric, port) == MATCH_NO)
+        fault->others_pin = given;
+    else if (held && held != given &&
+             placement_pin_matches(placement, held, check->fabric, port) == MATCH_YES)
+        fault->own_pin = held;
+    return fault->lid_class || fault->others_pin || fault->own_pin;
 }
 
 static void check_lids_of(const Guid2lidCheck *check, const Guid2lidEntry *record, const Port *port)
@@ -135,19 +200,13 @@ static void check_lids_of(const Guid2lidCheck *check, const Guid2lidEntry *recor
         !port ? 1
               : 1U << (plan->lmc_line && !port_on_switch(check->fabric, port) ? plan->lmc
                                                                               : port->lmc);
-    const Label gets = label(
-        "%s gets %s", port ? place_label(check->fabric, port).text : guid_label(record->guid).text,
-        lid_range_label(record->first, record->last).text);
-    const Label against = objection(check, record, port, port ? needed : count);
+    RecordFault fault = {.record = record};
     if (count < needed || record->first % needed)
-        cite(check, &rule_guid2lid_lmc, port, record->line,
-             label("%s, but needs %u LIDs from a multiple of %u", gets.text, needed, needed));
-    else if (*against.text)
-        cite(check, &rule_guid2lid_off_plan, port, record->line,
-             label("%s, %s", gets.text, against.text));
+        cite(check, &rule_guid2lid_lmc, port, (RecordFault){.record = record, .needed = needed});
+    else if (plan_forbids(check, port, port ? needed : count, &fault))
+        cite(check, &rule_guid2lid_off_plan, port, fault);
     else if (port && port_lid_count(port) && port->lid != record->first)
-        cite(check, &rule_guid2lid_stale, port, record->line,
-             label("%s, but has %s now", gets.text, port_lids_label(port).text));
+        cite(check, &rule_guid2lid_stale, port, fault);
 }
 
 static const Port *first_endpoint(const Fabric *fabric, const Node *node)
@@ -171,44 +230,46 @@ static void check_record(Guid2lidCheck *check, const Guid2lidEntry *record)
         return;
     }
     check->covered[meant->node] = true;
-    cite(check, &rule_guid2lid_node_guid, meant, record->line,
-         label("%s is the node GUID of %s, whose port GUID is %s", guid_label(record->guid).text,
-               place_label(fabric, meant).text, guid_label(meant->guid).text));
+    cite(check, &rule_guid2lid_node_guid, meant, (RecordFault){.record = record});
 }
 
-static void check_guid2lid(const Fabric *fabric, const Placement *placement,
-                           const Guid2lid *guid2lid, Findings *findings)
+static void run(const Fabric *fabric, Audit *audit)
 {
+    const Guid2lid *guid2lid = audit->request.inputs[AREA_GUID2LID];
     Guid2lidCheck check = {fabric,
-                           placement,
+                           &audit->placement,
                            guid2lid,
-                           findings,
-                           {0},
-                           NEW(uint32_t, LID_SPACE),
-                           NEW(bool, fabric->nodes.count)};
+                           &audit->findings,
+                           .line_of_lid = NEW(uint32_t, LID_SPACE),
+                           .covered = NEW(bool, fabric->nodes.count)};
     ARRAY_EACH (const Guid2lidFlaw, flaw, guid2lid->flaws)
-        cite(&check, &rule_guid2lid_malformed, NULL, flaw->line,
-             flaw->count > 1
-                 ? label("%s (and %s)", flaw->what, counted(flaw->count - 1, "more line").text)
-                 : label("%s", flaw->what));
+        cite(&check, &rule_guid2lid_malformed, NULL, (RecordFault){.flaw = flaw});
     ARRAY_EACH (const Guid2lidEntry, record, guid2lid->entries)
         check_record(&check, record);
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
         const Port *port = fabric_port(fabric, *id);
         if (port->guid && !check.covered[port->node] &&
             map_get(&check.lines_by_guid, port->guid) == NONE)
-            finding_add(findings, &rule_guid2lid_missing, port,
-                        "%s has no record for %s, port GUID %s", guid2lid->file,
-                        place_label(fabric, port).text, guid_label(port->guid).text);
+            cite(&check, &rule_guid2lid_missing, port, (RecordFault){0});
     }
     map_free(&check.lines_by_guid);
     free(check.line_of_lid);
     free(check.covered);
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static void free_cache(void *cache)
 {
-    check_guid2lid(fabric, &audit->placement, request->guid2lid, &audit->findings);
+    guid2lid_free(cache);
+    free(cache);
+}
+
+static READ_INPUT(read_cache)
+{
+    Guid2lid *cache = NEW(Guid2lid, 1);
+    if (guid2lid_read(paths->items[0], cache, error))
+        return cache;
+    free_cache(cache);
+    return NULL;
 }
 
 const AreaKind area_guid2lid = {
@@ -216,6 +277,8 @@ const AreaKind area_guid2lid = {
     .use = AREA_WITH_INPUT,
     .needs = PART_TOPOLOGY,
     .is_unlisted = true,
+    .input = {"guid2lid", "FILE", "OpenSM's cache, to audit or to build an export on", "guid2lid",
+              .only_with = AREA_BIT(PLAN), .read = read_cache, .free = free_cache},
     .run = run,
     .rules = RULES(&rule_guid2lid_malformed, &rule_guid2lid_node_guid, &rule_guid2lid_missing,
                    &rule_guid2lid_duplicate, &rule_guid2lid_lmc, &rule_guid2lid_off_plan,

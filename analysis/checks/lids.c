@@ -16,6 +16,7 @@ static const Rule rule_lid_duplicate = {
 
 static const Rule rule_lid_unassigned = {
     .name = "lid-unassigned",
+    .symptom = SYMPTOM_UNCONFIGURED,
     .severity = SEVERITY_ERROR,
     .rank = 170,
     .meaning = "The port has no unicast LID, so nothing can be routed to it.",
@@ -31,21 +32,39 @@ static const Rule rule_lid_misaligned = {
     .remedy = "Correct its record in OpenSM's guid2lid file, and restart the SM.",
 };
 
-static void check_assignment(const Fabric *fabric, const Port *port, Findings *findings)
+static DESCRIBE(describe_unassigned)
 {
-    if (!port->has_lid)
-        return;
     if (port->lid == 0 || port->lid == UINT16_MAX)
-        finding_add(findings, &rule_lid_unassigned, port, "%s has no LID",
-                    place_label(fabric, port).text);
-    else if (!lid_is_unicast(port->lid))
-        finding_add(findings, &rule_lid_unassigned, port, "%s has %s, which is not a unicast LID",
-                    place_label(fabric, port).text, lid_label(port->lid).text);
-    else if (port->lid % (1U << port->lmc))
-        finding_add(findings, &rule_lid_misaligned, port,
-                    "%s has base LID %s, which with LMC %u must be a multiple of %u",
-                    place_label(fabric, port).text, lid_label(port->lid).text, port->lmc,
-                    1U << port->lmc);
+        text_add(text, "%s%s has no LID", port->number ? "" : "the switch ",
+                 place_label(fabric, port).text);
+    else
+        text_add(text, "%s has %s, which is not a unicast LID", place_label(fabric, port).text,
+                 lid_label(port->lid).text);
+}
+
+static DESCRIBE(describe_misaligned)
+{
+    text_add(text, "%s has base LID %s, which with LMC %u must be a multiple of %u",
+             place_label(fabric, port).text, lid_label(port->lid).text, port->lmc, 1U << port->lmc);
+}
+
+static void check_assignment(const Port *port, Findings *findings)
+{
+    /* A switch comes first, since nothing behind it can be reached. */
+    if (port->has_lid && !lid_is_unicast(port->lid))
+        finding_add(findings, &rule_lid_unassigned, port, describe_unassigned)->sort_weight =
+            !port->number;
+    else if (port->has_lid && port->lid % (1U << port->lmc))
+        finding_add(findings, &rule_lid_misaligned, port, describe_misaligned);
+}
+
+static DESCRIBE(describe_duplicate)
+{
+    const PortId *owners = fabric->endpoints.items + *(const size_t *)finding->details;
+    Join list = {OWNERS_NAMED, .last_separator = " and "};
+    for (size_t i = 0; i < finding->count; i++)
+        join_add(&list, "%s", place_label(fabric, fabric_port(fabric, owners[i])).text);
+    text_add(text, "LID %s is owned by %s", lid_label(finding->lid).text, join_label(&list).text);
 }
 
 /* Reports the run of ports from `first` whose LIDs overlap, and returns where it ends. */
@@ -64,34 +83,22 @@ static size_t check_overlap(const Fabric *fabric, size_t first, Findings *findin
     if (end == first + 1)
         return end;
 
-    Text owners = {0};
-    for (size_t i = first; i < MIN(end, first + OWNERS_NAMED); i++) {
-        text_separate(&owners, i + 1 == end ? " and " : ", ");
-        text_add(&owners, "%s", place_label(fabric, fabric_port(fabric, ids[i])).text);
-    }
-    if (end - first > OWNERS_NAMED)
-        text_add(&owners, " and %zu more", end - first - OWNERS_NAMED);
-    const uint16_t shared = fabric_port(fabric, ids[first + 1])->lid;
-    finding_add(findings, &rule_lid_duplicate, port, "LID %s is owned by %s",
-                lid_label(shared).text, text_of(&owners))
-        ->lid = shared;
-    text_free(&owners);
+    Finding *finding =
+        WITH_DETAILS(finding_add(findings, &rule_lid_duplicate, port, describe_duplicate), first);
+    finding->count = end - first;
+    finding->lid = fabric_port(fabric, ids[first + 1])->lid;
+    for (size_t i = first; i < end; i++)
+        host_set_add_cable(&finding->hosts, fabric, fabric_port(fabric, ids[i]));
     return end;
 }
 
-static void check_lids(const Fabric *fabric, Findings *findings)
+static void run(const Fabric *fabric, Audit *audit)
 {
     ARRAY_EACH (const PortId, id, fabric->endpoints)
-        check_assignment(fabric, fabric_port(fabric, *id), findings);
+        check_assignment(fabric_port(fabric, *id), &audit->findings);
     for (size_t at = 0; at < fabric->endpoints.count &&
                         port_lid_count(fabric_port(fabric, fabric->endpoints.items[at]));)
-        at = check_overlap(fabric, at, findings);
-}
-
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
-{
-    (void)request;
-    check_lids(fabric, &audit->findings);
+        at = check_overlap(fabric, at, &audit->findings);
 }
 
 const AreaKind area_lids = {

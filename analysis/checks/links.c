@@ -20,7 +20,7 @@ const Rule rule_node_unresponsive = {
     .name = "node-unresponsive",
     .severity = SEVERITY_ERROR,
     .rank = 130,
-    .tells_of_silence = true,
+    .symptom = SYMPTOM_SILENT,
     .is_about_a_cable = true,
     .meaning = "The link is up, but the node at its far end does not answer management queries. "
                "Whatever only it leads to is unknown.",
@@ -30,6 +30,7 @@ const Rule rule_node_unresponsive = {
 
 static const Rule rule_link_inactive = {
     .name = "link-inactive",
+    .symptom = SYMPTOM_UNCONFIGURED,
     .severity = SEVERITY_ERROR,
     .rank = 140,
     .is_about_a_cable = true,
@@ -67,6 +68,18 @@ static void mark_cable(const Fabric *fabric, const Port *port, bool *reported)
         reported[port->peer] = true;
 }
 
+static DESCRIBE(describe_partial_silence)
+{
+    text_add(text, "%s, on %s, left some queries unanswered",
+             fabric_node(fabric, ((const Hole *)finding->details)->node)->label,
+             port_label(fabric, port).text);
+}
+
+static DESCRIBE(describe_silence)
+{
+    text_add(text, "%s is up, but the node on it does not answer", port_label(fabric, port).text);
+}
+
 static void check_silence(const Fabric *fabric, bool *reported, Findings *findings)
 {
     bool *named = NEW(bool, fabric->nodes.count);
@@ -81,14 +94,9 @@ static void check_silence(const Fabric *fabric, bool *reported, Findings *findin
             continue;
         named[hole->node] |= identified;
         mark_cable(fabric, port, reported);
-        if (identified)
-            finding_add(findings, &rule_node_unresponsive, port,
-                        "%s, on %s, left some queries unanswered", node->label,
-                        port_label(fabric, port).text);
-        else
-            finding_add(findings, &rule_node_unresponsive, port,
-                        "%s is up, but the node on it does not answer",
-                        port_label(fabric, port).text);
+        WITH_DETAILS(finding_add(findings, &rule_node_unresponsive, port,
+                                 identified ? describe_partial_silence : describe_silence),
+                     *hole);
     }
     free(named);
 }
@@ -100,12 +108,24 @@ static Label whereabouts(const Fabric *fabric, const Port *port)
                  port_label(fabric, where_it_hangs(fabric, node, port->number)).text);
 }
 
-static void report_twins(const Fabric *fabric, const char *kind, uint64_t guid, const Port *first,
-                         const Port *second, Findings *findings)
+typedef struct {
+    const Port *first;
+    bool is_node_guid;
+} Twin;
+
+static DESCRIBE(describe_twins)
 {
-    finding_add(findings, &rule_guid_duplicate, second, "%s GUID %s belongs to both %s and %s",
-                kind, guid_label(guid).text, whereabouts(fabric, first).text,
-                whereabouts(fabric, second).text);
+    const Twin *twin = finding->details;
+    text_add(text, "%s GUID %s belongs to both %s and %s", twin->is_node_guid ? "node" : "port",
+             guid_label(twin->is_node_guid ? port_node(fabric, port)->guid : port->guid).text,
+             whereabouts(fabric, twin->first).text, whereabouts(fabric, port).text);
+}
+
+static void report_twins(Twin twin, const Port *second, Findings *findings)
+{
+    Finding *finding =
+        WITH_DETAILS(finding_add(findings, &rule_guid_duplicate, second, describe_twins), twin);
+    host_set_add_cable(&finding->hosts, findings->fabric, twin.first);
 }
 
 /* A node that moved during the scan is met twice without having a twin. */
@@ -129,10 +149,10 @@ static void check_guids(const Fabric *fabric, Findings *findings)
         const PortId first = node->guid ? map_get(&first_by_node_guid, node->guid) : NONE;
         const Port *same = port->guid ? fabric_find_port(fabric, port->guid) : port;
         if (first != NONE && fabric_port(fabric, first)->node != port->node) {
-            report_twins(fabric, "node", node->guid, fabric_port(fabric, first), port, findings);
+            report_twins((Twin){fabric_port(fabric, first), true}, port, findings);
             passed_over[port->node] = true;
         } else if (same != port && !passed_over[same->node]) {
-            report_twins(fabric, "port", port->guid, same, port, findings);
+            report_twins((Twin){same, false}, port, findings);
         }
         if (first == NONE)
             map_put(&first_by_node_guid, node->guid, port_id(fabric, port));
@@ -146,39 +166,43 @@ static bool differ(unsigned a, unsigned b)
     return a && b && a != b;
 }
 
-static bool check_agreement(const Fabric *fabric, const Port *port, const Port *peer,
-                            Findings *findings)
+/* FDR10 looks like QDR at an end that lacks the vendor's attribute. */
+static bool rates_differ(Rate near, Rate far)
 {
-    Rate near = port->rate, far = peer->rate;
     if (MIN(near.speed, far.speed) == SPEED_QDR && MAX(near.speed, far.speed) == SPEED_FDR10)
-        near.speed = far.speed = SPEED_FDR10; /* only one end has the vendor's attribute */
-    Text differences = {0};
-    if (rate_conflicts(near, far))
-        text_add(&differences, ", rate %s against %s", rate_label(near).text, rate_label(far).text);
-    if (differ(mtu_bytes(port->mtu_code), mtu_bytes(peer->mtu_code)))
-        text_add(&differences, ", MTU %u against %u", mtu_bytes(port->mtu_code),
-                 mtu_bytes(peer->mtu_code));
-    if (differ(vl_count(port->vls_code), vl_count(peer->vls_code)))
-        text_add(&differences, ", %u VLs against %u", vl_count(port->vls_code),
-                 vl_count(peer->vls_code));
-    const bool disagree = differences.length;
-    if (disagree)
-        finding_add(findings, &rule_link_mismatch, port, "the ends of %s disagree:%s",
-                    cable_label(fabric, port).text, text_of(&differences) + 1);
-    text_free(&differences);
-    return disagree;
+        near.speed = far.speed;
+    return rate_conflicts(near, far);
 }
 
-static bool check_active(const Fabric *fabric, const Port *port, Findings *findings)
+static DESCRIBE(describe_mismatch)
 {
-    if (link_is_active(fabric, port))
-        return false;
+    const Port *peer = port_peer(fabric, port);
+    Join list = {0};
+    if (rates_differ(port->rate, peer->rate))
+        join_add(&list, "rate %s against %s", rate_label(port->rate).text,
+                 rate_label(peer->rate).text);
+    if (differ(mtu_bytes(port->mtu_code), mtu_bytes(peer->mtu_code)))
+        join_add(&list, "MTU %u against %u", mtu_bytes(port->mtu_code), mtu_bytes(peer->mtu_code));
+    if (differ(vl_count(port->vls_code), vl_count(peer->vls_code)))
+        join_add(&list, "%u VLs against %u", vl_count(port->vls_code), vl_count(peer->vls_code));
+    text_add(text, "the ends of %s disagree: %s", cable_label(fabric, port).text,
+             join_label(&list).text);
+}
+
+static bool ends_disagree(const Port *port, const Port *peer)
+{
+    return rates_differ(port->rate, peer->rate) ||
+           differ(mtu_bytes(port->mtu_code), mtu_bytes(peer->mtu_code)) ||
+           differ(vl_count(port->vls_code), vl_count(peer->vls_code));
+}
+
+static DESCRIBE(describe_inactive)
+{
     const unsigned state = port->state == STATE_ACTIVE || port->state == STATE_UNKNOWN
                                ? port_peer(fabric, port)->state
                                : port->state;
-    finding_add(findings, &rule_link_inactive, port, "%s is up, but %s instead of Active",
-                cable_label(fabric, port).text, or_unknown(port_state_name(state)));
-    return true;
+    text_add(text, "%s is up, but %s instead of Active", cable_label(fabric, port).text,
+             or_unknown(port_state_name(state)));
 }
 
 static void check_links(const Fabric *fabric, Findings *findings)
@@ -187,26 +211,30 @@ static void check_links(const Fabric *fabric, Findings *findings)
     check_silence(fabric, reported, findings);
     check_guids(fabric, findings);
     ARRAY_EACH (const PortId, id, fabric->links)
-        reported[*id] = reported[*id] || check_active(fabric, fabric_port(fabric, *id), findings);
+        if (!reported[*id] && !link_is_active(fabric, fabric_port(fabric, *id)))
+            reported[*id] = finding_add(findings, &rule_link_inactive, fabric_port(fabric, *id),
+                                        describe_inactive);
     bool *rate_explained = NEW(bool, fabric->ports.count);
     check_degraded_links(fabric, reported, rate_explained, findings);
     ARRAY_EACH (const PortId, id, fabric->links) {
         const Port *port = fabric_port(fabric, *id);
-        reported[*id] = reported[*id] ||
-                        check_agreement(fabric, port, port_peer(fabric, port), findings) ||
-                        rate_explained[*id];
+        if (!reported[*id] && ends_disagree(port, port_peer(fabric, port)))
+            reported[*id] = finding_add(findings, &rule_link_mismatch, port, describe_mismatch);
+        reported[*id] |= rate_explained[*id];
     }
     check_slow_links(fabric, reported, findings);
     free(rate_explained);
     free(reported);
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static void run(const Fabric *fabric, Audit *audit)
 {
-    (void)request;
     check_links(fabric, &audit->findings);
     ARRAY_EACH (const PortId, id, fabric->links)
-        audit->complete &= rate_is_known(link_rate(fabric, fabric_port(fabric, *id)));
+        audit->links_without_rate += !rate_is_known(link_rate(fabric, fabric_port(fabric, *id)));
+    if (audit->links_without_rate)
+        strings_add(&audit->lacking, "the rate of %s is not in the source, or is new to fabscan.",
+                    counted(audit->links_without_rate, "link").text);
 }
 
 const AreaKind area_links = {

@@ -22,12 +22,19 @@ static const Rule rule_roce_no_v2_gid = {
               "enabled.",
 };
 
-static void report(const LocalState *local, const LocalPort *port, const Rule *rule,
-                   const char *what, Findings *findings)
+static DESCRIBE(describe_port)
 {
-    Finding *finding =
-        finding_add(findings, rule, NULL, "%s %s", local_port_label(local, port).text, what);
-    finding->device = &local->devices.items[port->device];
+    text_add(text, "%s:%d %s", finding->name, finding->port,
+             finding->rule == &rule_roce_pfc_all ? "has PFC on for every priority"
+                                                 : "has no RoCE v2 GID");
+}
+
+static void report(const LocalState *local, const LocalPort *port, const Rule *rule,
+                   Findings *findings)
+{
+    Finding *finding = finding_add(findings, rule, NULL, describe_port);
+    finding->name = local->devices.items[port->device].name;
+    finding->guid = local->devices.items[port->device].guid;
     finding->port = port->number;
 }
 
@@ -39,23 +46,18 @@ static bool gid_types_are_known(const LocalState *local, uint32_t port)
     return local->ports.items[port].gids_read;
 }
 
-static void check_local(const LocalState *local, Findings *findings)
+static void run(const Fabric *fabric, Audit *audit)
 {
+    const LocalState *local = fabric_local(fabric);
     for (uint32_t index = 0; index < local->ports.count; index++) {
         const LocalPort *port = &local->ports.items[index];
         if (port->layer != LAYER_ETHERNET)
             continue;
         if (port->pfc_priorities == ALL_PRIORITIES)
-            report(local, port, &rule_roce_pfc_all, "has PFC on for every priority", findings);
+            report(local, port, &rule_roce_pfc_all, &audit->findings);
         if (gid_types_are_known(local, index) && !local_best_roce_gid(local, index))
-            report(local, port, &rule_roce_no_v2_gid, "has no RoCE v2 GID", findings);
+            report(local, port, &rule_roce_no_v2_gid, &audit->findings);
     }
-}
-
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
-{
-    (void)request;
-    check_local(fabric_local(fabric), &audit->findings);
 }
 
 const AreaKind area_local = {

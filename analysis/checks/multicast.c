@@ -2,6 +2,7 @@
 #include "analysis/findings/area.h"
 
 #include "topo/model/labels.h"
+#include "topo/route/trace.h"
 #include "topo/route/trees.h"
 
 #define CIRCLE_SHOWN 6
@@ -43,12 +44,10 @@ static Label groups_label(const TreeFault *fault)
 
 static Label circle_label(const Fabric *fabric, const TreeFault *fault)
 {
-    Label circle = {""};
-    for (size_t i = 0; i < MIN(fault->circle.count, CIRCLE_SHOWN); i++)
-        circle = label("%s%s > ", circle.text,
-                       port_label(fabric, fabric_port(fabric, fault->circle.items[i])).text);
-    return label("%s%s%s", circle.text, fault->circle.count > CIRCLE_SHOWN ? "... > " : "",
-                 fabric_node(fabric, fault->node)->label);
+    Join ports = {CIRCLE_SHOWN, .separator = " > "};
+    ARRAY_EACH (const PortId, id, fault->circle)
+        join_add(&ports, "%s", port_label(fabric, fabric_port(fabric, *id)).text);
+    return label("%s > %s", join_label(&ports).text, fabric_node(fabric, fault->node)->label);
 }
 
 static Label parted_label(const Fabric *fabric, const TreeFault *fault)
@@ -95,33 +94,44 @@ static Label fault_label(const Fabric *fabric, const TreeFault *fault)
                  groups.text, port_neighbour(fabric, node_port(fabric, node, fault->port))->label);
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static DESCRIBE(describe_fault)
+{
+    text_add(text, "%s", fault_label(fabric, finding->details).text);
+}
+
+static void run(const Fabric *fabric, Audit *audit)
 {
     static const Rule *const rules[] = {
         [TREE_LOOP] = &rule_loop,           [TREE_ONE_WAY] = &rule_split,
         [TREE_NO_ENTRY] = &rule_split,      [TREE_ISLAND] = &rule_split,
         [TREE_DEAD_PORT] = &rule_dead_port, [TREE_DEAD_END] = &rule_dead_port};
-    (void)request;
-    TreeReport report = trees_verify(fabric);
-    ARRAY_EACH (const TreeFault, fault, report.faults) {
-        Finding *finding = finding_add(&audit->findings, rules[fault->kind], NULL, "%s",
-                                       fault_label(fabric, fault).text);
+    TreeReport *report = audit->results[AREA_MULTICAST];
+    *report = trees_verify(fabric);
+    ARRAY_EACH (const TreeFault, fault, report->faults) {
+        Finding *finding = WITH_DETAILS(
+            finding_add(&audit->findings, rules[fault->kind], NULL, describe_fault), *fault);
         finding->node = fault->node;
         finding->port = fault->port ? fault->port : -1;
         finding->lid = fault->first_lid;
     }
-    if (report.groups_unknown)
-        strings_add(&audit->undecided, "the whole tree of %s, for something on it was not read.",
-                    counted(report.groups_unknown, "multicast group").text);
+    if (report->groups_unknown)
+        strings_add(&audit->undecided, "the whole tree of %s, since a part of it was not read.",
+                    counted(report->groups_unknown, "multicast group").text);
     strings_add(&audit->remarks, "Multicast: the tables hold %s.",
-                counted(report.groups, "group").text);
-    tree_report_free(&report);
+                counted(report->groups, "group").text);
+}
+
+static void free_result(void *result)
+{
+    tree_report_free(result);
 }
 
 const AreaKind area_multicast = {
     .name = "multicast",
     .use = AREA_WITH_ALL,
     .needs = PART_TOPOLOGY | PART_MULTICAST,
+    .result_size = sizeof(TreeReport),
     .run = run,
+    .free_result = free_result,
     .rules = RULES(&rule_loop, &rule_split, &rule_dead_port),
 };

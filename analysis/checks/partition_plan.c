@@ -2,6 +2,7 @@
  */
 #include "analysis/checks/partitions.h"
 
+#include "io/plan/partition_plan_file.h"
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"
 #include "topo/plan/partition_plan.h"
@@ -56,34 +57,31 @@ typedef struct {
     bool *is_unjudged; /* by partition: it is keyless, and has members on the fabric */
 } Auditor;
 
+#define DEVIATIONS_SHOWN 8
+
+typedef struct {
+    const PlannedPartition *partition; /* NULL for a P_Key that is not in the file */
+    uint16_t pkey;
+    uint32_t line;
+    Membership held, given;
+} PkeyMismatch;
+
 /* How a port differs from the plan in one way. */
 typedef struct {
-    Text list;
-    uint32_t count, line;
+    PkeyMismatch shown[DEVIATIONS_SHOWN];
+    uint32_t count;
+    uint32_t keyless, keyless_missing; /* its partitions whose P_Key OpenSM chooses */
 } Deviation;
 
 typedef struct {
     Deviation missing, extra, membership;
 } Deviations;
 
-#define DEVIATIONS_SHOWN 8
-
-static void deviate(Deviation *deviation, uint32_t line, Label what)
+static void deviate(Deviation *deviation, PkeyMismatch mismatch)
 {
-    deviation->line = deviation->line ? deviation->line : line;
-    if (++deviation->count > DEVIATIONS_SHOWN)
-        return;
-    text_separate(&deviation->list, ", ");
-    text_add(&deviation->list, "%s", what.text);
-}
-
-/* Frees them, and returns how many there were. */
-static uint32_t deviations_end(Deviations *found)
-{
-    text_free(&found->missing.list);
-    text_free(&found->extra.list);
-    text_free(&found->membership.list);
-    return found->missing.count + found->extra.count + found->membership.count;
+    if (deviation->count < DEVIATIONS_SHOWN)
+        deviation->shown[deviation->count] = mismatch;
+    deviation->count++;
 }
 
 static Label line_label(uint32_t line)
@@ -102,16 +100,13 @@ static void compare_share(const Auditor *auditor, const PlannedMembership *share
 {
     const Membership held = pkeys_membership(table, share->partition->pkey),
                      given = share->grant.membership;
-    const uint32_t line = share->grant.line;
+    const PkeyMismatch mismatch = {share->partition, .line = share->grant.line, .held = held,
+                                   .given = given};
     if (!held)
-        deviate(&found->missing, line,
-                label("%s by %s", planned_label(share->partition).text, line_label(line).text));
+        deviate(&found->missing, mismatch);
     else if (held != given &&
              !(given == MEMBER_BOTH && held == MEMBER_FULL && !auditor->allows_both))
-        deviate(&found->membership, line,
-                label("%s in %s where %s makes it %s", membership_name(held),
-                      planned_label(share->partition).text, line_label(line).text,
-                      membership_name(given)));
+        deviate(&found->membership, mismatch);
 }
 
 /* Which P_Keys OpenSM chose is not known, but a port must hold one of no other partition for each
@@ -123,20 +118,17 @@ static void compare_rest(const Auditor *auditor, const PkeyTable *table, Deviati
     ARRAY_EACH (const Member, member, table->members)
         spare += !partition_plan_find(auditor->plan, member->pkey);
     ARRAY_EACH (const Member, member, table->members) {
-        const bool is_in_file = partition_plan_find(auditor->plan, member->pkey);
-        if (auditor->planned[member->pkey] == auditor->visit ||
-            (!is_in_file && spare <= keyless->count))
-            continue;
-        const char *remark = is_in_file       ? ""
-                             : keyless->count ? " (unless OpenSM chose that P_Key)"
-                                              : " (not in the file)";
-        deviate(&found->extra, 0,
-                label("%s%s", key_label(auditor->plan, member->pkey).text, remark));
+        const PlannedPartition *partition = partition_plan_find(auditor->plan, member->pkey);
+        if (auditor->planned[member->pkey] != auditor->visit &&
+            (partition || spare > keyless->count))
+            deviate(&found->extra, (PkeyMismatch){partition, .pkey = member->pkey});
     }
-    if (spare < keyless->count)
-        deviate(&found->missing, keyless->line,
-                label("%s%s", spare ? label("%u of ", keyless->count - spare).text : "",
-                      text_of(&keyless->list)));
+    found->extra.keyless = found->missing.keyless = keyless->count;
+    if (spare >= keyless->count)
+        return;
+    found->missing.keyless_missing = keyless->count - spare;
+    for (uint32_t i = 0; i < keyless->count; i++)
+        deviate(&found->missing, keyless->shown[MIN(i, DEVIATIONS_SHOWN - 1)]);
 }
 
 /* OpenSM may give a keyless partition the P_Key that a later line names, which merges the two. */
@@ -159,7 +151,7 @@ static Deviations compare_port(Auditor *auditor, const Port *port, bool is_self)
         auditor->is_unjudged[partition - plan->partitions.items] |= partition->is_keyless;
         if (partition->is_keyless &&
             !(may_be_merged(plan, partition) && pkeys_membership(table, partition->pkey))) {
-            deviate(&keyless, share->grant.line, planned_label(partition));
+            deviate(&keyless, (PkeyMismatch){partition, .line = share->grant.line});
             continue;
         }
         auditor->planned[partition->pkey] = auditor->visit;
@@ -167,46 +159,72 @@ static Deviations compare_port(Auditor *auditor, const Port *port, bool is_self)
             compare_share(auditor, share, table, &found);
     }
     compare_rest(auditor, table, &keyless, &found);
-    text_free(&keyless.list);
+
     ARRAY_FREE(shares);
     return found;
 }
 
 static uint32_t count_deviations(Auditor *auditor, const Port *port, bool is_self)
 {
-    Deviations found = compare_port(auditor, port, is_self);
-    return deviations_end(&found);
+    const Deviations found = compare_port(auditor, port, is_self);
+    return found.missing.count + found.extra.count + found.membership.count;
 }
 
-static void report(const Auditor *auditor, const Rule *rule, const Port *port, const char *verb,
+static DESCRIBE(describe_deviation)
+{
+    const Deviation *found = finding->details;
+    const Rule *rule = finding->rule;
+    text_add(text, "%s %s ", place_label(fabric, port).text,
+             rule == &rule_extra     ? "should not be in"
+             : rule == &rule_missing ? "should be in"
+                                     : "is");
+    for (uint32_t i = 0; i < MIN(found->count, DEVIATIONS_SHOWN); i++) {
+        const PkeyMismatch *one = &found->shown[i];
+        const Label name = one->partition ? planned_label(one->partition) : pkey_label(one->pkey);
+        text_add(text, "%s", i ? ", " : "");
+        if (rule == &rule_missing && i + found->keyless == found->count && found->keyless_missing &&
+            found->keyless_missing < found->keyless)
+            text_add(text, "%u of ", found->keyless_missing);
+        if (one->held)
+            text_add(text, "%s in %s where %s makes it %s", membership_name(one->held), name.text,
+                     line_label(one->line).text, membership_name(one->given));
+        else if (one->given)
+            text_add(text, "%s by %s", name.text, line_label(one->line).text);
+        else
+            text_add(text, "%s%s", name.text,
+                     one->partition   ? ""
+                     : found->keyless ? " (unless OpenSM chose that P_Key)"
+                                      : " (not in the file)");
+    }
+    if (found->count > DEVIATIONS_SHOWN)
+        text_add(text, " and %u more", found->count - DEVIATIONS_SHOWN);
+    if (finding->count)
+        text_add(text, "; its table is full, at %s", counted(finding->count, "P_Key").text);
+}
+
+static void report(const Auditor *auditor, const Rule *rule, const Port *port,
                    const Deviation *deviation, Findings *findings)
 {
     if (!deviation->count)
         return;
     const PkeyTable *table = port_pkeys(auditor->fabric, port);
-    const bool has_no_room = rule == &rule_missing && pkeys_are_full(table);
-    Finding *finding = finding_add(
-        findings, rule, port, "%s %s %s%s%s", place_label(auditor->fabric, port).text, verb,
-        text_of(&deviation->list),
-        deviation->count > DEVIATIONS_SHOWN
-            ? label(" and %u more", deviation->count - DEVIATIONS_SHOWN).text
-            : "",
-        has_no_room
-            ? label("; its table is full, at %s", counted(table->capacity, "P_Key").text).text
-            : "");
-    finding->line = deviation->line;
-    if (has_no_room)
+    Finding *finding =
+        WITH_DETAILS(finding_add(findings, rule, port, describe_deviation), *deviation);
+    for (size_t i = 0; i < DEVIATIONS_SHOWN && !finding->line; i++)
+        finding->line = deviation->shown[i].line;
+    if (rule == &rule_missing && pkeys_are_full(table)) {
+        finding->count = table->capacity;
         finding->remedy = "Give the port fewer partitions. ALL takes in the switches, whose tables "
                           "are small; ALL_CAS does not.";
+    }
 }
 
 static void audit_port(Auditor *auditor, const Port *port, Findings *findings)
 {
     Deviations found = compare_port(auditor, port, port_id(auditor->fabric, port) == auditor->self);
-    report(auditor, &rule_extra, port, "should not be in", &found.extra, findings);
-    report(auditor, &rule_missing, port, "should be in", &found.missing, findings);
-    report(auditor, &rule_membership, port, "is", &found.membership, findings);
-    deviations_end(&found);
+    report(auditor, &rule_extra, port, &found.extra, findings);
+    report(auditor, &rule_missing, port, &found.missing, findings);
+    report(auditor, &rule_membership, port, &found.membership, findings);
 }
 
 static bool depends_on_self(const Auditor *auditor, const Port *port)
@@ -250,21 +268,33 @@ static PortId spare_one_for_self(Auditor *auditor, Audit *audit)
     return spared ? port_id(fabric, spared) : NONE;
 }
 
-static void report_node_guid(const Fabric *fabric, const Node *node, Label entry,
-                             Findings *findings)
+typedef struct {
+    const PlannedPartition *partition;
+    uint64_t guid;
+} UnknownGuid;
+
+static DESCRIBE(describe_unknown_guid)
 {
-    const Port *subject = NULL;
-    Label guids = {""};
-    for (unsigned number = 0; number <= node->port_count; number++) {
-        const Port *port = node_port(fabric, node, number);
-        if (!port->guid || !port_is_endpoint(fabric, port))
-            continue;
-        guids = label("%s%s%s", guids.text, subject ? " or " : "", guid_label(port->guid).text);
-        subject = subject ? subject : port;
+    const UnknownGuid *unknown = finding->details;
+    text_add(text, "line %u gives %s to %s, which is ", finding->line,
+             planned_label(unknown->partition).text, guid_label(unknown->guid).text);
+    if (!port) {
+        text_add(text, "not on the fabric");
+        return;
     }
-    finding_add(findings, &rule_unknown_guid, subject ? subject : node_port(fabric, node, 0),
-                "%s, which is the node GUID of %s; OpenSM needs its port GUID%s%s", entry.text,
-                node->label, subject ? ", " : "", guids.text);
+    const Node *node = port_node(fabric, port);
+    text_add(text, "the node GUID of %s; OpenSM needs its port GUID", node->label);
+    for (const Port *own = port; own <= node_port(fabric, node, node->port_count); own++)
+        if (own->guid && port_is_endpoint(fabric, own))
+            text_add(text, "%s%s", own == port ? ", " : " or ", guid_label(own->guid).text);
+}
+
+static const Port *first_port_with_guid(const Fabric *fabric, const Node *node)
+{
+    NODE_PORTS_EACH (port, fabric, node)
+        if (port->guid && port_is_endpoint(fabric, port))
+            return port;
+    return node_port(fabric, node, 0);
 }
 
 static void audit_guids(const Auditor *auditor, Findings *findings)
@@ -277,15 +307,11 @@ static void audit_guids(const Auditor *auditor, Findings *findings)
         if ((grant != plan->guid_grants.items && grant[-1].guid == grant->guid) ||
             fabric_find_port(fabric, grant->guid) || (!node && may_be_hidden))
             continue;
-        const Label entry = label("line %u gives %s to %s", grant->grant.line,
-                                  planned_label(&plan->partitions.items[grant->partition]).text,
-                                  guid_label(grant->guid).text);
-        if (node)
-            report_node_guid(fabric, node, entry, findings);
-        else
-            finding_add(findings, &rule_unknown_guid, NULL, "%s, which is not on the fabric",
-                        entry.text);
-        ARRAY_LAST(*findings).line = grant->grant.line;
+        const UnknownGuid unknown = {&plan->partitions.items[grant->partition], grant->guid};
+        Finding *finding =
+            finding_add(findings, &rule_unknown_guid,
+                        node ? first_port_with_guid(fabric, node) : NULL, describe_unknown_guid);
+        WITH_DETAILS(finding, unknown)->line = grant->grant.line;
     }
 }
 
@@ -312,9 +338,9 @@ static bool is_unpartitioned(const Fabric *fabric)
            partitions->items[0].full_members == partitions->items[0].members.count;
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static void run(const Fabric *fabric, Audit *audit)
 {
-    const PartitionPlan *plan = request->partition_plan;
+    const PartitionPlan *plan = audit->request.inputs[AREA_PARTITION_PLAN];
     Auditor auditor = {.fabric = fabric,
                        .plan = plan,
                        .planned = NEW(uint32_t, PKEY_SPACE),
@@ -329,17 +355,30 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
     ARRAY_EACH (const PortId, id, fabric->endpoints)
         if (port_pkeys(fabric, fabric_port(fabric, *id)))
             audit_port(&auditor, fabric_port(fabric, *id), &audit->findings);
-    if (audit->findings.count > before && is_unpartitioned(fabric))
+    if (audit->findings.count > before && is_unpartitioned(fabric)) {
+        for (size_t i = before; i < audit->findings.count; i++)
+            finding_share_cause(&audit->findings.items[i], (uintptr_t)plan);
         strings_add(&audit->remarks,
                     "Every port is a full member of the default partition and of no "
                     "other, as when OpenSM finds no file or rejects it.");
+    }
     if (plan->pitfall)
         ARRAY_PUSH(audit->remarks, mem_copy_text(plan->pitfall));
     audit_guids(&auditor, &audit->findings);
     say_keyless(&auditor, audit);
-    say_unsupported_pkeys(fabric, true, audit);
+    note_unsupported_pkeys(fabric, true, audit);
     free(auditor.planned);
     free(auditor.is_unjudged);
+}
+
+static READ_INPUT(read_plan)
+{
+    return partition_plan_read(paths->items[0], error);
+}
+
+static void free_plan(void *plan)
+{
+    partition_plan_free(plan);
 }
 
 const AreaKind area_partition_plan = {
@@ -347,6 +386,8 @@ const AreaKind area_partition_plan = {
     .use = AREA_WITH_INPUT,
     .needs = PART_TOPOLOGY | PART_SMS | PART_PARTITIONS,
     .shows_all = true,
+    .input = {"check-partitions", "FILE", "audit P_Key tables against OpenSM's partitions.conf",
+              "Partitions", .starts_audit = true, .read = read_plan, .free = free_plan},
     .run = run,
     .rules = RULES(&rule_extra, &rule_missing, &rule_membership, &rule_unknown_guid),
 };

@@ -29,6 +29,7 @@ static const Rule rule_no_default = {
 
 static const Rule rule_no_full_member = {
     .name = "pkey-no-full-member",
+    .is_fabric_wide = true,
     .severity = SEVERITY_WARNING,
     .rank = 344,
     .meaning = "Every member of a partition is a limited one. Limited members cannot talk to each "
@@ -39,6 +40,7 @@ static const Rule rule_no_full_member = {
 
 static const Rule rule_unenforced = {
     .name = "pkey-unenforced",
+    .is_fabric_wide = true,
     .severity = SEVERITY_WARNING,
     .rank = 346,
     .meaning = "Partitions keep hosts apart, but switch ports that could enforce them do not. Only "
@@ -56,7 +58,7 @@ static const Rule rule_violations = {
     .remedy = "Find the sender in the SM's log (trap 257), and compare the two with --trace.",
 };
 
-void say_unsupported_pkeys(const Fabric *fabric, bool is_needed, Audit *audit)
+void note_unsupported_pkeys(const Fabric *fabric, bool is_needed, Audit *audit)
 {
     bool *has_hole = nodes_with_holes(fabric, PART_PARTITIONS);
     const Port *first = NULL;
@@ -73,45 +75,69 @@ void say_unsupported_pkeys(const Fabric *fabric, bool is_needed, Audit *audit)
                               counted(count, "port").text, count > 1 ? "first " : "",
                               port_label(fabric, first).text);
     if (is_needed || !fabric_partitions(fabric)->count)
-        ARRAY_PUSH(audit->undecided, mem_copy_text(ports.text));
+        strings_add(&audit->undecided, "%s", ports.text);
     else
         strings_add(&audit->remarks, "Skipped: %s", ports.text);
 }
 
-static void add_difference(Text *list, size_t *count, Label difference)
+/* Counts how the switch port's table differs from the end port's, and lists that unless `list` is
+ * NULL. Where a host is both kinds of member, OpenSM gives the switch the full P_Key alone. */
+static size_t compare_filter(const Fabric *fabric, const Port *port, Join *list)
 {
-    if (++*count > DIFFERENCES_SHOWN)
-        return;
-    text_separate(list, ", ");
-    text_add(list, "%s", difference.text);
-}
-
-/* Where a host is both kinds of member, OpenSM gives the switch the full P_Key alone. */
-static void check_filter(const Fabric *fabric, const Port *port, const PkeyTable *own,
-                         const PkeyTable *filter, Findings *findings)
-{
-    Text list = {0};
+    const PkeyTable *own = port_pkeys(fabric, port),
+                    *filter = port_pkeys(fabric, port_peer(fabric, port));
     size_t count = 0;
     ARRAY_EACH (const Member, member, own->members) {
         const Membership allowed = pkeys_membership(filter, member->pkey);
-        if (!allowed)
-            add_difference(&list, &count, label("lacks %s", pkey_label(member->pkey).text));
-        else if ((allowed ^ member->membership) & MEMBER_FULL)
-            add_difference(&list, &count,
-                           label("has %s as %s, not %s", pkey_label(member->pkey).text,
-                                 membership_name(allowed), membership_name(member->membership)));
+        if (!allowed && ++count && list)
+            join_add(list, "lacks %s", pkey_label(member->pkey).text);
+        if (allowed && ((allowed ^ member->membership) & MEMBER_FULL) && ++count && list)
+            join_add(list, "has %s as %s, not %s", pkey_label(member->pkey).text,
+                     membership_name(allowed), membership_name(member->membership));
     }
     ARRAY_EACH (const Member, member, filter->members)
-        if (!pkeys_membership(own, member->pkey))
-            add_difference(&list, &count, label("also admits %s", pkey_label(member->pkey).text));
-    if (count > DIFFERENCES_SHOWN)
-        text_add(&list, " and %zu more", count - DIFFERENCES_SHOWN);
-    if (count)
-        finding_add(findings, &rule_switch_mismatch, port,
-                    "%s enforces another table than that of %s: it %s",
-                    port_label(fabric, port_peer(fabric, port)).text, port_label(fabric, port).text,
-                    text_of(&list));
-    text_free(&list);
+        if (!pkeys_membership(own, member->pkey) && ++count && list)
+            join_add(list, "also admits %s", pkey_label(member->pkey).text);
+    return count;
+}
+
+static DESCRIBE(describe_filter)
+{
+    Join list = {.limit = DIFFERENCES_SHOWN};
+    compare_filter(fabric, port, &list);
+    text_add(text, "%s enforces another table than that of %s: it %s",
+             port_label(fabric, port_peer(fabric, port)).text, port_label(fabric, port).text,
+             join_label(&list).text);
+}
+
+static DESCRIBE(describe_no_default)
+{
+    text_add(text, "%s is outside the default partition; it has %s", place_label(fabric, port).text,
+             pkeys_label(port_pkeys(fabric, port)).text);
+}
+
+static DESCRIBE(describe_violations)
+{
+    const uint32_t count = port->attributes.value[PORT_PKEY_VIOLATIONS];
+    text_add(text, "%s has dropped %s%s with a wrong P_Key", place_label(fabric, port).text,
+             count == VIOLATIONS_MAX ? "at least " : "", counted(count, "packet").text);
+}
+
+static DESCRIBE(describe_no_full_member)
+{
+    const Partition *partition = finding->details;
+    text_add(text, "partition %s has %s (%s%s) and no full one", pkey_label(partition->pkey).text,
+             counted(partition->members.count, "limited member").text,
+             partition->members.count > 1 ? "first " : "", port_label(fabric, port).text);
+}
+
+static DESCRIBE(describe_unenforced)
+{
+    const bool *idle = finding->details, are_many = finding->count > 1;
+    text_add(text, "%s could enforce partitions %s and do%s not (%s%s)",
+             counted(finding->count, "switch port").text, directions_name(idle[0], idle[1]),
+             are_many ? "" : "es", are_many ? "first " : "",
+             cable_label(fabric, port_peer(fabric, port)).text);
 }
 
 /* The switch port that an end port is cabled to, if its table was read. */
@@ -125,17 +151,12 @@ static void check_port(const Fabric *fabric, const Port *port, Findings *finding
 {
     const PkeyTable *table = port_pkeys(fabric, port);
     const Port *facing = facing_port(fabric, port);
-    const uint32_t violations = port->attributes.value[PORT_PKEY_VIOLATIONS];
-    if (table && facing && port_enforces(facing))
-        check_filter(fabric, port, table, port_pkeys(fabric, facing), findings);
+    if (table && facing && port_enforces(facing) && compare_filter(fabric, port, NULL))
+        finding_add(findings, &rule_switch_mismatch, port, describe_filter);
     if (table && !pkeys_membership(table, PKEY_DEFAULT))
-        finding_add(findings, &rule_no_default, port,
-                    "%s is outside the default partition; it has %s",
-                    place_label(fabric, port).text, pkeys_label(table).text);
-    if (violations)
-        finding_add(findings, &rule_violations, port, "%s has dropped %s%s with a wrong P_Key",
-                    place_label(fabric, port).text, violations == VIOLATIONS_MAX ? "at least " : "",
-                    counted(violations, "packet").text);
+        finding_add(findings, &rule_no_default, port, describe_no_default);
+    if (port->attributes.value[PORT_PKEY_VIOLATIONS])
+        finding_add(findings, &rule_violations, port, describe_violations);
 }
 
 /* Any port that was not read may be the full member. */
@@ -149,11 +170,9 @@ static void check_full_members(const Fabric *fabric, Findings *findings)
     ARRAY_EACH (const Partition, partition, *fabric_partitions(fabric)) {
         const Port *first = fabric_port(fabric, partition->members.items[0].port);
         if (!partition->full_members)
-            finding_add(
-                findings, &rule_no_full_member, first, "partition %s has %s (%s%s) and no full one",
-                pkey_label(partition->pkey).text,
-                counted(partition->members.count, "limited member").text,
-                partition->members.count > 1 ? "first " : "", port_label(fabric, first).text);
+            WITH_DETAILS(
+                finding_add(findings, &rule_no_full_member, first, describe_no_full_member),
+                *partition);
     }
 }
 
@@ -186,7 +205,7 @@ static void check_enforcement(const Fabric *fabric, Findings *findings)
 {
     const Port *first = NULL;
     size_t count = 0;
-    bool inbound = false, outbound = false;
+    bool idle[2] = {false}; /* inbound and outbound */
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
         const Port *facing = facing_port(fabric, fabric_port(fabric, *id));
         if (!facing || !is_on_host(fabric, *id) ||
@@ -196,27 +215,23 @@ static void check_enforcement(const Fabric *fabric, Findings *findings)
         const uint32_t *is_on = facing->attributes.value;
         const bool idle_in = table->can_enforce_inbound && !is_on[PORT_ENFORCES_INBOUND],
                    idle_out = table->can_enforce_outbound && !is_on[PORT_ENFORCES_OUTBOUND];
-        inbound |= idle_in;
-        outbound |= idle_out;
+        idle[0] |= idle_in;
+        idle[1] |= idle_out;
         if ((idle_in || idle_out) && !count++)
             first = fabric_port(fabric, *id);
     }
     if (first && keeps_hosts_apart(fabric))
-        finding_add(findings, &rule_unenforced, first,
-                    "%s could enforce partitions %s and do%s not (%s%s)",
-                    counted(count, "switch port").text, directions_name(inbound, outbound),
-                    count > 1 ? "" : "es", count > 1 ? "first " : "",
-                    cable_label(fabric, port_peer(fabric, first)).text);
+        WITH_DETAILS(finding_add(findings, &rule_unenforced, first, describe_unenforced), idle)
+            ->count = count;
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static void run(const Fabric *fabric, Audit *audit)
 {
-    (void)request;
     ARRAY_EACH (const PortId, id, fabric->endpoints)
         check_port(fabric, fabric_port(fabric, *id), &audit->findings);
     check_full_members(fabric, &audit->findings);
     check_enforcement(fabric, &audit->findings);
-    say_unsupported_pkeys(fabric, false, audit);
+    note_unsupported_pkeys(fabric, false, audit);
 }
 
 const AreaKind area_partitions = {

@@ -72,6 +72,31 @@ static Ber residual_ber(const Fabric *fabric, const Port *port)
     return phy->ber[phy_residual_ber(phy)];
 }
 
+/* The details are the limit. */
+static DESCRIBE(describe_ber)
+{
+    const Ber far = residual_ber(fabric, port_peer(fabric, port));
+    text_add(text, "%s: %s BER %s", cable_label(fabric, port).text,
+             ber_name(phy_residual_ber(port_phy(fabric, port))),
+             ber_label(residual_ber(fabric, port)).text);
+    if (ber_value(far) > *(const double *)finding->details)
+        text_add(text, ", and %s at the far end", ber_label(far).text);
+    text_add(text, "%s", what_to_pull(fabric, port).text);
+}
+
+static DESCRIBE(describe_alarm)
+{
+    text_add(text, "%s: %s%s", cable_label(fabric, port).text, module_alarms(fabric, port).text,
+             what_to_pull(fabric, port).text);
+}
+
+static DESCRIBE(describe_fec)
+{
+    const Fec *modes = finding->details;
+    text_add(text, "%s: FEC is %s here, and %s at the far end", cable_label(fabric, port).text,
+             fec_name(modes[0]), fec_name(modes[1]));
+}
+
 /* A cable that is bad both ways is one finding, at its worse end. */
 static void check_ber(const Fabric *fabric, const Port *port, double limit, Findings *findings)
 {
@@ -80,18 +105,15 @@ static void check_ber(const Fabric *fabric, const Port *port, double limit, Find
     const int order = ORDER(ber_value(near), ber_value(far));
     if (ber_value(near) <= limit || order < 0 || (!order && !port_is_first_end(fabric, port)))
         return;
-    Finding *finding = finding_add(
-        findings, &rule_ber_high, port, "%s: %s BER %s%s%s", cable_label(fabric, port).text,
-        ber_name(phy_residual_ber(port_phy(fabric, port))), ber_label(near).text,
-        ber_value(far) > limit ? label(", and %s at the far end", ber_label(far).text).text : "",
-        what_to_pull(fabric, port).text);
+    Finding *finding =
+        WITH_DETAILS(finding_add(findings, &rule_ber_high, port, describe_ber), limit);
     finding->sort_weight = ber_value(near);
     if (link_is_internal(fabric, port) || module_at(fabric, port)->medium == MEDIUM_BACKPLANE)
         finding->remedy = "This link is inside a chassis: reseat the modules at its two ends.";
 }
 
 /* A module may serve several ports, which then share its temperature and supply. */
-static bool is_told_earlier(const Fabric *fabric, const Port *port, Gauge gauge)
+static bool is_reported_earlier(const Fabric *fabric, const Port *port, Gauge gauge)
 {
     const char *serial = module_at(fabric, port)->serial;
     if (!*serial || (gauge != GAUGE_TEMPERATURE && gauge != GAUGE_SUPPLY))
@@ -108,21 +130,19 @@ static void check_module(const Fabric *fabric, const Port *port, Findings *findi
 {
     const char *remedy = NULL;
     for (Gauge gauge = 0; !remedy && gauge < GAUGE_COUNT; gauge++)
-        if (*gauge_alarm(fabric, port, gauge).text && !is_told_earlier(fabric, port, gauge))
+        if (*gauge_alarm(fabric, port, gauge).text && !is_reported_earlier(fabric, port, gauge))
             remedy = gauge_remedies[gauge];
     if (remedy)
-        finding_add(findings, &rule_module_alarm, port, "%s: %s%s", cable_label(fabric, port).text,
-                    module_alarms(fabric, port).text, what_to_pull(fabric, port).text)
-            ->remedy = remedy;
+        finding_add(findings, &rule_module_alarm, port, describe_alarm)->remedy = remedy;
 }
 
 static void check_fec(const Fabric *fabric, const Port *port, Findings *findings)
 {
-    Fec near, far;
+    Fec modes[2];
     if (port_is_first_end(fabric, port) &&
-        fec_differs(port_phy(fabric, port), port_phy(fabric, port_peer(fabric, port)), &near, &far))
-        finding_add(findings, &rule_fec_mismatch, port, "%s: FEC is %s here, and %s at the far end",
-                    cable_label(fabric, port).text, fec_name(near), fec_name(far));
+        fec_differs(port_phy(fabric, port), port_phy(fabric, port_peer(fabric, port)), &modes[0],
+                    &modes[1]))
+        WITH_DETAILS(finding_add(findings, &rule_fec_mismatch, port, describe_fec), modes);
 }
 
 /* How many ports have a link, and of how many each thing could be judged. */
@@ -157,7 +177,7 @@ static Label why_empty(const Fabric *fabric)
     const Coverage known = coverage_of(fabric);
     return known.ber || known.fec || known.module
                ? (Label){""}
-               : label("No port told its bit errors, its FEC mode or its module's limits.");
+               : label("No port reported a bit error rate, a FEC mode or module limits.");
 }
 
 static void remark_on_unknown(Audit *audit, const char *what, size_t known, size_t ports)
@@ -167,9 +187,10 @@ static void remark_on_unknown(Audit *audit, const char *what, size_t known, size
                     grouped_digits(ports - known).text, counted(ports, "port").text);
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static void run(const Fabric *fabric, Audit *audit)
 {
-    const double limit = request->ber_limit > 0 ? request->ber_limit : BER_LIMIT_DEFAULT;
+    const double limit =
+        audit->request.ber_limit > 0 ? audit->request.ber_limit : BER_LIMIT_DEFAULT;
     ARRAY_EACH (const Port, port, fabric->ports) {
         check_ber(fabric, port, limit, &audit->findings);
         check_module(fabric, port, &audit->findings);
@@ -178,7 +199,7 @@ static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
     const Coverage known = coverage_of(fabric);
     if (known.ber)
         strings_add(&audit->remarks, "The limit for the BER after correction is %g (%s).", limit,
-                    request->ber_limit > 0
+                    audit->request.ber_limit > 0
                         ? "--ber-limit"
                         : "ibdiagnet's traditional one; --ber-limit sets another");
     remark_on_unknown(audit, "The BER is", known.ber, known.ports);

@@ -5,11 +5,13 @@
 #include "analysis/findings/area.h"
 #include "topo/model/labels.h"
 #include "topo/route/lane_loops.h"
+#include "topo/route/static_routes.h"
 
 #define CIRCLE_SHOWN 6
 
 static const Rule rule_route_black_hole = {
     .name = "route-black-hole",
+    .symptom = SYMPTOM_MISROUTED,
     .severity = SEVERITY_ERROR,
     .rank = 200,
     .meaning = "A switch drops packets for LIDs that a port owns: its table has no entry, or names "
@@ -20,6 +22,7 @@ static const Rule rule_route_black_hole = {
 
 static const Rule rule_route_loop = {
     .name = "route-loop",
+    .symptom = SYMPTOM_MISROUTED,
     .severity = SEVERITY_ERROR,
     .rank = 210,
     .meaning = "Switches pass packets for a LID round in a circle. They never arrive, and they "
@@ -30,6 +33,7 @@ static const Rule rule_route_loop = {
 
 static const Rule rule_route_misdelivered = {
     .name = "route-misdelivered",
+    .symptom = SYMPTOM_MISROUTED,
     .severity = SEVERITY_ERROR,
     .rank = 220,
     .meaning = "Packets for a LID end at a port that does not own it, usually after cables were "
@@ -48,6 +52,11 @@ static const Rule rule_route_credit_loop = {
     .remedy = "Use a deadlock-free routing engine such as updn or ftree.",
 };
 
+typedef struct {
+    RouteReport routes;
+    LaneLoops lane_loops;
+} RoutesResult;
+
 static Label lids_affected(const Fabric *fabric, const Break *cause)
 {
     const Label first = label("%s of %s", lid_label(cause->first_lid).text,
@@ -61,15 +70,12 @@ static Label circle_label(const Fabric *fabric, const Break *cause)
 {
     Trace trace =
         trace_route(fabric, fabric_node(fabric, cause->node)->first_port, cause->first_lid);
-    Label circle = {""};
-    for (size_t i = 0; i + 1 < trace.hops.count && i < CIRCLE_SHOWN; i++)
-        circle =
-            label("%s%s:%d > ", circle.text, fabric_node(fabric, trace.hops.items[i].node)->label,
-                  trace.hops.items[i].out_port);
-    circle = label("%s%s%s", circle.text, trace.hops.count > CIRCLE_SHOWN + 1 ? "... > " : "",
-                   fabric_node(fabric, cause->node)->label);
+    Join hops = {CIRCLE_SHOWN, .separator = " > "};
+    for (size_t i = 0; i + 1 < trace.hops.count; i++)
+        join_add(&hops, "%s:%d", fabric_node(fabric, trace.hops.items[i].node)->label,
+                 trace.hops.items[i].out_port);
     trace_free(&trace);
-    return circle;
+    return label("%s > %s", join_label(&hops).text, fabric_node(fabric, cause->node)->label);
 }
 
 static Label cause_label(const Fabric *fabric, const Break *cause)
@@ -106,94 +112,150 @@ Label break_label(const Fabric *fabric, const Break *cause)
                  counted(cause->host_pairs, "host pair").text);
 }
 
+static DESCRIBE(describe_break)
+{
+    const Break *cause = finding->details;
+    text_add(text, "%s", break_label(fabric, cause).text);
+    if (cause->kind == BREAK_DEAD_PORT && fabric_node(fabric, cause->node)->port_state_changed)
+        text_add(text, "; no SM has looked at this switch since a port changed");
+}
+
 static void report_break(const Fabric *fabric, const Break *cause, Findings *findings)
 {
     const Rule *rule = cause->kind == BREAK_LOOP           ? &rule_route_loop
                        : cause->kind == BREAK_MISDELIVERED ? &rule_route_misdelivered
                                                            : &rule_route_black_hole;
-    const bool unnoticed =
-        cause->kind == BREAK_DEAD_PORT && fabric_node(fabric, cause->node)->port_state_changed;
-    Finding *finding =
-        finding_add(findings, rule, NULL, "%s%s", break_label(fabric, cause).text,
-                    unnoticed ? "; no SM has looked at this switch since a port changed" : "");
+    Finding *finding = WITH_DETAILS(finding_add(findings, rule, NULL, describe_break), *cause);
     finding->node = cause->node;
     finding->port = cause->kind == BREAK_NO_ENTRY ? -1 : cause->port;
     finding->lid = cause->first_lid;
     finding->has_host_pairs = true;
     finding->host_pairs = cause->host_pairs;
+    /* A break on a host's own switch cuts it off from all others. */
+    const Port *owner = fabric_lid_owner(fabric, cause->first_lid);
+    if (owner && owner->peer != NONE && port_peer(fabric, owner)->node == cause->node)
+        host_set_add_cable(&finding->hosts, fabric, owner);
 }
 
-/* `doubt` says why the lanes could not settle it; NULL if they were not asked for. */
-static void report_credit_loop(const Fabric *fabric, const Indices *cycle, const char *doubt,
-                               Findings *findings)
+/* The details are the area's result. */
+static DESCRIBE(describe_credit_loop)
 {
-    Text ports = {0};
-    ARRAY_EACH (const PortId, id, *cycle)
-        text_add(&ports, "%s > ", port_label(fabric, fabric_port(fabric, *id)).text);
-    const Port *first = fabric_port(fabric, cycle->items[0]);
-    Finding *finding = finding_add(
-        findings, &rule_route_credit_loop, first, "credit loop, assuming one VL: %s%s%s%s",
-        text_of(&ports), port_label(fabric, first).text,
-        doubt ? "; the lanes could not be checked: " : "", doubt ? doubt : "");
-    if (!doubt)
-        finding->remedy = "Use a deadlock-free routing engine such as updn or ftree. Under lash, "
-                          "dfsssp, nue or torus-2QoS, add '--with lanes' to check each lane.";
-    text_free(&ports);
-}
-
-static void report_lane_loop(const Fabric *fabric, const LaneLoops *loops, Findings *findings)
-{
-    Text buffers = {0};
-    for (size_t i = 0; i <= loops->cycle.count; i++) {
+    const RoutesResult *result = *(const RoutesResult *const *)finding->details;
+    const LaneLoops *loops = &result->lane_loops;
+    text_add(text, loops->cycle.count ? "credit loop on the lanes in use: "
+                                      : "credit loop, assuming one VL: ");
+    for (size_t i = 0; loops->cycle.count && i <= loops->cycle.count; i++) {
         const Buffer *buffer = &loops->cycle.items[i % loops->cycle.count];
-        text_separate(&buffers, " > ");
-        text_add(&buffers, "%s VL%u", port_label(fabric, fabric_port(fabric, buffer->port)).text,
-                 buffer->lane);
+        text_add(text, "%s%s VL%u", i ? " > " : "",
+                 port_label(fabric, fabric_port(fabric, buffer->port)).text, buffer->lane);
     }
-    finding_add(findings, &rule_route_credit_loop, fabric_port(fabric, loops->cycle.items[0].port),
-                "credit loop on the lanes in use: %s", text_of(&buffers));
-    text_free(&buffers);
+    if (loops->cycle.count)
+        return;
+    ARRAY_EACH (const PortId, id, result->routes.credit_loop)
+        text_add(text, "%s > ", port_label(fabric, fabric_port(fabric, *id)).text);
+    text_add(text, "%s", port_label(fabric, port).text);
+    if (fabric->parts & PART_LANES)
+        text_add(text, "; the lanes could not be checked: %s",
+                 *loops->doubt.text ? loops->doubt.text : "some routes are unknown");
 }
 
-static void check_credit_loop(const Fabric *fabric, Audit *audit)
+static void check_credit_loop(const Fabric *fabric, RoutesResult *result, Audit *audit)
 {
-    const RouteReport *routes = &audit->routes;
-    if (!(fabric->parts & PART_LANES)) {
-        report_credit_loop(fabric, &routes->credit_loop, NULL, &audit->findings);
+    const bool has_lanes = fabric->parts & PART_LANES;
+    const LaneLoops *loops = &result->lane_loops;
+    if (has_lanes)
+        result->lane_loops = lane_loops_search(fabric);
+    if (has_lanes && !loops->cycle.count && !*loops->doubt.text && !result->routes.unknown) {
+        strings_add(&audit->remarks,
+                    "No credit loop: the routes have cycles, but the %s across them use %s, and no "
+                    "lane closes one.",
+                    counted(loops->paths, "path").text,
+                    counted((uint64_t)__builtin_popcount(loops->lanes), "VL").text);
         return;
     }
-    LaneLoops loops = lane_loops_search(fabric);
-    if (loops.cycle.count)
-        report_lane_loop(fabric, &loops, &audit->findings);
-    else if (*loops.doubt.text || routes->unknown)
-        report_credit_loop(fabric, &routes->credit_loop,
-                           *loops.doubt.text ? loops.doubt.text : "some routes are unknown",
-                           &audit->findings);
-    else
-        strings_add(&audit->remarks,
-                    "No credit loop: the routes have cycles, but the %s across them use "
-                    "%s, and no lane closes one.",
-                    counted(loops.paths, "path").text,
-                    counted((uint64_t)__builtin_popcount(loops.lanes), "VL").text);
-    ARRAY_FREE(loops.cycle);
+    const PortId first =
+        loops->cycle.count ? loops->cycle.items[0].port : result->routes.credit_loop.items[0];
+    Finding *finding = WITH_DETAILS(finding_add(&audit->findings, &rule_route_credit_loop,
+                                                fabric_port(fabric, first), describe_credit_loop),
+                                    result);
+    if (!has_lanes)
+        finding->remedy = "Use a deadlock-free routing engine such as updn or ftree. Under lash, "
+                          "dfsssp, nue or torus-2QoS, add '--with lanes' to check each lane.";
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static void run(const Fabric *fabric, Audit *audit)
 {
-    (void)request;
-    audit->routes = routes_verify(fabric);
-    audit->complete &= !audit->routes.unknown;
-    ARRAY_EACH (const Break, cause, audit->routes.breaks)
+    RoutesResult *result = audit->results[AREA_ROUTES];
+    result->routes = routes_verify(fabric);
+    if (result->routes.unknown && !fabric_has_holes(fabric, PART_ROUTES))
+        strings_add(&audit->lacking,
+                    "the source lacks table entries or ports that routes lead through.");
+    ARRAY_EACH (const Break, cause, result->routes.breaks)
         report_break(fabric, cause, &audit->findings);
-    if (audit->routes.credit_loop.count)
-        check_credit_loop(fabric, audit);
-    check_route_balance(fabric, audit->routes.load, &audit->findings);
+    if (result->routes.credit_loop.count)
+        check_credit_loop(fabric, result, audit);
+    check_route_balance(fabric, result->routes.load, &audit->findings);
+}
+
+const RouteReport *audit_routes(const Audit *audit)
+{
+    const RoutesResult *result = audit->results[AREA_ROUTES];
+    return result ? &result->routes : NULL;
+}
+
+static AreaFact summarize(const Audit *audit)
+{
+    const RouteReport *routes = audit_routes(audit);
+    AreaFact fact = {"Routes", .key = "route_stats"};
+    json_t *by_hops = json_object();
+    Join hops = {0};
+    for (size_t cables = 0; cables < HOPS_COUNTED; cables++) {
+        if (!routes->pairs_by_cables[cables])
+            continue;
+        json_object_set_new(by_hops, label("%zu", cables).text,
+                            json_integer((json_int_t)routes->pairs_by_cables[cables]));
+        join_add(&hops, "%zu: %s", cables, grouped_digits(routes->pairs_by_cables[cables]).text);
+    }
+    fact.value = json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:o}", "lids", (json_int_t)routes->lids,
+                           "host_pairs", (json_int_t)routes->pairs, "host_pairs_cut",
+                           (json_int_t)routes->pairs_broken, "host_pairs_unknown",
+                           (json_int_t)routes->pairs_unknown, "hosts_without_lid",
+                           (json_int_t)routes->hosts_without_lid, "switch_gaps",
+                           (json_int_t)routes->gaps, "hops", by_hops);
+    strings_add(&fact.lines, "%s of %s arrive%s%s%s.",
+                grouped_digits(routes->pairs - routes->pairs_broken - routes->pairs_unknown).text,
+                counted(routes->pairs, "host pair").text,
+                routes->pairs_unknown
+                    ? label(", %s unknown", grouped_digits(routes->pairs_unknown).text).text
+                    : "",
+                hops.count ? "; by hops " : "", join_label(&hops).text);
+    if (routes->pairs)
+        strings_add(&fact.lines, "%s", static_routes_note(audit->fabric).text);
+    if (routes->hosts_without_lid)
+        strings_add(&fact.lines,
+                    "Not counted, for lack of a LID of their own: %s. See --check=lids.",
+                    counted(routes->hosts_without_lid, "host port").text);
+    if (routes->gaps)
+        strings_add(&fact.lines,
+                    "%s between switches left unrouted, as ftree and updn do by design.",
+                    counted(routes->gaps, "LID").text);
+    return fact;
+}
+
+static void free_result(void *data)
+{
+    RoutesResult *result = data;
+    route_report_free(&result->routes);
+    ARRAY_FREE(result->lane_loops.cycle);
 }
 
 const AreaKind area_routes = {
     .name = "routes",
     .needs = PART_TOPOLOGY | PART_ROUTES,
+    .result_size = sizeof(RoutesResult),
     .run = run,
+    .summarize = summarize,
+    .free_result = free_result,
     .rules = RULES(&rule_route_black_hole, &rule_route_loop, &rule_route_misdelivered,
                    &rule_route_credit_loop, &rule_route_imbalance),
 };

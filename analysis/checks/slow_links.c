@@ -15,6 +15,7 @@
 
 const Rule rule_link_slower_than_peers = {
     .name = "link-slower-than-peers",
+    .symptom = SYMPTOM_SLOW,
     .severity = SEVERITY_WARNING,
     .rank = 380,
     .is_about_a_cable = true,
@@ -134,25 +135,37 @@ static void examine(RateComparison *comparison, const Port *port, CableKind kind
     ARRAY_PUSH(comparison->slow_links, cable);
 }
 
-static void report(RateComparison *comparison, const SlowLink *odd, Findings *findings)
+static DESCRIBE(describe_slow)
 {
-    uint32_t *count = &comparison->odd_count[odd->kind][odd->slot];
-    const Rate rate = rate_in(odd->slot);
-    const Label cable = cable_label(comparison->fabric, odd->port);
-    const bool is_design = rate.lanes > 1 && *count > ALWAYS_REPORTED &&
-                           *count * 100 > comparison->everywhere[odd->kind].total * PATTERN_PERCENT;
-    if (is_design) {
-        finding_add(findings, &rule_link_slower_than_peers, odd->port,
-                    "%s run at %s beside faster ones, too many to be chance; one is %s",
-                    counted(*count, "cable").text, rate_label(rate).text, cable.text)
-            ->severity = SEVERITY_INFO;
-        *count = 0;
-    } else if (*count) {
-        finding_add(findings, &rule_link_slower_than_peers, odd->port,
-                    "%s runs at %s, but %s at %s", cable.text, rate_label(rate).text,
-                    counted(odd->usual_count, "comparable link").text,
-                    rate_label(rate_in(odd->usual_slot)).text);
-    }
+    const SlowLink *link = finding->details;
+    const Label cable = cable_label(fabric, port), rate = rate_label(rate_in(link->slot));
+    if (finding->count)
+        text_add(text, "%s run at %s beside faster ones, too many to be chance; one is %s",
+                 counted(finding->count, "cable").text, rate.text, cable.text);
+    else
+        text_add(text, "%s runs at %s, but %s at %s", cable.text, rate.text,
+                 counted(link->usual_count, "comparable link").text,
+                 rate_label(rate_in(link->usual_slot)).text);
+}
+
+static void report(RateComparison *comparison, const SlowLink *link, Findings *findings)
+{
+    uint32_t *count = &comparison->odd_count[link->kind][link->slot];
+    const bool is_design =
+        rate_in(link->slot).lanes > 1 && *count > ALWAYS_REPORTED &&
+        *count * 100 > comparison->everywhere[link->kind].total * PATTERN_PERCENT;
+    if (!*count)
+        return;
+    Finding *finding = WITH_DETAILS(
+        finding_add(findings, &rule_link_slower_than_peers, link->port, describe_slow), *link);
+    if (!is_design)
+        return;
+    finding->severity = SEVERITY_INFO;
+    finding->count = *count;
+    *count = 0;
+    ARRAY_EACH (const SlowLink, other, comparison->slow_links)
+        if (other->kind == link->kind && other->slot == link->slot)
+            host_set_add_cable(&finding->hosts, comparison->fabric, other->port);
 }
 
 void check_slow_links(const Fabric *fabric, const bool *reported, Findings *findings)

@@ -1,11 +1,13 @@
 /* The `sm` area. */
 #include "analysis/findings/area.h"
 
+#include "analysis/list/lists.h"
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"
 
 static const Rule rule_sm_no_master = {
     .name = "sm-no-master",
+    .symptom = SYMPTOM_NO_MASTER,
     .severity = SEVERITY_ERROR,
     .rank = 100,
     .meaning = "No subnet manager is master. Traffic follows the old tables, but new connections "
@@ -15,6 +17,7 @@ static const Rule rule_sm_no_master = {
 
 static const Rule rule_sm_multiple_masters = {
     .name = "sm-multiple-masters",
+    .is_fabric_wide = true,
     .severity = SEVERITY_ERROR,
     .rank = 110,
     .meaning = "Several subnet managers are master at once, and overwrite each other's LIDs and "
@@ -35,6 +38,7 @@ static const Rule rule_sm_stale_lid = {
 
 static const Rule rule_sm_unresponsive = {
     .name = "sm-unresponsive",
+    .is_fabric_wide = true,
     .severity = SEVERITY_WARNING,
     .rank = 340,
     .meaning =
@@ -46,6 +50,7 @@ static const Rule rule_sm_unresponsive = {
 
 static const Rule rule_sm_no_standby = {
     .name = "sm-no-standby",
+    .is_fabric_wide = true,
     .severity = SEVERITY_WARNING,
     .rank = 390,
     .meaning = "Only one subnet manager runs. If it dies, nothing takes over.",
@@ -58,20 +63,20 @@ static bool names_an_sm(const Port *port)
     return port->has_sm_lid && port_lid_count(port);
 }
 
-/* How many ports name each LID as their SM's. */
-static Map count_believers(const Fabric *fabric, uint16_t *commonest)
+/* The LID that most ports have as their SM's, or 0. */
+static uint16_t commonest_sm_lid(const Fabric *fabric)
 {
-    Map believers = {0};
+    Map counts = {0};
     uint32_t most = 0;
+    uint16_t commonest = 0;
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
         const Port *port = fabric_port(fabric, *id);
-        const uint32_t count = names_an_sm(port) ? map_tally(&believers, port->sm_lid) : 0;
-        if (count > most) {
-            most = count;
-            *commonest = port->sm_lid;
-        }
+        const uint32_t count = names_an_sm(port) ? map_tally(&counts, port->sm_lid) : 0;
+        commonest = count > most ? port->sm_lid : commonest;
+        most = MAX(most, count);
     }
-    return believers;
+    map_free(&counts);
+    return commonest;
 }
 
 static Label sm_lid_label(const Fabric *fabric, uint16_t lid)
@@ -93,99 +98,108 @@ static bool master_may_be_unseen(const Fabric *fabric, uint16_t named)
     return false;
 }
 
-static void report_no_master(const Fabric *fabric, uint16_t named, Findings *findings)
+static DESCRIBE(describe_no_master)
 {
-    Text message = {0};
-    text_add(&message, "no subnet manager is %s", fabric_sms(fabric)->count ? "master" : "running");
+    const uint16_t named = *(const uint16_t *)finding->details;
+    text_add(text, "no subnet manager is %s", fabric_sms(fabric)->count ? "master" : "running");
     if (lid_is_unicast(named))
-        text_add(&message, "; the ports still point at %s", sm_lid_label(fabric, named).text);
+        text_add(text, "; the ports still point at %s", sm_lid_label(fabric, named).text);
     ARRAY_EACH (const Sm, sm, *fabric_sms(fabric))
-        text_add(&message, "; %s %s", port_label(fabric, fabric_port(fabric, sm->port)).text,
+        text_add(text, "; %s %s", port_label(fabric, fabric_port(fabric, sm->port)).text,
                  sm->state == SM_UNKNOWN ? "does not answer, and may be busy taking over"
                                          : label("is %s", sm_state_name(sm->state)).text);
-    finding_add(findings, &rule_sm_no_master, NULL, "%s", text_of(&message));
-    text_free(&message);
 }
 
-static void report_masters(const Fabric *fabric, size_t count, Findings *findings)
+static DESCRIBE(describe_masters)
 {
-    Text masters = {0};
-    ARRAY_EACH (const Sm, sm, *fabric_sms(fabric)) {
-        if (sm->state == SM_MASTER) {
-            text_separate(&masters, ", ");
-            text_add(&masters, "%s with priority %u",
+    Join masters = {0};
+    ARRAY_EACH (const Sm, sm, *fabric_sms(fabric))
+        if (sm->state == SM_MASTER)
+            join_add(&masters, "%s with priority %u",
                      place_label(fabric, fabric_port(fabric, sm->port)).text, sm->priority);
-        }
-    }
-    finding_add(findings, &rule_sm_multiple_masters,
-                fabric_port(fabric, fabric_master(fabric)->port),
-                "%zu subnet managers are master: %s", count, text_of(&masters));
-    text_free(&masters);
+    text_add(text, "%zu subnet managers are master: %s", masters.count, join_label(&masters).text);
+}
+
+static DESCRIBE(describe_stale)
+{
+    const Label others = finding->count > 1
+                             ? label(" and %s take", counted(finding->count - 1, "other port").text)
+                             : label(" takes");
+    text_add(text, "%s%s %s for the SM, but the master is %s", place_label(fabric, port).text,
+             others.text, sm_lid_label(fabric, port->sm_lid).text,
+             sm_lid_label(fabric, fabric_port(fabric, fabric_master(fabric)->port)->lid).text);
+}
+
+static DESCRIBE(describe_unresponsive)
+{
+    text_add(text, "%s claims to run a subnet manager, which does not answer%s",
+             place_label(fabric, port).text,
+             port_owns_lid(port, *(const uint16_t *)finding->details)
+                 ? "; the ports take it for their master, and it may be busy routing"
+                 : "");
+}
+
+static DESCRIBE(describe_no_standby)
+{
+    text_add(text, "the master on %s has no standby", port_label(fabric, port).text);
 }
 
 /* One finding for each wrong LID, however many ports hold it. */
-static void check_stale(const Fabric *fabric, const Port *master, Map *believers,
-                        Findings *findings)
+static void check_stale(const Fabric *fabric, const Port *master, Findings *findings)
 {
+    Map by_lid = {0};
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
         const Port *port = fabric_port(fabric, *id);
-        const uint32_t count = names_an_sm(port) && !port_owns_lid(master, port->sm_lid)
-                                   ? map_get(believers, port->sm_lid)
-                                   : 0;
-        if (!count)
+        if (!names_an_sm(port) || port_owns_lid(master, port->sm_lid))
             continue;
-        map_put(believers, port->sm_lid, 0);
-        const Label others = count > 1
-                                 ? label(" and %s take", counted(count - 1, "other port").text)
-                                 : label(" takes");
-        finding_add(findings, &rule_sm_stale_lid, port, "%s%s %s for the SM, but the master is %s",
-                    place_label(fabric, port).text, others.text,
-                    sm_lid_label(fabric, port->sm_lid).text,
-                    sm_lid_label(fabric, master->lid).text);
+        if (map_get(&by_lid, port->sm_lid) == NONE) {
+            map_put(&by_lid, port->sm_lid, (uint32_t)findings->count);
+            finding_add(findings, &rule_sm_stale_lid, port, describe_stale);
+        }
+        Finding *finding = &findings->items[map_get(&by_lid, port->sm_lid)];
+        finding->count++;
+        host_set_add_cable(&finding->hosts, fabric, port);
     }
+    map_free(&by_lid);
 }
 
-static void check_sms(const Fabric *fabric, Findings *findings)
+static void run(const Fabric *fabric, Audit *audit)
 {
+    Findings *findings = &audit->findings;
     size_t in_state[SM_UNKNOWN + 1] = {0};
-    uint16_t named = 0;
-    Map believers = count_believers(fabric, &named);
+    const uint16_t named = commonest_sm_lid(fabric);
     ARRAY_EACH (const Sm, sm, *fabric_sms(fabric)) {
-        const Port *port = fabric_port(fabric, sm->port);
         in_state[sm->state]++;
         if (sm->state == SM_UNKNOWN)
-            finding_add(findings, &rule_sm_unresponsive, port,
-                        "%s claims to run a subnet manager, which does not answer%s",
-                        place_label(fabric, port).text,
-                        port_owns_lid(port, named)
-                            ? "; the ports take it for their master, and it may be busy routing"
-                            : "");
+            WITH_DETAILS(finding_add(findings, &rule_sm_unresponsive, fabric_port(fabric, sm->port),
+                                     describe_unresponsive),
+                         named);
     }
-
+    const Port *master =
+        in_state[SM_MASTER] ? fabric_port(fabric, fabric_master(fabric)->port) : NULL;
     if (in_state[SM_MASTER] > 1) {
-        report_masters(fabric, in_state[SM_MASTER], findings);
-    } else if (in_state[SM_MASTER]) {
-        const Port *master = fabric_port(fabric, fabric_master(fabric)->port);
-        check_stale(fabric, master, &believers, findings);
+        finding_add(findings, &rule_sm_multiple_masters, master, describe_masters);
+    } else if (master) {
+        check_stale(fabric, master, findings);
         if (!in_state[SM_STANDBY] && !in_state[SM_UNKNOWN])
-            finding_add(findings, &rule_sm_no_standby, master, "the master on %s has no standby",
-                        port_label(fabric, master).text);
+            finding_add(findings, &rule_sm_no_standby, master, describe_no_standby);
     } else if (!master_may_be_unseen(fabric, named)) {
-        report_no_master(fabric, named, findings);
+        WITH_DETAILS(finding_add(findings, &rule_sm_no_master, NULL, describe_no_master), named);
     }
-    map_free(&believers);
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static AreaFact summarize(const Audit *audit)
 {
-    (void)request;
-    check_sms(fabric, &audit->findings);
+    return fabric_sms(audit->fabric)->count
+               ? (AreaFact){.table = list_sms.make(audit->fabric, NULL)}
+               : (AreaFact){0};
 }
 
 const AreaKind area_sm = {
     .name = "sm",
     .needs = PART_TOPOLOGY | PART_SMS,
     .run = run,
+    .summarize = summarize,
     .rules = RULES(&rule_sm_no_master, &rule_sm_multiple_masters, &rule_sm_stale_lid,
                    &rule_sm_unresponsive, &rule_sm_no_standby),
 };

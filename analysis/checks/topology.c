@@ -10,8 +10,14 @@
 
 #define PLACES_NAMED 4
 
+typedef struct {
+    Shape shape;
+    ShortSwitches short_switches;
+} TopologyResult;
+
 static const Rule rule_uplink_missing = {
     .name = "uplink-missing",
+    .symptom = SYMPTOM_MISPLACED,
     .severity = SEVERITY_WARNING,
     .rank = 381,
     .meaning =
@@ -23,6 +29,7 @@ static const Rule rule_uplink_missing = {
 
 static const Rule rule_same_tier = {
     .name = "cable-same-tier",
+    .symptom = SYMPTOM_MISPLACED,
     .severity = SEVERITY_WARNING,
     .rank = 382,
     .is_about_a_cable = true,
@@ -33,6 +40,7 @@ static const Rule rule_same_tier = {
 
 static const Rule rule_loopback = {
     .name = "cable-loopback",
+    .symptom = SYMPTOM_MISPLACED,
     .severity = SEVERITY_WARNING,
     .rank = 383,
     .is_about_a_cable = true,
@@ -42,6 +50,7 @@ static const Rule rule_loopback = {
 
 static const Rule rule_rail_mismatch = {
     .name = "rail-mismatch",
+    .symptom = SYMPTOM_MISPLACED,
     .severity = SEVERITY_WARNING,
     .rank = 384,
     .is_about_a_cable = true,
@@ -50,8 +59,9 @@ static const Rule rule_rail_mismatch = {
     .remedy = "Move the cable to the leaf of its rail. If two of one host are named, swap them.",
 };
 
-const Rule rule_adapter_missing = {
+static const Rule rule_adapter_missing = {
     .name = "host-adapter-missing",
+    .symptom = SYMPTOM_ADAPTER_LOST,
     .severity = SEVERITY_WARNING,
     .rank = 385,
     .meaning = "Hosts with names and adapters like this one have an adapter that it does not show. "
@@ -87,22 +97,29 @@ static Label gap_label(const Fabric *fabric, const MissingUplink *gap)
                  instead ? label(" (it leads to %s)", instead->label).text : "");
 }
 
-static void report_short_switch(const Fabric *fabric, const ShortSwitch *found, Findings *findings)
+static DESCRIBE(describe_short_switch)
 {
-    Text gaps = {0};
+    const ShortSwitch *found = finding->details;
+    text_add(text, "%s has %u of the %u uplinks that %s like it have", found->node->label,
+             found->has, found->usual, counted(found->siblings, "switch").text);
     for (size_t i = 0; i < MIN(found->missing.count, PLACES_NAMED); i++)
-        text_add(&gaps, "%s%s",
+        text_add(text, "%s%s",
                  i ? ", " : "; missing: ", gap_label(fabric, &found->missing.items[i]).text);
     if (found->missing.count > PLACES_NAMED)
-        text_add(&gaps, " and %zu more", found->missing.count - PLACES_NAMED);
-    Finding *finding = finding_add(
-        findings, &rule_uplink_missing,
-        found->missing.count ? found->missing.items[0].port : node_port(fabric, found->node, 0),
-        "%s has %u of the %u uplinks that %s like it have%s", found->node->label, found->has,
-        found->usual, counted(found->siblings, "switch").text, text_of(&gaps));
+        text_add(text, " and %zu more", found->missing.count - PLACES_NAMED);
+}
+
+static void report_short_switch(const Fabric *fabric, const ShortSwitch *found, Findings *findings)
+{
+    const Port *port =
+        found->missing.count ? found->missing.items[0].port : node_port(fabric, found->node, 0);
+    Finding *finding = WITH_DETAILS(
+        finding_add(findings, &rule_uplink_missing, port, describe_short_switch), *found);
     finding->port = found->missing.count ? finding->port : -1;
     finding->sort_weight = (double)(found->usual - found->has);
-    text_free(&gaps);
+    ARRAY_EACH (const MissingUplink, gap, found->missing)
+        if (gap->far) /* all that lack a cable to one switch above */
+            finding_share_cause(finding, (uintptr_t)&gap->far->guid);
 }
 
 /* A switch with no way up is chained to its neighbour on purpose. */
@@ -114,19 +131,29 @@ static bool is_in_the_tree(const Fabric *fabric, const Shape *shape, NodeId id)
     return shape->tiers.of[id] == shape->tiers.top;
 }
 
+static DESCRIBE(describe_loopback)
+{
+    text_add(text, "%s is cabled to its own port %u", port_label(fabric, port).text,
+             port_peer(fabric, port)->number);
+}
+
+static DESCRIBE(describe_same_tier)
+{
+    text_add(text, "%s joins two %s switches", cable_label(fabric, port).text,
+             tier_label((uint32_t)finding->count).text);
+}
+
 static void check_cables(const Fabric *fabric, const Shape *shape, Findings *findings)
 {
     ARRAY_EACH (const PortId, id, fabric->links) {
         const Port *port = fabric_port(fabric, *id), *peer = port_peer(fabric, port);
         const uint32_t tier = shape->tiers.of[port->node];
         if (peer->node == port->node && port_on_switch(fabric, port))
-            finding_add(findings, &rule_loopback, port, "%s is cabled to its own port %u",
-                        port_label(fabric, port).text, peer->number);
+            finding_add(findings, &rule_loopback, port, describe_loopback);
         else if (shape->is_fat_tree && tier && tier == shape->tiers.of[peer->node] &&
                  port_has_cable(fabric, port) && is_in_the_tree(fabric, shape, port->node) &&
                  is_in_the_tree(fabric, shape, peer->node))
-            finding_add(findings, &rule_same_tier, port, "%s joins two %s switches",
-                        cable_label(fabric, port).text, tier_label(tier).text);
+            finding_add(findings, &rule_same_tier, port, describe_same_tier)->count = tier;
     }
 }
 
@@ -140,14 +167,14 @@ static Label slot_label(const Fabric *fabric, const Port *port)
                  adapter_device(node));
 }
 
-static void check_rails(const Fabric *fabric, const Rails *rails, Findings *findings)
+static DESCRIBE(describe_stray)
 {
-    ARRAY_EACH (const StrayAdapter, stray, rails->strays)
-        finding_add(findings, &rule_rail_mismatch, stray->port,
-                    "%s is on %s, where %s have their %s%s%s", port_label(fabric, stray->port).text,
-                    port_label(fabric, port_peer(fabric, stray->port)).text,
-                    counted(stray->usual_count, "host").text, slot_label(fabric, stray->usual).text,
-                    stray->home ? "; it belongs on " : "", stray->home ? stray->home->label : "");
+    const StrayAdapter *stray = finding->details;
+    text_add(text, "%s is on %s, where %s have their %s", port_label(fabric, port).text,
+             port_label(fabric, port_peer(fabric, port)).text,
+             counted(stray->usual_count, "host").text, slot_label(fabric, stray->usual).text);
+    if (stray->home)
+        text_add(text, "; it belongs on %s", stray->home->label);
 }
 
 /* Hosts that share their leaves and all lack the same adapter have the same key; others have 0. */
@@ -159,49 +186,50 @@ static uint64_t lost_leaf_key(const Fabric *fabric, const MissingAdapter *gap)
                : 0;
 }
 
-/* `gaps` are all of one host, which stands for `hosts` of them. */
-static void report_short_host(const Fabric *fabric, const MissingAdapter *gaps, size_t count,
-                              uint32_t hosts, Findings *findings)
+/* The details are `count` MissingAdapters of one host, which stands for all of `hosts`. */
+static DESCRIBE(describe_short_host)
 {
-    const Label name = label("%s", node_first_word(port_node(fabric, gaps->port)));
+    const MissingAdapter *gaps = finding->details;
+    const char *name = node_first_word(port_node(fabric, port));
+    const Label like = counted(gaps->like_hosts, "host");
     Text lacks = {0};
-    for (const MissingAdapter *gap = gaps; gap < gaps + count; gap++) {
+    for (const MissingAdapter *gap = gaps; gap < gaps + finding->count; gap++) {
         text_separate(&lacks, ", ");
-        text_add(&lacks, "%s%s", slot_label(fabric, gap->example).text,
-                 gap->socket ? label(" (%s is down)", port_label(fabric, gap->socket).text).text
-                             : "");
+        text_add(&lacks, "%s", slot_label(fabric, gap->example).text);
+        if (gap->socket)
+            text_add(&lacks, " (%s is down)", port_label(fabric, gap->socket).text);
     }
-    Finding *finding =
-        hosts > 1
-            ? finding_add(findings, &rule_adapter_missing, gaps->port,
-                          "%u hosts on %s, such as %s, lack the %s that %s like them have; their "
-                          "leaf for it may be dead",
-                          hosts, port_neighbour(fabric, gaps->port)->label, name.text,
-                          text_of(&lacks), counted(gaps->like_hosts, "host").text)
-            : finding_add(findings, &rule_adapter_missing, gaps->port,
-                          "%s has %u of the %u adapter ports that %s like it have; missing: %s",
-                          name.text, gaps->has, gaps->usual, counted(gaps->like_hosts, "host").text,
-                          text_of(&lacks));
-    finding->sort_weight = (double)(count * hosts);
+    if (finding->hosts.count > 1)
+        text_add(text,
+                 "%zu hosts on %s, such as %s, lack the %s that %s like them have; their leaf for "
+                 "it may be dead",
+                 finding->hosts.count, port_neighbour(fabric, port)->label, name, text_of(&lacks),
+                 like.text);
+    else
+        text_add(text, "%s has %u of the %u adapter ports that %s like it have; missing: %s", name,
+                 gaps->has, gaps->usual, like.text, text_of(&lacks));
     text_free(&lacks);
 }
 
 static void check_adapters(const Fabric *fabric, const Rails *rails, Findings *findings)
 {
-    Map hosts = {0}, told = {0};
-    ARRAY_EACH (const MissingAdapter, gap, rails->missing)
-        if (lost_leaf_key(fabric, gap))
-            map_tally(&hosts, lost_leaf_key(fabric, gap));
+    Map finding_by_key = {0};
     for (size_t first = 0, end = 0; first < rails->missing.count; first = end) {
         const MissingAdapter *gaps = &rails->missing.items[first];
         const uint64_t key = lost_leaf_key(fabric, gaps);
         while (end < rails->missing.count && rails->missing.items[end].port == gaps->port)
             end++;
-        if (!key || map_tally(&told, key) == 1)
-            report_short_host(fabric, gaps, end - first, key ? map_get(&hosts, key) : 1, findings);
+        if (!key || map_get(&finding_by_key, key) == NONE) {
+            map_put(&finding_by_key, key, (uint32_t)findings->count);
+            Finding *added =
+                finding_add(findings, &rule_adapter_missing, gaps->port, describe_short_host);
+            finding_attach(added, gaps, (end - first) * sizeof *gaps)->count = end - first;
+        }
+        Finding *finding = &findings->items[map_get(&finding_by_key, key)];
+        finding->sort_weight += (double)finding->count;
+        host_set_add(&finding->hosts, fabric, port_node(fabric, gaps->port));
     }
-    map_free(&hosts);
-    map_free(&told);
+    map_free(&finding_by_key);
 }
 
 static Label where_label(const Fabric *fabric, const Port *port)
@@ -219,22 +247,39 @@ static uint64_t duplicate_key(const Fabric *fabric, const Node *node)
     return hash_text(name) + (node->guid ? 0 : node_main_port(fabric, node)->number);
 }
 
+static DESCRIBE(describe_namesakes)
+{
+    const NodeId *named = finding->details;
+    text_add(text, "%zu nodes are called '%s': ", (size_t)finding->count,
+             port_node(fabric, port)->short_name);
+    for (size_t i = 0; i < MIN(finding->count, PLACES_NAMED); i++)
+        text_add(text, "%s%s", i ? ", " : "",
+                 where_label(fabric, node_main_port(fabric, fabric_node(fabric, named[i]))).text);
+    text_add(text, "%s", finding->count > PLACES_NAMED ? ", and more" : "");
+}
+
 static void report_namesakes(const Fabric *fabric, NodeId first, const NodeId *next,
                              Findings *findings)
 {
-    Text places = {0};
+    NodeId named[PLACES_NAMED] = {0};
     size_t count = 0;
-    for (NodeId id = first; id != NONE; id = next[id])
-        if (++count <= PLACES_NAMED)
-            text_add(&places, "%s%s", count > 1 ? ", " : "",
-                     where_label(fabric, node_main_port(fabric, fabric_node(fabric, id))).text);
-    if (count > 1)
-        finding_add(
-            findings, &rule_name_duplicate, node_main_port(fabric, fabric_node(fabric, first)),
-            "%zu nodes are called '%s': %s%s", count, fabric_node(fabric, first)->short_name,
-            text_of(&places), count > PLACES_NAMED ? ", and more" : "")
-            ->sort_weight = (double)(count);
-    text_free(&places);
+    for (NodeId id = first; id != NONE; id = next[id], count++)
+        if (count < PLACES_NAMED)
+            named[count] = id;
+    if (count < 2)
+        return;
+    Finding *finding =
+        finding_add(findings, &rule_name_duplicate,
+                    node_main_port(fabric, fabric_node(fabric, first)), describe_namesakes);
+    WITH_DETAILS(finding, named)->count = count;
+    finding->sort_weight = (double)count;
+}
+
+static DESCRIBE(describe_factory_name)
+{
+    text_add(text, "the %s %s is still called '%s'",
+             port_on_switch(fabric, port) ? "switch" : "adapter", where_label(fabric, port).text,
+             port_node(fabric, port)->short_name);
 }
 
 static void check_names(const Fabric *fabric, Findings *findings)
@@ -247,9 +292,7 @@ static void check_names(const Fabric *fabric, Findings *findings)
             continue;
         const Port *port = node_main_port(fabric, node);
         if (name_is_default(node->short_name)) {
-            finding_add(findings, &rule_name_default, port, "the %s %s is still called '%s'",
-                        node->type == NODE_SWITCH ? "switch" : "adapter",
-                        where_label(fabric, port).text, node->short_name);
+            finding_add(findings, &rule_name_default, port, describe_factory_name);
             continue;
         }
         const uint64_t key = duplicate_key(fabric, node);
@@ -263,30 +306,58 @@ static void check_names(const Fabric *fabric, Findings *findings)
     free(next);
 }
 
-static void run(const Fabric *fabric, const AuditRequest *request, Audit *audit)
+static void run(const Fabric *fabric, Audit *audit)
 {
-    (void)request;
-    Shape shape = shape_make(fabric);
-    ShortSwitches short_switches =
-        shape.is_fat_tree ? find_short_switches(fabric, &shape.tiers) : (ShortSwitches){0};
-    ARRAY_EACH (const ShortSwitch, found, short_switches)
-        report_short_switch(fabric, found, &audit->findings);
-    check_cables(fabric, &shape, &audit->findings);
-    check_rails(fabric, &shape.rails, &audit->findings);
-    check_adapters(fabric, &shape.rails, &audit->findings);
-    check_names(fabric, &audit->findings);
+    TopologyResult *result = audit->results[AREA_TOPOLOGY];
+    const Shape *shape = &result->shape;
+    Findings *findings = &audit->findings;
+    result->shape = shape_make(fabric);
+    if (shape->is_fat_tree)
+        result->short_switches = find_short_switches(fabric, &shape->tiers);
+    ARRAY_EACH (const ShortSwitch, found, result->short_switches)
+        report_short_switch(fabric, found, findings);
+    check_cables(fabric, shape, findings);
+    ARRAY_EACH (const StrayAdapter, stray, shape->rails.strays)
+        WITH_DETAILS(finding_add(findings, &rule_rail_mismatch, stray->port, describe_stray),
+                     *stray);
+    check_adapters(fabric, &shape->rails, findings);
+    check_names(fabric, findings);
     if (fabric->switches.count > 1)
-        strings_add(&audit->remarks, "Shape: %s%s.", shape_label(&shape).text,
-                    shape.is_fat_tree ? "" : ", so uplinks and tiers were not judged");
-    short_switches_free(&short_switches);
-    shape_free(&shape);
+        strings_add(&audit->remarks, "Shape: %s%s.", shape_label(shape).text,
+                    shape->is_fat_tree ? "" : ", so uplinks and tiers were not judged");
+}
+
+json_t *shape_json(const Shape *shape)
+{
+    const bool is_tree = shape->is_fat_tree;
+    return json_pack("{s:s, s:o?, s:o?, s:I, s:o?}", "kind", is_tree ? "fat-tree" : "other",
+                     "tiers", is_tree ? json_integer(shape->tiers.top) : NULL, "pods",
+                     is_tree ? json_integer(shape->pod_count) : NULL, "rails",
+                     (json_int_t)shape->rails.count, "oversubscription",
+                     shape->oversubscription > 0 ? json_real(shape->oversubscription) : NULL);
+}
+
+static AreaFact summarize(const Audit *audit)
+{
+    const TopologyResult *result = audit->results[AREA_TOPOLOGY];
+    return (AreaFact){.key = "shape", .value = shape_json(&result->shape)};
+}
+
+static void free_result(void *data)
+{
+    TopologyResult *result = data;
+    short_switches_free(&result->short_switches);
+    shape_free(&result->shape);
 }
 
 const AreaKind area_topology = {
     .name = "topology",
     .use = AREA_WITH_ALL,
     .needs = PART_TOPOLOGY,
+    .result_size = sizeof(TopologyResult),
     .run = run,
+    .summarize = summarize,
+    .free_result = free_result,
     .rules = RULES(&rule_uplink_missing, &rule_same_tier, &rule_loopback, &rule_rail_mismatch,
                    &rule_adapter_missing, &rule_name_duplicate, &rule_name_default),
 };

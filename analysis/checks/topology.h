@@ -1,6 +1,8 @@
-/* What other areas need of the `topology` area. */
+/* What the summary shares with the `topology` area. */
 #pragma once
 
-#include "analysis/findings/finding.h"
+#include "topo/shape/shape.h"
 
-extern const Rule rule_adapter_missing;
+#include <jansson.h>
+
+json_t *shape_json(const Shape *shape);

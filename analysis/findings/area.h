@@ -1,65 +1,124 @@
-/* An area of checks. Each adds findings for what it can prove, and says nothing about what is
- * unknown. */
+/* An area of checks. It owns its rules, its option and input file if it has one, and its result.
+ * It adds findings for what it can prove, and says nothing about what is unknown. */
 #pragma once
 
-#include "analysis/cabling/faults.h"
 #include "analysis/findings/waivers.h"
+#include "analysis/table/table.h"
+#include "topo/model/names.h"
 #include "topo/parts/counters.h"
-#include "topo/plan/guid2lid.h"
-#include "topo/plan/lid_plan.h"
-#include "topo/route/verify.h"
 
-typedef uint32_t Areas; /* a bit for each Area of audit.h */
+#include <jansson.h>
 
-/* Pointers may be NULL unless an area that is asked for needs them. */
+/* Every area, in the order in which they run and are named. A file in analysis/checks/ defines
+ * each `area_NAME`. */
+// clang-format off
+#define ALL_AREAS(AREA) \
+    AREA(PLAN, plan) \
+    AREA(LINKS, links) \
+    AREA(LIDS, lids) \
+    AREA(SM, sm) \
+    AREA(ROUTES, routes) \
+    AREA(COUNTERS, counters) \
+    AREA(TOPOLOGY, topology) \
+    AREA(PARTITIONS, partitions) \
+    AREA(PARTITION_PLAN, partition_plan) \
+    AREA(MULTICAST, multicast) \
+    AREA(FIRMWARE, firmware) \
+    AREA(PHY, phy) \
+    AREA(BASELINE, baseline) \
+    AREA(CABLING, cabling) \
+    AREA(GUID2LID, guid2lid) \
+    AREA(LOCAL, local)
+// clang-format on
+#define AREA_NUMBER(NAME, name) AREA_##NAME,
+typedef enum { ALL_AREAS(AREA_NUMBER) AREA_COUNT } Area;
+#define AREA_BIT(NAME) (1U << AREA_##NAME)
+typedef uint32_t Areas; /* a bit for each Area */
+
+/* What the pointers refer to must outlive the audit. They may be NULL unless an area needs them. */
 typedef struct {
     Areas areas;
     Areas required; /* to skip one of these makes the audit incomplete */
     Areas left_out; /* by the user's choice; the report says so */
+    const void *inputs[AREA_COUNT];
+    const Strings *notes; /* about the input files and the source */
     const Thresholds *thresholds;
     double ber_limit; /* 0 for the default */
     const Waivers *waivers;
-    const Fabric
-        *baseline;     /* it must outlive the audit. Counters are judged by their growth since */
-    bool wants_growth; /* or by their growth between the fabric's two samples */
-    const CablingPlan *cabling;
-    const LidPlan *plan;
-    const Guid2lid *guid2lid;
-    const struct PartitionPlan *partition_plan;
+    bool wants_growth; /* judge counters by their growth between the fabric's two samples */
+    bool is_strict;    /* warnings fail too */
 } AuditRequest;
 
 typedef struct {
-    Findings findings;      /* worst first */
-    Areas checked, skipped; /* an area is skipped if the source does not hold it */
-    Areas missing;          /* could not run, and the audit is incomplete for that */
-    Areas left_out;
-    Strings remarks;   /* whole sentences that close the report */
-    Strings undecided; /* sentences to follow "Could not tell: "; any makes the audit incomplete */
+    const Fabric *fabric;
+    AuditRequest request;
+    Findings findings;         /* worst first */
+    Placement placement;       /* under the LID plan, whether or not that is audited */
+    void *results[AREA_COUNT]; /* NULL for an area that has none, or did not run */
+    Areas checked, skipped;    /* an area is skipped if the source does not hold it */
+    Areas missing;             /* could not run, and the audit is incomplete for that */
+    Strings remarks;           /* whole sentences */
+    /* Any of these makes the audit incomplete. */
+    Strings undecided; /* each follows "Could not tell: " */
+    Strings lacking;   /* each follows "Incomplete, because " */
+    size_t links_without_rate;
     bool lmc_unknown;
-    Placement placement;
-    RouteReport routes;
-    Cabling cabling;
     bool complete; /* nothing that the checked areas needed was unread */
 } Audit;
+
+/* What an area adds to every report besides findings: words, a JSON value, a table, or several. */
+typedef struct {
+    const char *title; /* of the lines */
+    Strings lines;
+    const char *key; /* of the value */
+    json_t *value;
+    const char *caption; /* of the table */
+    Table table;
+    bool precedes_findings, is_work_list;
+} AreaFact;
+
+typedef ARRAY(const char *) Paths;
+
+/* Returns NULL on failure. Each reader uses only some of the parameters. */
+#define READ_INPUT(name)                                                                           \
+    void *name(const Paths *paths, const NameMap *names __attribute__((unused)),                   \
+               Strings *notes __attribute__((unused)), Error *error)
+
+/* The option that names an area's input. */
+typedef struct {
+    const char *option, *argument, *help;
+    const char *title; /* "Cabling plan" */
+    bool may_repeat;
+    bool starts_audit; /* otherwise the area joins whatever audit is made */
+    Areas brings;      /* that run with it */
+    Areas only_with;   /* if it does not start one */
+    READ_INPUT((*read));
+    void (*free)(void *input);
+} AreaInput;
 
 /* What asks for an area. */
 typedef enum {
     AREA_USUALLY,    /* a bare --check, too */
     AREA_WITH_ALL,   /* its name, or --check=all */
     AREA_WITH_NAME,  /* its name only */
-    AREA_WITH_INPUT, /* an option of its own, mostly with a file */
+    AREA_WITH_INPUT, /* an option of its own */
 } AreaUse;
 
+/* Only `name`, `run` and `rules` are required. */
 typedef struct {
     const char *name;
     AreaUse use;
     Parts needs;
-    bool shows_all;   /* its findings are a list of work to do, which is never cut short */
+    AreaInput input;
+    bool shows_all;   /* its findings are a list of work to do, which is never shortened */
     bool is_unlisted; /* reports do not name it among those checked */
     /* For parts that devices need not support: a sentence if they hold nothing to judge, which
-     * skips the area; otherwise empty. May be NULL. */
+     * skips the area; otherwise empty. */
     Label (*why_empty)(const Fabric *fabric);
-    void (*run)(const Fabric *fabric, const AuditRequest *request, Audit *audit);
+    size_t result_size; /* zeroed memory in Audit.results, for `run` to fill */
+    void (*run)(const Fabric *fabric, Audit *audit);
+    AreaFact (*summarize)(const Audit *audit);
+    void (*free_result)(void *result);
     const Rule *const *rules; /* it ends with NULL */
 } AreaKind;
 

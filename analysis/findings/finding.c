@@ -2,112 +2,95 @@
 
 #include <string.h>
 
-Finding *finding_add(Findings *findings, const Rule *rule, const Port *subject, const char *format,
-                     ...)
+Finding *finding_add(Findings *findings, const Rule *rule, const Port *subject, Describe *describe)
 {
-    Text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_add_list(&message, format, arguments);
-    va_end(arguments);
-    ARRAY_PUSH(*findings, (Finding){
-                              .rule = rule,
-                              .severity = rule->severity,
-                              .node = subject ? subject->node : NONE,
-                              .port = subject ? subject->number : -1,
-                              .lid = subject && port_lid_count(subject) ? subject->lid : 0,
-                              .message = text_release(&message),
-                              .remedy = rule->remedy,
-                          });
+    ARRAY_PUSH(*findings, (Finding){rule, rule->severity, rule->remedy, findings->fabric,
+                                    .node = subject ? subject->node : NONE,
+                                    .port = subject ? subject->number : -1,
+                                    .lid = subject && port_lid_count(subject) ? subject->lid : 0,
+                                    .describe = describe, .caused_by = NONE});
     return &ARRAY_LAST(*findings);
 }
 
-static bool is_folded(const Findings *findings, const Finding *finding)
+Finding *finding_attach(Finding *finding, const void *details, size_t size)
 {
-    const Finding *cause = finding->cause ? &findings->items[finding->cause - 1] : NULL;
-    return cause && !cause->waived && !finding->waived && cause->severity <= finding->severity;
+    finding->details = memcpy(mem_resize(NULL, 1, size), details, size);
+    return finding;
 }
 
-static void tell_of_routes(Finding *cause)
+void finding_share_cause(Finding *finding, uint64_t event)
 {
-    Text message = {0};
-    text_add(&message, "%s; routes still lead there%s", cause->message,
-             cause->host_pairs
-                 ? label(", which cuts off %s", counted(cause->host_pairs, "host pair").text).text
-                 : "");
-    free(cause->message);
-    cause->message = text_release(&message);
+    ARRAY_PUSH(finding->keys, (CauseKey){SYMPTOM_SHARED, .place = event});
 }
 
-void findings_fold(Findings *findings)
+void finding_free(Finding *finding)
 {
-    ARRAY_EACH (Finding, finding, *findings) {
-        if (!is_folded(findings, finding)) {
-            finding->cause = 0;
-            continue;
-        }
-        Finding *cause = &findings->items[finding->cause - 1];
-        cause->follow++;
-        cause->has_host_pairs |= finding->has_host_pairs;
-        cause->host_pairs += finding->host_pairs;
-    }
-    size_t kept = 0;
-    ARRAY_EACH (Finding, finding, *findings) {
-        if (finding->follow && finding->has_host_pairs)
-            tell_of_routes(finding);
-        if (finding->cause)
-            free(finding->message);
-        else
-            findings->items[kept++] = *finding;
-    }
-    findings->count = kept;
+    ARRAY_FREE(finding->hosts);
+    ARRAY_FREE(finding->keys);
+    free(finding->details);
+    free(finding->message);
+}
+
+void findings_free(Findings *findings)
+{
+    ARRAY_EACH (Finding, finding, *findings)
+        finding_free(finding);
+    ARRAY_FREE(*findings);
 }
 
 static int compare_findings(const void *left, const void *right, void *context)
 {
     (void)context;
     const Finding *a = left, *b = right;
-    if (a->waived != b->waived)
-        return ORDER(a->waived, b->waived);
-    if (a->severity != b->severity)
-        return ORDER(a->severity, b->severity);
-    if (a->rule != b->rule)
-        return a->rule->rank != b->rule->rank ? ORDER(a->rule->rank, b->rule->rank)
-                                              : strcmp(a->rule->name, b->rule->name);
-    if (a->host_pairs != b->host_pairs)
-        return ORDER(b->host_pairs, a->host_pairs);
-    if (ORDER(b->sort_weight, a->sort_weight))
-        return ORDER(b->sort_weight, a->sort_weight);
-    const int by_message = text_natural_order(a->message, b->message);
+    const int orders[] = {ORDER(a->waived, b->waived), ORDER(a->severity, b->severity),
+                          ORDER(a->rule->rank, b->rule->rank), ORDER(b->host_pairs, a->host_pairs),
+                          ORDER(b->sort_weight, a->sort_weight)};
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        if (orders[i])
+            return orders[i];
+    const int by_message = a->rule != b->rule ? strcmp(a->rule->name, b->rule->name)
+                                              : text_natural_order(a->message, b->message);
     return by_message ? by_message : ORDER(a->node, b->node);
+}
+
+static char *describe(const Finding *finding)
+{
+    Text text = {0};
+    finding->describe(&text, finding->fabric, finding_port(finding), finding);
+    if (finding->follow && finding->has_host_pairs)
+        text_add(&text, "; routes still lead there");
+    if (finding->follow && finding->host_pairs)
+        text_add(&text, ", which cuts off %s", counted(finding->host_pairs, "host pair").text);
+    return text_release(&text);
 }
 
 void findings_sort(Findings *findings)
 {
+    ARRAY_EACH (Finding, finding, *findings) {
+        if (!finding->is_difference && !finding->rule->is_fabric_wide)
+            host_set_add_cable(&finding->hosts, finding->fabric, finding_port(finding));
+        host_set_normalize(&finding->hosts);
+        finding->message = describe(finding);
+    }
     ARRAY_SORT(*findings, compare_findings, NULL);
 }
 
-void findings_free(Findings *findings)
-{
-    ARRAY_EACH (Finding, finding, *findings)
-        free(finding->message);
-    ARRAY_FREE(*findings);
-}
-
-const Port *finding_port(const Fabric *fabric, const Finding *finding)
+const Port *finding_port(const Finding *finding)
 {
     if (finding->node == NONE)
         return NULL;
-    const Node *node = fabric_node(fabric, finding->node);
+    const Node *node = fabric_node(finding->fabric, finding->node);
     const bool exists = finding->port > 0 && finding->port <= node->port_count;
-    return node_port(fabric, node, exists ? (unsigned)finding->port : 0);
+    return node_port(finding->fabric, node, exists ? (unsigned)finding->port : 0);
 }
 
 Tally findings_tally(const Findings *findings)
 {
     Tally tally = {0};
-    ARRAY_EACH (const Finding, finding, *findings)
+    ARRAY_EACH (const Finding, finding, *findings) {
         ++*(finding->waived ? &tally.waived : &tally.of[finding->severity]);
+        tally.causes[finding->severity] += !finding->waived && finding->caused_by == NONE;
+    }
     return tally;
 }
 
@@ -116,12 +99,4 @@ const char *severity_name(Severity severity)
     static const char *const names[SEVERITY_COUNT] = {
         [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning", [SEVERITY_INFO] = "info"};
     return names[severity];
-}
-
-Label tally_label(const Findings *findings)
-{
-    const Tally tally = findings_tally(findings);
-    return label("%s, %s%s", counted(tally.of[SEVERITY_ERROR], "error").text,
-                 counted(tally.of[SEVERITY_WARNING], "warning").text,
-                 tally.waived ? label(", %zu waived", tally.waived).text : "");
 }

@@ -1,67 +1,110 @@
-/* What the checks found, as data. Findings refer to one fabric and must not outlive it. */
+/* What the checks found, as data. A finding must not outlive its audit. */
 #pragma once
 
-#include "topo/model/fabric.h"
-#include "topo/model/local.h"
+#include "topo/model/hosts.h"
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_INFO, SEVERITY_COUNT } Severity;
 
 const char *severity_name(Severity severity);
 
+/* Findings that show one symptom at one place are one event; see causes.h. */
+typedef enum {
+    SYMPTOM_NONE,
+    SYMPTOM_DOWN,
+    SYMPTOM_SILENT,
+    SYMPTOM_SLOW,
+    SYMPTOM_MISPLACED,
+    SYMPTOM_MISROUTED,
+    SYMPTOM_ADAPTER_LOST,
+    SYMPTOM_UNCONFIGURED, /* no SM has set the port up */
+    SYMPTOM_NO_MASTER,
+    SYMPTOM_SHARED, /* the check itself knows which of its findings belong together */
+} Symptom;
+
+typedef struct {
+    Symptom symptom;
+    uint64_t place;
+    bool folds; /* a finding that this explains is counted in `follow`, and gets no row */
+} CauseKey;
+
 /* Each is defined beside the check that reports it, and listed by that check's area. */
 typedef struct {
     const char *name;
     Severity severity;
-    unsigned rank; /* reports keep this order: causes before the symptoms that they bring about */
+    unsigned rank;         /* reports keep this order: causes before their symptoms */
     bool is_about_a_cable; /* so a waiver may name either end */
-    bool tells_of_silence; /* its findings name the silent nodes, so their holes need not */
+    bool is_fabric_wide;   /* so the host at its port is not at fault */
+    Symptom symptom;
     const char *meaning, *remedy;
 } Rule;
 
-typedef struct {
+typedef struct Finding Finding;
+/* Words a finding, whose port is `port`. It decides nothing. */
+typedef void Describe(Text *text, const Fabric *fabric, const Port *port, const Finding *finding);
+#define DESCRIBE(name)                                                                             \
+    void name(Text *text, const Fabric *fabric __attribute__((unused)),                            \
+              const Port *port __attribute__((unused)),                                            \
+              const Finding *finding __attribute__((unused)))
+
+struct Finding {
     const Rule *rule;
     Severity severity;
-    NodeId node;  /* the subject; NONE for the fabric as a whole */
-    int port;     /* its port number, or -1 */
-    uint32_t lid; /* 0 if none applies */
-    char *message;
     const char *remedy;
-    const LocalDevice *device; /* the subject, for findings about this host */
-    uint32_t line;             /* of the plan or cache; 0 if none applies */
-    bool has_host_pairs, waived;
+
+    /* The subject is where it shows on the fabric, unless `absent` or `name` is set. */
+    const Fabric *fabric;
+    NodeId node;      /* NONE for the fabric as a whole */
+    int port;         /* its number, or -1 */
+    PortRef absent;   /* in the baseline or the planned fabric */
+    const char *name; /* of a host, a chassis, or a device of this host */
+    uint64_t guid;    /* of that; 0 if unknown */
+    bool is_lost_switch;
+    PortRef also[4]; /* further ports by which a waiver may name it */
+    HostSet hosts;   /* whose own adapters or cables it is about, or that it cuts off */
+
+    uint32_t lid;  /* 0 if none applies */
+    uint32_t line; /* of the input file; 0 if none applies */
+    bool has_host_pairs;
     uint64_t host_pairs;
-    /* A subject that is gone, in the fabric that still had it. `node` and `port` are then where it
-     * was plugged in. */
-    const Fabric *former_fabric;
-    const Port *former;
-    const void *fault; /* of the cabling audit; may be NULL */
-    const Fabric *planned_fabric;
-    const char *planned_name; /* a subject that only a plan knows */
-    uint32_t cause;     /* until findings_fold: the finding that explains it, counted from 1 */
+    uint64_t count; /* these two are the rule's own */
+    void *details;
+    Describe *describe;
+    char *message; /* for reports; nothing is read back from it */
+
+    bool is_difference; /* from a baseline or a plan */
+    ARRAY(CauseKey) keys;
+    uint32_t caused_by; /* the index of the finding that explains it, or NONE */
     uint32_t follow;    /* how many were folded into this one */
     double sort_weight; /* among those of its rule, the greatest comes first */
-} Finding;
-
-typedef ARRAY(Finding) Findings;
-
-/* `subject` may be NULL. The result may be adjusted until the next finding is added. */
-Finding *finding_add(Findings *findings, const Rule *rule, const Port *subject, const char *format,
-                     ...) PRINTF_LIKE(4);
-/* Counts each finding under its cause instead of listing it, unless that would hide it: the cause
- * is waived, or less severe. */
-void findings_fold(Findings *findings);
-/* Worst first. */
-void findings_sort(Findings *findings);
-void findings_free(Findings *findings);
-/* The subject's port, port 0 for a whole node, or NULL. */
-const Port *finding_port(const Fabric *fabric, const Finding *finding);
+    bool waived;
+};
 
 typedef struct {
-    size_t of[SEVERITY_COUNT];
+    Finding *items;
+    size_t count, capacity;
+    const Fabric *fabric;
+} Findings;
+
+/* `subject` may be NULL. The result may be adjusted until the next finding is added. */
+Finding *finding_add(Findings *findings, const Rule *rule, const Port *subject, Describe *describe);
+/* Gives the finding a copy of a variable as its details, and returns it. */
+#define WITH_DETAILS(finding, variable) finding_attach(finding, &(variable), sizeof(variable))
+Finding *finding_attach(Finding *finding, const void *details, size_t size);
+/* Findings with one `event` have one cause. */
+void finding_share_cause(Finding *finding, uint64_t event);
+void finding_free(Finding *finding);
+
+/* Adds each finding's own hosts and its message, and sorts them: worst first, then by message. */
+void findings_sort(Findings *findings);
+void findings_free(Findings *findings);
+
+/* Where it shows on the fabric: a port, port 0 for a whole node, or NULL. */
+const Port *finding_port(const Finding *finding);
+
+typedef struct {
+    size_t of[SEVERITY_COUNT];     /* rows */
+    size_t causes[SEVERITY_COUNT]; /* those that no other explains */
     size_t waived;
 } Tally;
 
 Tally findings_tally(const Findings *findings);
-
-/* "2 errors, 1 warning, 3 waived". */
-Label tally_label(const Findings *findings);

@@ -1,11 +1,8 @@
 #include "analysis/findings/waivers.h"
 
-#include "analysis/cabling/faults.h"
 #include "topo/model/labels.h"
-#include "topo/model/names.h"
 #include "topo/parts/local_part.h"
-
-#include <string.h>
+#include "topo/select/selector_index.h"
 
 #define IDLE_SELECTORS_NAMED 5
 
@@ -27,103 +24,134 @@ void waivers_free(Waivers *waivers)
     ARRAY_FREE(*waivers);
 }
 
-static bool selects(const Selector *selector, const Fabric *fabric, const Port *port)
+typedef enum { MATCHES_NOTHING, MATCHES_A_NODE, MATCHES_A_FINDING } SelectorUse;
+
+/* All selectors of all waivers are in one index, so that their number costs nothing. */
+typedef struct {
+    SelectorIndex index;
+    ARRAY(const Rule *) rules; /* by the selector's number */
+    SelectorUse *uses;         /* likewise */
+    Indices matching;
+    Finding *finding; /* that is being tried; NULL for the fabric's own nodes */
+} Matcher;
+
+static void take_matches(Matcher *matcher)
+{
+    ARRAY_EACH (const uint32_t, number, matcher->matching) {
+        const bool waives =
+            matcher->finding && matcher->finding->rule == matcher->rules.items[*number];
+        matcher->uses[*number] =
+            MAX(matcher->uses[*number],
+                waives ? MATCHES_A_FINDING : MATCHES_NOTHING + !matcher->finding);
+        if (waives)
+            matcher->finding->waived = true;
+    }
+}
+
+static void try_text(Matcher *matcher, const char *text)
+{
+    selector_index_find_text(&matcher->index, text, &matcher->matching);
+    take_matches(matcher);
+}
+
+/* By its node, or as NAME:PORT. */
+static void try_port(Matcher *matcher, const Fabric *fabric, const Port *port)
 {
     if (!port)
-        return false;
-    if (selector_match(selector, fabric, port, NAMES_SHORT_TOO) == MATCH_YES)
-        return true;
-    const Label short_label = label("%s:%u", port_node(fabric, port)->short_name, port->number);
-    return selector_match_text(selector, port_whole_label(fabric, port).text) ||
-           selector_match_text(selector, port_label(fabric, port).text) ||
-           (port->number && port_on_switch(fabric, port) &&
-            selector_match_text(selector, short_label.text));
+        return;
+    const Node *node = port_node(fabric, port);
+    selector_index_find(&matcher->index, fabric, port, NAMES_SHORT_TOO | NAME_LABEL,
+                        &matcher->matching);
+    take_matches(matcher);
+    for (size_t i = 0; port->number && i < node->name_count; i++)
+        if (node->names[i].forms & (NAME_WHOLE | NAME_SHORT | NAME_LABEL))
+            try_text(matcher, label("%s:%u", node->names[i].text, port->number).text);
 }
 
-static bool planned_matches(const Selector *selector, const char *name)
+static void try_finding(Matcher *matcher, Finding *finding)
 {
-    return selector_match_text(selector, name) ||
-           selector_match_text(selector, name_shortened(name).text) ||
-           selector_match_text(selector, label("%.*s", (int)strcspn(name, " "), name).text);
+    const Port *port = finding_port(finding);
+    matcher->finding = finding;
+    if (finding->name)
+        try_text(matcher, finding->name);
+    try_port(matcher, finding->absent.fabric, finding->absent.port);
+    for (size_t i = 0; i < COUNT_OF(finding->also); i++)
+        try_port(matcher, finding->also[i].fabric, finding->also[i].port);
+    try_port(matcher, finding->fabric, port);
+    if (port && finding->rule->is_about_a_cable)
+        try_port(matcher, finding->fabric, port_peer(finding->fabric, port));
 }
 
-static bool selects_planned(const Selector *selector, const Finding *finding)
+static void try_fabric(Matcher *matcher, const Fabric *fabric)
 {
-    const CablingFault *fault = finding->fault;
-    const CableMatch *cables[] = {fault->difference->cable, fault->difference->partner};
-    for (size_t i = 0; i < 4 && cables[i / 2] && !fault->absent; i++)
-        if (selects(selector, finding->planned_fabric, cables[i / 2]->expected[i % 2]))
-            return true;
-    return fault->absent && selector->kind == SELECT_GUID && selector->value == fault->absent->guid;
+    matcher->finding = NULL;
+    ARRAY_EACH (const LocalDevice, device, fabric_local(fabric)->devices)
+        try_text(matcher, device->name);
+    ARRAY_EACH (const Port, port, fabric->ports)
+        try_port(matcher, fabric, port);
 }
 
-static bool is_about(const Selector *selector, const Fabric *fabric, const Finding *finding)
+static void remark_on_selectors(const Waiver *waiver, const SelectorUse *uses, bool has_nodes,
+                                Strings *remarks)
 {
-    if (finding->device)
-        return selector_match_text(selector, finding->device->name);
-    if (finding->former && selects(selector, finding->former_fabric, finding->former))
-        return true;
-    if (finding->planned_name && planned_matches(selector, finding->planned_name))
-        return true;
-    if (finding->fault && selects_planned(selector, finding))
-        return true;
-    const Port *port = finding_port(fabric, finding);
-    return port && (selects(selector, fabric, port) ||
-                    (finding->rule->is_about_a_cable &&
-                     selects(selector, fabric, port_peer(fabric, port))));
+    size_t idle = 0;
+    for (size_t i = 0; i < waiver->selectors.count; i++)
+        if (uses[i] != MATCHES_A_FINDING && ++idle <= IDLE_SELECTORS_NAMED)
+            ARRAY_PUSH(*remarks,
+                       text_printable(label("--ignore %s:%.200s matches no finding%s.",
+                                            waiver->rule->name, waiver->selectors.items[i].text,
+                                            uses[i] == MATCHES_NOTHING && has_nodes
+                                                ? ", and no node or port either"
+                                                : "")
+                                          .text));
+    if (idle > IDLE_SELECTORS_NAMED)
+        strings_add(remarks, "--ignore %s has %s like these.", waiver->rule->name,
+                    counted(idle - IDLE_SELECTORS_NAMED, "more selector").text);
 }
 
-void findings_waive(Findings *findings, const Fabric *fabric, const Waivers *waivers)
+void findings_waive(Findings *findings, const Waivers *waivers, const bool *was_checked,
+                    Strings *remarks)
 {
-    ARRAY_EACH (Finding, finding, *findings) {
-        ARRAY_EACH (const Waiver, waiver, *waivers) {
-            if (waiver->rule != finding->rule)
-                continue;
-            finding->waived |= !waiver->selectors.count;
-            for (size_t i = 0; i < waiver->selectors.count && !finding->waived; i++)
-                finding->waived = is_about(&waiver->selectors.items[i], fabric, finding);
+    enum { BY_SELECTOR = 1, WHOLE_RULE };
+    Matcher matcher = {0};
+    Map waived_rules = {0}, found_rules = {0};
+    ARRAY_EACH (const Waiver, waiver, *waivers) {
+        if (map_get(&waived_rules, (uintptr_t)waiver->rule) != WHOLE_RULE)
+            map_put(&waived_rules, (uintptr_t)waiver->rule,
+                    waiver->selectors.count ? BY_SELECTOR : WHOLE_RULE);
+        ARRAY_EACH (const Selector, selector, waiver->selectors) {
+            selector_index_add(&matcher.index, selector);
+            ARRAY_PUSH(matcher.rules, waiver->rule);
         }
     }
-}
-
-/* `selector` may be NULL. */
-static bool waives_any(const Rule *rule, const Selector *selector, const Fabric *fabric,
-                       const Findings *findings)
-{
-    ARRAY_EACH (const Finding, finding, *findings)
-        if (finding->rule == rule && (!selector || is_about(selector, fabric, finding)))
-            return true;
-    return false;
-}
-
-static bool selects_any(const Selector *selector, const Fabric *fabric)
-{
-    ARRAY_EACH (const LocalDevice, device, fabric_local(fabric)->devices)
-        if (selector_match_text(selector, device->name))
-            return true;
-    ARRAY_EACH (const Port, port, fabric->ports)
-        if (selects(selector, fabric, port))
-            return true;
-    return false;
-}
-
-void waiver_remark_if_idle(const Waiver *waiver, const Fabric *fabric, const Findings *findings,
-                           Strings *remarks)
-{
-    const char *rule = waiver->rule->name;
-    if (!waiver->selectors.count && !waives_any(waiver->rule, NULL, fabric, findings))
-        strings_add(remarks, "--ignore %s matches no finding.", rule);
-    size_t idle = 0;
-    ARRAY_EACH (const Selector, selector, waiver->selectors) {
-        if (waives_any(waiver->rule, selector, fabric, findings) || ++idle > IDLE_SELECTORS_NAMED)
-            continue;
-        const bool is_unknown = fabric->nodes.count && !selects_any(selector, fabric);
-        ARRAY_PUSH(*remarks, text_printable(label("--ignore %s:%.200s matches no finding%s.", rule,
-                                                  selector->text,
-                                                  is_unknown ? ", and no node or port either" : "")
-                                                .text));
+    matcher.uses = NEW(SelectorUse, matcher.rules.count);
+    ARRAY_EACH (Finding, finding, *findings) {
+        const uint32_t how = map_get(&waived_rules, (uintptr_t)finding->rule);
+        map_put(&found_rules, (uintptr_t)finding->rule, true);
+        finding->waived = how == WHOLE_RULE;
+        if (how != NONE && matcher.rules.count)
+            try_finding(&matcher, finding);
     }
-    if (idle > IDLE_SELECTORS_NAMED)
-        strings_add(remarks, "--ignore %s has %s like these.", rule,
-                    counted(idle - IDLE_SELECTORS_NAMED, "more selector").text);
+    bool is_any_idle = false;
+    for (size_t number = 0; number < matcher.rules.count; number++)
+        is_any_idle |= matcher.uses[number] != MATCHES_A_FINDING;
+    if (is_any_idle && was_checked)
+        try_fabric(&matcher, findings->fabric);
+
+    const SelectorUse *uses = matcher.uses;
+    for (size_t i = 0; was_checked && i < waivers->count;
+         uses += waivers->items[i++].selectors.count) {
+        const Waiver *waiver = &waivers->items[i];
+        if (was_checked[i] && !waiver->selectors.count &&
+            map_get(&found_rules, (uintptr_t)waiver->rule) == NONE)
+            strings_add(remarks, "--ignore %s matches no finding.", waiver->rule->name);
+        if (was_checked[i])
+            remark_on_selectors(waiver, uses, findings->fabric->nodes.count, remarks);
+    }
+    selector_index_free(&matcher.index);
+    ARRAY_FREE(matcher.rules);
+    ARRAY_FREE(matcher.matching);
+    free(matcher.uses);
+    map_free(&waived_rules);
+    map_free(&found_rules);
 }

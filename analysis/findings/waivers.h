@@ -14,8 +14,8 @@ typedef ARRAY(Waiver) Waivers;
 /* `selectors` is a list with commas, or NULL. */
 bool waivers_add(Waivers *waivers, const Rule *rule, const char *selectors, Error *error);
 void waivers_free(Waivers *waivers);
-void findings_waive(Findings *findings, const Fabric *fabric, const Waivers *waivers);
-
-/* A waiver that waives nothing is misspelt, or would hide the fault if that came back. */
-void waiver_remark_if_idle(const Waiver *waiver, const Fabric *fabric, const Findings *findings,
-                           Strings *remarks);
+/* Marks the findings that are waived. A waiver that matches none is misspelt, or would hide the
+ * fault if that came back, so it gets a remark if `was_checked` holds for its index. That
+ * array may be NULL. */
+void findings_waive(Findings *findings, const Waivers *waivers, const bool *was_checked,
+                    Strings *remarks);

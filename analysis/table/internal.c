@@ -26,3 +26,11 @@ bool row_is_negligible(const Row *row)
 {
     return row->port && port_is_negligible(row->fabric, row->port);
 }
+
+size_t fabric_cable_count(const Fabric *fabric)
+{
+    size_t count = 0;
+    ARRAY_EACH (const PortId, id, fabric->links)
+        count += !port_is_internal(fabric, fabric_port(fabric, *id));
+    return count;
+}

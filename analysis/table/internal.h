@@ -9,3 +9,5 @@ bool port_is_internal(const Fabric *fabric, const Port *port);
 /* The same, unless either end counts errors. */
 bool port_is_negligible(const Fabric *fabric, const Port *port);
 bool row_is_negligible(const Row *row);
+/* The links that are not inside a switch. */
+size_t fabric_cable_count(const Fabric *fabric);

@@ -2,13 +2,12 @@
 
 #include "analysis/table/columns.h"
 #include "topo/model/labels.h"
-#include "topo/model/local.h"
 
 static bool open_finding(Row *row)
 {
     const Finding *finding = row->item;
-    row->fabric = finding->former ? finding->former_fabric : row->fabric;
-    row->port = finding->former ? finding->former : finding_port(row->fabric, finding);
+    row->fabric = finding->absent.port ? finding->absent.fabric : row->fabric;
+    row->port = finding->absent.port ? finding->absent.port : finding_port(finding);
     return true;
 }
 
@@ -25,23 +24,20 @@ static GETTER(get_severity)
 static GETTER(get_subject_guid)
 {
     const Finding *finding = row->item;
-    return finding->device ? cell_guid(finding->device->guid) : get_guid(row, NEAR);
+    return finding->guid ? cell_guid(finding->guid) : get_guid(row, NEAR);
 }
 
 static GETTER(get_subject_name)
 {
     const Finding *finding = row->item;
-    if (finding->planned_name)
-        return cell_text(finding->planned_name);
-    return finding->device ? cell_text(finding->device->name) : get_name(row, NEAR);
+    return finding->name ? cell_text(finding->name) : get_name(row, NEAR);
 }
 
 static GETTER(get_subject_port)
 {
     const Finding *finding = row->item;
-    const int port = !finding->former          ? finding->port
-                     : finding->former->number ? finding->former->number
-                                               : -1;
+    const Port *absent = finding->absent.port;
+    const int port = !absent ? finding->port : absent->number ? absent->number : -1;
     return cell_number_if(port >= 0, (uint64_t)port);
 }
 
@@ -62,6 +58,17 @@ static GETTER(get_line)
     return cell_number_if(finding->line, finding->line);
 }
 
+static GETTER(get_hosts)
+{
+    return cell_hosts(&((const Finding *)row->item)->hosts);
+}
+
+static GETTER(get_caused_by)
+{
+    const Finding *finding = row->item;
+    return cell_number_if(finding->caused_by != NONE, finding->caused_by);
+}
+
 static const Column finding_columns[] = {
     {"rule", "RULE", .get = get_rule},
     {"severity", "LEVEL", .get = get_severity},
@@ -77,56 +84,19 @@ static const Column finding_columns[] = {
     {"line", NULL, .get = get_line},
     {"waived", NULL, FIELD(Finding, waived)},
     {"follow", NULL, FIELD(Finding, follow)},
+    {"hosts", NULL, .get = get_hosts},
+    {"caused_by", NULL, .get = get_caused_by},
 };
 
-Table findings_table(const char *key, const Fabric *fabric, const Findings *findings, size_t first,
-                     size_t end)
+Table findings_table(const char *key, const Findings *findings, size_t first, size_t end)
 {
     return (Table){key,
                    TABLE_COLUMNS(finding_columns),
                    .row_count = end - first,
-                   .fabric = fabric,
+                   .fabric = findings->fabric,
                    .items = first < end ? findings->items + first : NULL,
                    .item_size = sizeof(Finding),
                    .open_row = open_finding};
-}
-
-static const LidClass *class_of(const Row *row)
-{
-    return &row->table->placement->plan->classes.items[row->index];
-}
-
-static GETTER(get_class)
-{
-    return cell_text(class_of(row)->name);
-}
-
-static GETTER(get_ranges)
-{
-    return cell_label(row, lid_ranges_label(&class_of(row)->ranges));
-}
-
-static GETTER(get_free)
-{
-    const ClassUse *use = row->item;
-    return cell_number(use->size - use->used);
-}
-
-static const Column class_columns[] = {
-    {"class", "CLASS", .get = get_class},          {"lids", "RANGE", .get = get_ranges},
-    {"ports", "PORTS", FIELD(ClassUse, ports)},    {"size", "SIZE", FIELD(ClassUse, size)},
-    {"used", "USED", FIELD(ClassUse, used)},       {"free", "FREE", .get = get_free},
-    {"strays", "STRAYS", FIELD(ClassUse, strays)},
-};
-
-Table classes_table(const Placement *placement)
-{
-    return (Table){"classes",
-                   TABLE_COLUMNS(class_columns),
-                   .row_count = placement->plan->classes.count,
-                   .placement = placement,
-                   .items = placement->use,
-                   .item_size = sizeof(ClassUse)};
 }
 
 static bool open_hole(Row *row)

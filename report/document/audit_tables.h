@@ -5,10 +5,8 @@
 #include "analysis/table/table.h"
 
 /* The findings from `first` up to `end`. */
-Table findings_table(const char *key, const Fabric *fabric, const Findings *findings, size_t first,
-                     size_t end);
-/* LID use by class. The placement has a plan. */
-Table classes_table(const Placement *placement);
+Table findings_table(const char *key, const Findings *findings, size_t first, size_t end);
+
 /* The holes that affect `*needs`. */
 Table holes_table(const Fabric *fabric, const Parts *needs);
 Table rules_table(const Rules *rules);

@@ -1,50 +1,137 @@
 #include "report/document/document.h"
 
+#include "analysis/table/internal.h"
 #include "topo/model/labels.h"
+#include "topo/select/hostlist.h"
 
-size_t audit_unrated_links(const Fabric *fabric, const Audit *audit)
+const char *verdict_name(Verdict verdict)
 {
-    if (!(audit->checked >> AREA_LINKS & 1))
-        return 0;
-    size_t count = 0;
-    ARRAY_EACH (const PortId, id, fabric->links)
-        count += !rate_is_known(link_rate(fabric, fabric_port(fabric, *id)));
-    return count;
+    static const char *const names[] = {[VERDICT_OK] = "OK",
+                                        [VERDICT_WARN] = "WARN",
+                                        [VERDICT_INCOMPLETE] = "INCOMPLETE",
+                                        [VERDICT_FAIL] = "FAIL"};
+    return names[verdict];
 }
 
-static void add(Strings *lines, Label line)
+static void judge(Document *document)
 {
-    ARRAY_PUSH(*lines, mem_copy_text(line.text));
+    const Audit *audit = &document->audit;
+    const Tally tally = document->tally = findings_tally(&audit->findings);
+    const bool fails =
+        tally.of[SEVERITY_ERROR] || (audit->request.is_strict && tally.of[SEVERITY_WARNING]);
+    document->unwaived = audit->findings.count - tally.waived;
+    document->verdict = fails                        ? VERDICT_FAIL
+                        : !audit->complete           ? VERDICT_INCOMPLETE
+                        : tally.of[SEVERITY_WARNING] ? VERDICT_WARN
+                                                     : VERDICT_OK;
+    document->headline = label("%s, %s%s%s", counted(tally.causes[SEVERITY_ERROR], "error").text,
+                               counted(tally.causes[SEVERITY_WARNING], "warning").text,
+                               tally.waived ? label(", %zu waived", tally.waived).text : "",
+                               fails && !audit->complete ? ", and incomplete" : "");
 }
 
-Strings audit_omissions(const Fabric *fabric, const Audit *audit)
+static Label size_label(const Fabric *fabric)
+{
+    return label("%s, %s", counted(fabric->nodes.count, "node").text,
+                 counted(fabric_cable_count(fabric), "link").text);
+}
+
+/* `next` chains the findings that a cause explains, in the report's order. */
+static char *describe_effects(const Findings *findings, uint32_t cause, const uint32_t *next)
+{
+    HostSet hosts = {0};
+    Join rules = {.last_separator = " and "};
+    size_t run = 0;
+    for (uint32_t index = next[cause]; index != NONE; index = next[index]) {
+        const Rule *rule = findings->items[index].rule;
+        host_set_add_all(&hosts, &findings->items[index].hosts);
+        run++;
+        if (next[index] != NONE && findings->items[next[index]].rule == rule)
+            continue;
+        join_add(&rules, "%s %s%s", grouped_digits(run).text,
+                 rule == findings->items[cause].rule ? "more " : "", rule->name);
+        run = 0;
+    }
+    host_set_add_all(&hosts, &findings->items[cause].hosts);
+    host_set_normalize(&hosts);
+    Text text = {0};
+    text_add(&text, "with %s", join_label(&rules).text);
+    if (hosts.count > findings->items[cause].hosts.count)
+        text_add(&text, "; hosts: %s", hosts_label(&hosts).text);
+    ARRAY_FREE(hosts);
+    return text_release(&text);
+}
+
+static char **describe_all_effects(const Findings *findings)
+{
+    char **effects = NEW(char *, findings->count);
+    uint32_t *next = indices_all_none(findings->count);
+    for (uint32_t index = (uint32_t)findings->count; index--;) {
+        const uint32_t cause = findings->items[index].caused_by;
+        if (cause != NONE) {
+            next[index] = next[cause];
+            next[cause] = index;
+        } else if (next[index] != NONE) {
+            effects[index] = describe_effects(findings, index, next);
+        }
+    }
+    free(next);
+    return effects;
+}
+
+static Strings list_omissions(const Audit *audit)
 {
     Strings lines = {0};
-    const size_t unrated = audit_unrated_links(fabric, audit);
     const Areas harmless = audit->skipped & ~audit->missing;
-    ARRAY_EACH (char *const, doubt, audit->undecided) {
-        Text line = {0};
-        text_add(&line, "Could not tell: %s", *doubt);
-        ARRAY_PUSH(lines, text_release(&line));
-    }
-    if (audit->lmc_unknown)
-        add(&lines,
-            label(
-                "Incomplete, because the source does not hold the LMC, which the plan asks for."));
-    if (unrated)
-        add(&lines,
-            label("Incomplete, because the rate of %s is not in the source, or is new to fabscan.",
-                  counted(unrated, "link").text));
-    if (audit->routes.unknown && !fabric_has_holes(fabric, PART_ROUTES))
-        add(&lines, label("Incomplete, because the source lacks table entries or ports that routes "
-                          "lead through."));
+    ARRAY_EACH (char *const, doubt, audit->undecided)
+        strings_add(&lines, "Could not tell: %s", *doubt);
+    ARRAY_EACH (char *const, lack, audit->lacking)
+        strings_add(&lines, "Incomplete, because %s", *lack);
     if (audit->missing)
-        add(&lines, label("Incomplete, because the source does not hold what these need: %s.",
-                          areas_label(audit->missing).text));
+        strings_add(&lines, "Incomplete, because the source does not hold what these need: %s.",
+                    areas_label(audit->missing).text);
     if (harmless)
-        add(&lines, label("Skipped, because the source does not hold them: %s.",
-                          areas_label(harmless).text));
-    if (audit->left_out)
-        add(&lines, label("Skipped, as asked: %s.", areas_label(audit->left_out).text));
+        strings_add(&lines, "Skipped, because the source does not hold them: %s.",
+                    areas_label(harmless).text);
+    if (audit->request.left_out)
+        strings_add(&lines, "Skipped, as asked: %s.", areas_label(audit->request.left_out).text);
     return lines;
+}
+
+Document document_make(const Fabric *fabric, const AuditRequest *request)
+{
+    Document document = {audit_run(fabric, request), .size = size_label(fabric)};
+    Audit *audit = &document.audit;
+    judge(&document);
+    document.effects = describe_all_effects(&audit->findings);
+    document.omissions = list_omissions(audit);
+    for (size_t i = 0; request->notes && i < request->notes->count; i++)
+        strings_add(&document.remarks, "%s", request->notes->items[i]);
+    document.note_count = document.remarks.count;
+    ARRAY_EACH (char *const, remark, audit->remarks)
+        strings_add(&document.remarks, "%s", *remark);
+    return document;
+}
+
+void document_add_facts(Document *document)
+{
+    for (Area area = 0; area < AREA_COUNT; area++)
+        if ((document->audit.checked >> area & 1) && area_kind(area)->summarize)
+            ARRAY_PUSH(document->facts, area_kind(area)->summarize(&document->audit));
+}
+
+void document_free(Document *document)
+{
+    ARRAY_EACH (AreaFact, fact, document->facts) {
+        strings_free(&fact->lines);
+        json_decref(fact->value);
+        table_free(&fact->table);
+    }
+    for (size_t index = 0; index < document->audit.findings.count; index++)
+        free(document->effects[index]);
+    free((void *)document->effects);
+    ARRAY_FREE(document->facts);
+    strings_free(&document->omissions);
+    strings_free(&document->remarks);
+    audit_free(&document->audit);
 }

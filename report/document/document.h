@@ -1,9 +1,27 @@
-/* What an audit left out, in the same words for every report. */
+/* The report of an audit, as text, JSON, CSV, HTML and the browser all show it. */
 #pragma once
 
 #include "analysis/audit/audit.h"
 
-/* Whole sentences: first why it is incomplete, apart from holes, then what it skipped without
- * harm. The caller frees them. */
-Strings audit_omissions(const Fabric *fabric, const Audit *audit);
-size_t audit_unrated_links(const Fabric *fabric, const Audit *audit);
+typedef enum { VERDICT_OK, VERDICT_WARN, VERDICT_INCOMPLETE, VERDICT_FAIL } Verdict;
+
+typedef struct {
+    Audit audit;
+    Verdict verdict;
+    Tally tally;
+    size_t unwaived; /* the findings before the first that is waived */
+    Label headline;  /* "2 errors, 1 warning, and incomplete", in causes */
+    Label size;      /* "287 nodes, 288 links", without what is inside switches */
+    char **effects;  /* by finding: "with 16 more lid-unassigned; hosts: cn[01-16]"; or NULL */
+    ARRAY(AreaFact) facts; /* in the order of the areas */
+    Strings omissions;     /* why it is incomplete, apart from holes; then what it skipped */
+    Strings remarks;       /* the notes about the input come first */
+    size_t note_count;
+} Document;
+
+/* Runs the audit. */
+Document document_make(const Fabric *fabric, const AuditRequest *request);
+/* Call it once the document is where it will stay, since tables point into it. */
+void document_add_facts(Document *document);
+void document_free(Document *document);
+const char *verdict_name(Verdict verdict);

@@ -44,7 +44,7 @@ static void mark_faults(Picture *picture, const Findings *findings)
     const Fabric *fabric = picture->fabric;
     size_t drawn = 0;
     ARRAY_EACH (const Finding, finding, *findings) {
-        const Port *port = finding_port(fabric, finding);
+        const Port *port = finding_port(finding);
         if (!port || finding->waived || finding->severity == SEVERITY_INFO ||
             picture->faults[port_id(fabric, port)])
             continue;
@@ -254,7 +254,7 @@ ExportResult export_dot(const Export *job, Error *error)
         fabric,           tiers_make(fabric),   NEW(const char *, fabric->ports.count),
         NEW(bool, nodes), NEW(uint32_t, nodes), .box_of = NEW(uint32_t, nodes)};
     memset(picture.box_of, 0xFF, nodes * sizeof(uint32_t));
-    mark_faults(&picture, &job->audit->findings);
+    mark_faults(&picture, &job->document->audit.findings);
     find_pods(&picture);
     ARRAY_EACH (const NodeId, id, fabric->switches)
         put_in_box(&picture, fabric_node(fabric, *id));
@@ -264,7 +264,7 @@ ExportResult export_dot(const Export *job, Error *error)
             put_in_box(&picture, node);
     ARRAY_EACH (const PortId, id, fabric->links)
         add_cable(&picture, fabric_port(fabric, *id));
-    write_picture(&picture, &job->audit->findings, job->out);
+    write_picture(&picture, &job->document->audit.findings, job->out);
 
     ARRAY_EACH (Box, box, picture.boxes)
         strings_free(&box->names);

@@ -1,7 +1,8 @@
 /* Files for other tools. An exporter that refuses has written nothing. */
 #pragma once
 
-#include "analysis/audit/audit.h"
+#include "report/document/document.h"
+#include "topo/plan/guid2lid.h"
 
 #include <stdio.h>
 
@@ -15,12 +16,12 @@ typedef ARRAY(ExportInput) ExportInputs;
 
 typedef struct {
     const Fabric *fabric;
-    const Audit *audit; /* holds the placement, and the findings of `Exporter.checks` */
+    const Document *document; /* with the findings of `Exporter.checks` */
     FILE *out;
     const Guid2lid *old_guid2lid; /* may be NULL */
     Strings *notes;               /* for the user, beside the file */
     const ExportInputs *inputs;   /* may be NULL */
-    bool is_strict;
+
 } Export;
 
 typedef enum {
@@ -34,9 +35,9 @@ typedef struct {
     ExportResult (*write)(const Export *job, Error *error);
     Parts needs;
     Parts also_reads; /* from a live fabric */
-    Areas checks;     /* whose findings it shows, if the source holds them */
-    /* It shows what --check and the audits against a file find, in their place. */
-    bool takes_audits;
+    Areas checks;     /* whose findings it shows, with those of any audit that is asked for */
+
+    bool states_verdict; /* so an incomplete audit shows in the exit status */
     bool needs_plan, takes_guid2lid;
     bool all_or_nothing; /* a part of it would do harm where it is used */
 } Exporter;

@@ -11,8 +11,7 @@ const Exporter exporters_all[] = {
     {"html", export_html, PART_TOPOLOGY,
      .checks = AREA_BIT(LINKS) | AREA_BIT(LIDS) | AREA_BIT(SM) | AREA_BIT(ROUTES) |
                AREA_BIT(COUNTERS) | AREA_BIT(TOPOLOGY),
-
-     .takes_audits = true},
+     .states_verdict = true},
     {"slurm", export_slurm, .needs = PART_TOPOLOGY},
     {"prometheus", export_prometheus, PART_TOPOLOGY, PART_TRAFFIC,
      .checks =

@@ -106,12 +106,12 @@ static void note_absent(const Export *job, const LidAssignment *assignment)
 
 ExportResult export_guid2lid(const Export *job, Error *error)
 {
-    const ExportResult result = check_ports(job->fabric, &job->audit->placement, error);
+    const ExportResult result = check_ports(job->fabric, &job->document->audit.placement, error);
     if (result != EXPORT_WRITTEN)
         return result;
     LidAssignment assignment;
-    const bool fitted = lid_assignment_make(&assignment, job->fabric, &job->audit->placement,
-                                            job->old_guid2lid, error);
+    const bool fitted = lid_assignment_make(
+        &assignment, job->fabric, &job->document->audit.placement, job->old_guid2lid, error);
     if (fitted) {
         write_records(job, &assignment);
         note_renumbered(job, &assignment);

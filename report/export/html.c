@@ -1,8 +1,6 @@
 /* --export html: one page that stands alone, to attach to a ticket or an acceptance record. */
 #include "report/export/export.h"
 
-#include "analysis/cabling/wording.h"
-#include "analysis/cabling/work_list.h"
 #include "report/document/audit_tables.h"
 #include "report/document/document.h"
 #include "report/html/markup.h"
@@ -44,7 +42,7 @@ static Label rates_label(const Summary *summary)
 static void write_facts(const Export *job, const Shape *shape, const Summary *summary)
 {
     const Fabric *fabric = job->fabric;
-    const RouteReport *routes = &job->audit->routes;
+
     FILE *out = job->out;
     fputs("<dl>\n", out);
     write_fact(out, "Read",
@@ -55,40 +53,34 @@ static void write_facts(const Export *job, const Shape *shape, const Summary *su
                    : "the source does not say when");
     for (size_t i = 0; job->inputs && i < job->inputs->count; i++)
         write_fact(out, job->inputs->items[i].role, job->inputs->items[i].name.text);
-    write_fact(out, "Checked", areas_label(job->audit->checked).text);
+    write_fact(out, "Checked", areas_label(job->document->audit.checked).text);
     write_fact(
         out, "Nodes",
         label("%s, %s, %s%s", counted(summary->switches, "switch").text,
               counted(summary->cas - summary->aggregation_nodes, "adapter").text,
               counted(summary->routers, "router").text,
               summary->aggregation_nodes
-                  ? label(", %s", counted(summary->aggregation_nodes, "SHARP node").text).text
+                  ? label(", %s", counted(summary->aggregation_nodes, "aggregation node").text).text
                   : "")
             .text);
     write_fact(out, "Links", rates_label(summary).text);
     write_fact(out, "Shape", shape_label(shape).text);
-    if (job->audit->checked & AREA_BIT(ROUTES))
-        write_fact(
-            out, "Routes",
-            label("%s of %s arrive",
-                  grouped_digits(routes->pairs - routes->pairs_broken - routes->pairs_unknown).text,
-                  counted(routes->pairs, "host pair").text)
-                .text);
+    ARRAY_EACH (const AreaFact, fact, job->document->facts)
+        if (fact->lines.count && !fact->caption)
+            write_fact(out, fact->title, fact->lines.items[0]);
     fputs("</dl>\n", out);
 }
 
 static void write_limits(const Export *job)
 {
-    const Audit *audit = job->audit;
+    const Audit *audit = &job->document->audit;
     const Parts needs = areas_needs(audit->checked);
     FILE *out = job->out;
     fputs("<section id=limits><h2>What was not read</h2>\n<ul>\n", out);
     if (audit->complete)
         html_element(out, "li", "Everything that the checks above need was read.");
-    Strings omissions = audit_omissions(job->fabric, audit);
-    ARRAY_EACH (char *const, line, omissions)
+    ARRAY_EACH (char *const, line, job->document->omissions)
         html_element(out, "li", *line);
-    strings_free(&omissions);
     if (!(audit->checked & (AREA_BIT(BASELINE) | AREA_BIT(CABLING))))
         html_element(out, "li",
                      "Without a baseline or a cabling plan, missing switches, cables and hosts "
@@ -103,10 +95,10 @@ static void write_limits(const Export *job)
 
 static void write_remarks(const Export *job)
 {
-    if (!job->audit->remarks.count)
+    if (!job->document->remarks.count)
         return;
     fputs("<section id=remarks><h2>Remarks</h2>\n<ul>\n", job->out);
-    ARRAY_EACH (char *const, line, job->audit->remarks)
+    ARRAY_EACH (char *const, line, job->document->remarks)
         html_element(job->out, "li", *line);
     fputs("</ul></section>\n", job->out);
 }
@@ -115,7 +107,7 @@ static void write_map(const Export *job, const Shape *shape)
 {
     FILE *out = job->out;
     fputs("<section id=fabric><h2>The fabric</h2>\n<div class=map><div>\n", out);
-    html_picture(out, job->fabric, shape, &job->audit->findings);
+    html_picture(out, job->fabric, shape, &job->document->audit.findings);
     fputs("<p class=legend><span class=error>\u00D7</span> an error <span class=warning>!</span> a "
           "warning <span class=unread>?</span> not read in full. A host's findings show on its "
           "switch.</p></div>\n"
@@ -126,20 +118,20 @@ static void write_map(const Export *job, const Shape *shape)
           out);
 }
 
-static void write_cabling(const Export *job)
+static void write_area_section(FILE *out, const AreaFact *fact)
 {
-    WorkList work = work_list_make(job->audit);
-    fputs("<section id=cabling><h2>Cabling</h2>\n", job->out);
-    html_element(job->out, "p", label("%s.", cabling_label(&job->audit->cabling).text).text);
-    if (work.table.row_count)
-        html_table(job->out, &work.table, "Work list", UNFOLDED_RESULTS);
-    fputs("</section>\n", job->out);
-    work_list_free(&work);
+    fprintf(out, "<section id=%s>", fact->key ? fact->key : fact->table.key);
+    html_element(out, "h2", fact->title);
+    ARRAY_EACH (char *const, line, fact->lines)
+        html_element(out, "p", *line);
+    if (fact->table.row_count)
+        html_table(out, &fact->table, fact->caption, UNFOLDED_RESULTS);
+    fputs("</section>\n", out);
 }
 
 static void write_lids(const Export *job, const Summary *summary)
 {
-    const Placement *placement = &job->audit->placement;
+
     fputs("<section id=lids><h2>LIDs</h2>\n", job->out);
     html_element(
         job->out, "p",
@@ -149,10 +141,7 @@ static void write_lids(const Export *job, const Summary *summary)
                   ? label("; %s without one", counted(summary->unassigned, "port").text).text
                   : "")
             .text);
-    if (placement->plan) {
-        const Table classes = classes_table(placement);
-        html_table(job->out, &classes, "Classes of the plan", UNFOLDED_RESULTS);
-    }
+
     fputs("</section>\n", job->out);
 }
 
@@ -160,24 +149,24 @@ ExportResult export_html(const Export *job, Error *error)
 {
     (void)error;
     FILE *out = job->out;
-    const Audit *audit = job->audit;
-    const Verdict verdict = verdict_of(audit, audit->complete, job->is_strict);
+    const Audit *audit = &job->document->audit;
+    const Verdict verdict = job->document->verdict;
     Shape shape = shape_make(job->fabric);
     Summary summary = summary_make(job->fabric);
     write_head(out, verdict_name(verdict));
-    fprintf(out, "<header><h1>Fabric report</h1>\n<p id=verdict class=%s><b>%s</b> %s%s</p>\n",
-            verdict_name(verdict), verdict_name(verdict), tally_label(&audit->findings).text,
-            verdict == VERDICT_FAIL && !audit->complete ? ", and incomplete" : "");
+    fprintf(out, "<header><h1>Fabric report</h1>\n<p id=verdict class=%s><b>%s</b> %s</p>\n",
+            verdict_name(verdict), verdict_name(verdict), job->document->headline.text);
     write_facts(job, &shape, &summary);
     fputs("</header><main>\n", out);
     write_limits(job);
     write_remarks(job);
     write_map(job, &shape);
     fputs("<section id=faults><h2>Findings</h2>\n", out);
-    html_findings(out, job->fabric, audit);
+    html_findings(out, job->document);
     fputs("</section>\n", out);
-    if (audit->cabling.plan)
-        write_cabling(job);
+    ARRAY_EACH (const AreaFact, fact, job->document->facts)
+        if (fact->caption)
+            write_area_section(out, fact);
     write_lids(job, &summary);
     fputs("<section id=inventory><h2>Inventory</h2>\n", out);
     html_inventory(out, job->fabric, &shape, &audit->placement);

@@ -14,7 +14,7 @@ static void write_totals(const Export *job)
 {
     const Fabric *fabric = job->fabric;
     write_family(job->out, "scan_complete", "gauge", "1 if everything could be read.");
-    fprintf(job->out, "fabscan_scan_complete %d\n", job->audit->complete);
+    fprintf(job->out, "fabscan_scan_complete %d\n", job->document->audit.complete);
     if (fabric->scan.finished) {
         write_family(job->out, "scan_timestamp_seconds", "gauge", "When the scan ended.");
         fprintf(job->out, "fabscan_scan_timestamp_seconds %" PRId64 "\n",
@@ -104,9 +104,9 @@ static void write_findings(const Export *job)
     Rules rules = rules_all();
     ARRAY_EACH (const Rule *const, each, rules) {
         const Rule *rule = *each;
-        const bool checked = job->audit->checked >> rule_area(rule) & 1;
+        const bool checked = job->document->audit.checked >> rule_area(rule) & 1;
         size_t counts[SEVERITY_COUNT] = {0};
-        ARRAY_EACH (const Finding, finding, job->audit->findings)
+        ARRAY_EACH (const Finding, finding, job->document->audit.findings)
             counts[finding->severity] += finding->rule == rule && !finding->waived;
         for (Severity severity = 0; severity < SEVERITY_COUNT; severity++)
             if (counts[severity] || (checked && severity == rule->severity))

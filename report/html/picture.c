@@ -53,7 +53,7 @@ static void find_marks(Picture *picture, const Findings *findings)
                       MARK_UNREAD, false);
     ARRAY_EACH (const Finding, finding, *findings)
         if (finding->node != NONE && !finding->waived && finding->severity != SEVERITY_INFO)
-            mark_port(picture, finding_port(fabric, finding),
+            mark_port(picture, finding_port(finding),
                       finding->severity == SEVERITY_ERROR ? MARK_ERROR : MARK_WARNING,
                       finding->rule->is_about_a_cable);
 }
@@ -171,19 +171,12 @@ static void draw_switch(const Picture *picture, NodeId id)
     fputs("</text></g>\n", out);
 }
 
-/* A whole switch that a baseline or a plan has, and the scan did not find. */
 static const char *absent_switch(const Finding *finding)
 {
-    if (finding->waived)
+    if (finding->waived || !finding->is_lost_switch)
         return NULL;
-    if (finding->former)
-        return port_on_switch(finding->former_fabric, finding->former)
-                   ? port_node(finding->former_fabric, finding->former)->label
-                   : NULL;
-    return finding->fault && ((const CablingFault *)finding->fault)->absent &&
-                   ((const CablingFault *)finding->fault)->absent->host == NONE
-               ? finding->planned_name
-               : NULL;
+    return finding->name ? finding->name
+                         : port_node(finding->absent.fabric, finding->absent.port)->label;
 }
 
 static void list_absent_switches(FILE *out, const Findings *findings)

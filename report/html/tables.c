@@ -36,14 +36,29 @@ static void write_remedies(FILE *out, const Findings *findings, size_t count)
     ARRAY_FREE(remedies);
 }
 
-void html_findings(FILE *out, const Fabric *fabric, const Audit *audit)
+static void write_causes(FILE *out, const Document *document)
 {
+    for (size_t index = 0; index < document->unwaived; index++) {
+        if (!document->effects[index])
+            continue;
+        Text line = {0};
+        text_add(&line, "One cause: %s (%s).", document->audit.findings.items[index].message,
+                 document->effects[index]);
+        html_element(out, "p", text_of(&line));
+        text_free(&line);
+    }
+}
+
+void html_findings(FILE *out, const Document *document)
+{
+    const Audit *audit = &document->audit;
     const Findings *findings = &audit->findings;
-    const size_t unwaived = findings->count - findings_tally(findings).waived;
-    const Table open = findings_table("findings", fabric, findings, 0, unwaived),
-                waived = findings_table("waived", fabric, findings, unwaived, findings->count);
+    const size_t unwaived = document->unwaived;
+    const Table open = findings_table("findings", findings, 0, unwaived),
+                waived = findings_table("waived", findings, unwaived, findings->count);
     if (unwaived) {
         write_remedies(out, findings, unwaived);
+        write_causes(out, document);
         html_table(out, &open, "Findings, worst first", UNFOLDED_RESULTS);
     } else {
         html_element(out, "p", audit->complete ? "None." : "None in what could be read.");

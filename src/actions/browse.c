@@ -14,7 +14,7 @@
 
 typedef struct {
     const Options *options;
-    const Inputs *inputs;
+    Inputs *inputs;
     Session session;
     Progress progress;
     atomic_bool cancelled;
@@ -44,6 +44,7 @@ static const Fabric *fetch_live(void *context, Error *error)
     if (!keep_session(origin, error))
         return NULL;
     ScanRequest request = live_full_request(origin->options, origin->inputs);
+    request.parts |= areas_needs(areas_asked_for(origin->options));
     request.progress = &origin->progress;
     request.parts |= origin->has_scanned && (request.parts & PART_TRAFFIC) ? PART_SAMPLES : 0U;
     request.sample_ms = request.sample_ms ? request.sample_ms : SAMPLE_LEAST_MS;
@@ -125,12 +126,14 @@ static int run_browser(void *state, const Options *options, Inputs *inputs)
         .old = inputs->old,
         .old_name = options->diff,
         .names = &inputs->names,
-        .audit = audit_request(options, inputs,
-                               areas_of_use(AREA_USUALLY) | AREA_BIT(LOCAL) |
-                                   (inputs->plan ? AREA_BIT(PLAN) : 0)),
+        .audit =
+            audit_request(options, inputs,
+                          areas_of_use(AREA_USUALLY) | AREA_BIT(LOCAL) | areas_asked_for(options) |
+                              (inputs->of_area[AREA_PLAN] ? AREA_BIT(PLAN) : 0)),
         .refresh_interval = options->interval,
         .stop = signals_stop_flag(),
     };
+    browser.audit.required = options->named_areas;
     Error error;
     ExitStatus status = open_source(&origin, &browser, &error);
     if (status == EXIT_DONE) {
@@ -154,11 +157,12 @@ static bool validate(const void *state, const Options *options, OtherActions oth
     if (!query_is_empty(&options->query))
         return FAIL(error, "in the browser, f filters and s sorts; leave out --match and the like");
     return ((others.all & ACTION_IN_BROWSER) && options->format->form == FORM_PROSE) ||
-           FAIL(error, "--browse combines with no action but --diff");
+           FAIL(error, "--browse combines with no action but --diff and the checks");
 }
 
 static const Option rows[] = {
-    {"browse", 0, NULL, SECTION_ACTIONS, NULL, .help = "the browser, also with --diff OLD"},
+    {"browse", 0, NULL, SECTION_ACTIONS, NULL,
+     .help = "the browser, also with --diff OLD or any check"},
     {0},
 };
 

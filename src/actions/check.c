@@ -28,25 +28,6 @@ static SETTER(add_areas)
     return true;
 }
 
-static SETTER(set_lid_plan)
-{
-    options->named_areas |= AREA_BIT(PLAN) | AREA_BIT(LIDS);
-    return set_text(options, value, &options->plan, error);
-}
-
-static SETTER(add_cabling_plan)
-{
-    options->named_areas |= AREA_BIT(CABLING);
-    ARRAY_PUSH(options->cabling_plans, value);
-    return true;
-}
-
-static SETTER(set_partitions)
-{
-    options->named_areas |= AREA_BIT(PARTITION_PLAN);
-    return set_text(options, value, &options->partitions, error);
-}
-
 static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     (void)state;
@@ -64,18 +45,14 @@ static void check(void *state, Run *run)
 static const Option rows[] = {
     {"check", 0, "[=AREA,...]", SECTION_ACTIONS, add_areas, .help = "{}; the first five by default",
      .choices = list_areas},
-    {"check-lid-plan", 0, "PLAN", SECTION_ACTIONS, set_lid_plan,
-     .help = "audit LIDs against a plan"},
-    {"check-cabling", 0, "PLAN", SECTION_ACTIONS, add_cabling_plan,
-     .help = "audit the cables against a plan; may be repeated"},
-    {"check-partitions", 0, "FILE", SECTION_ACTIONS, set_partitions,
-     .help = "audit P_Key tables against OpenSM's partitions.conf"},
+
     {0},
 };
 
 const Action action_check = {
     .options = rows,
-    .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_AUDITS | ACTION_TAKES_BASELINE,
+    .traits =
+        ACTION_SCANS | ACTION_REPORTS | ACTION_AUDITS | ACTION_TAKES_BASELINE | ACTION_IN_BROWSER,
     .add_needs = add_needs,
     .run = check,
 };

@@ -63,8 +63,8 @@ static ExitStatus compare(void *state, Run *run, Error *error)
                                                                              : EXIT_USAGE;
 }
 
-/* Those that the source has too are told with the source's. */
-static void say_old_holes(const Run *run, Parts compared)
+/* Those that the source has too are named with the source's. */
+static void say_old_holes(Run *run, Parts compared)
 {
     const Fabric *old = run->inputs->old;
     Map own = {0};
@@ -75,12 +75,11 @@ static void say_old_holes(const Run *run, Parts compared)
         const Label text = hole_label(old, hole);
         if (hole_affects(hole, compared) && map_tally(&own, hash_text(text.text)) == 1 &&
             (++count <= HOLES_SHOWN || run->options->verbose))
-            print_error(label("not read in the old fabric: %s", text.text).text);
+            run_remark(run, label("not read in the old fabric: %s", text.text));
     }
     if (count > HOLES_SHOWN && !run->options->verbose)
-        print_error(label("not read in the old fabric: and %s more; --verbose lists them",
-                          grouped_digits(count - HOLES_SHOWN).text)
-                        .text);
+        run_remark(run, label("not read in the old fabric: and %s more; --verbose lists them",
+                              grouped_digits(count - HOLES_SHOWN).text));
     map_free(&own);
 }
 
@@ -97,10 +96,10 @@ static void run_diff(void *state, Run *run)
     note_if_nothing_matches(query, run->fabric, run->inputs->old);
     say_old_holes(run, diff->compared);
     if (diff->links_without_rate)
-        print_error(
+        run_remark(
+            run,
             label("not compared: the rate of %s, for which one side gives none that fabscan knows",
-                  counted(diff->links_without_rate, "link").text)
-                .text);
+                  counted(diff->links_without_rate, "link").text));
 }
 
 static void free_diffing(void *state)

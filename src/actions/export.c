@@ -30,21 +30,21 @@ static SETTER(set_exporter)
 static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
 {
     const Exporter *exporter = ((const Exporting *)state)->exporter;
-    if (((exporter->takes_audits ? others.besides_audit : others.any) & ACTION_REPORTS) ||
+    if (((exporter->checks ? others.besides_audit : others.any) & ACTION_REPORTS) ||
         options->format->form != FORM_PROSE)
         return FAIL(error, "--export writes its own format to standard output, so it combines with "
                            "no --json or --format, and with no action but --save");
-    if (options->guid2lid && !exporter->takes_guid2lid && !(options->named_areas & AREA_BIT(PLAN)))
+    if (options->area_paths[AREA_GUID2LID].count && !exporter->takes_guid2lid &&
+        !(options->named_areas & AREA_BIT(PLAN)))
         return FAIL(error, "--guid2lid does not go with --export %s", exporter->name);
-    return !exporter->needs_plan || options->plan ||
+    return !exporter->needs_plan || options->area_paths[AREA_PLAN].count ||
            FAIL(error, "--export %s needs --plan PLAN", exporter->name);
 }
 
 static bool check_old_guid2lid(void *state, const Run *run, Error *error)
 {
-    const Guid2lid *old = &run->inputs->guid2lid;
-    if (!((const Exporting *)state)->exporter->takes_guid2lid || !run->options->guid2lid ||
-        old->entries.count)
+    const Guid2lid *old = run->inputs->of_area[AREA_GUID2LID];
+    if (!((const Exporting *)state)->exporter->takes_guid2lid || !old || old->entries.count)
         return true;
     return FAIL(error,
                 "%s holds no records, so hosts that are switched off would lose their LIDs.\n"
@@ -62,8 +62,7 @@ static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 
 static void add_input(ExportInputs *inputs, const char *role, const char *path)
 {
-    if (!path)
-        return;
+
     ARRAY_PUSH(*inputs, (ExportInput){.role = role});
     TEXT_COPY_PRINTABLE(ARRAY_LAST(*inputs).name.text, path);
 }
@@ -73,12 +72,9 @@ static ExportInputs inputs_of(const Options *options)
     ExportInputs inputs = {0};
     ARRAY_EACH (const char *const, path, options->load)
         add_input(&inputs, "Source", *path);
-    add_input(&inputs, "Baseline", options->baseline);
-    ARRAY_EACH (const char *const, path, options->cabling_plans)
-        add_input(&inputs, "Cabling plan", *path);
-    add_input(&inputs, "LID plan", options->plan);
-    add_input(&inputs, "guid2lid", options->guid2lid);
-    add_input(&inputs, "Partitions", options->partitions);
+    for (Area area = 0; area < AREA_COUNT; area++)
+        ARRAY_EACH (const char *const, path, options->area_paths[area])
+            add_input(&inputs, area_kind(area)->input.title, *path);
     return inputs;
 }
 
@@ -89,21 +85,19 @@ static Areas areas_shown(const Exporter *exporter)
     return exporter->checks | (shows_health ? areas_of_extra_parts(parts_known()) : 0);
 }
 
-static Audit audit_for(const Exporter *exporter, Run *run)
+static Document document_for(const Exporter *exporter, Run *run)
 {
     const Options *options = run->options;
-    const Areas asked = exporter->takes_audits ? areas_asked_for(options) : 0;
-    AuditRequest request = audit_request(options, run->inputs, areas_shown(exporter) | asked);
-    request.areas |= request.plan && exporter->checks ? AREA_BIT(PLAN) : 0;
-    request.wants_growth = exporter->takes_audits && audit_wants_growth(options);
-    request.required = exporter->takes_audits ? options->named_areas : 0;
-    Audit audit = audit_run(run->fabric, &request);
-    if (exporter->takes_audits) {
-        run_require(run, areas_needs(options->named_areas));
-
-        run->incomplete |= !audit.complete;
-    }
-    return audit;
+    AuditRequest request =
+        audit_request(options, run->inputs, areas_shown(exporter) | areas_asked_for(options));
+    request.areas |= request.inputs[AREA_PLAN] && exporter->checks ? AREA_BIT(PLAN) : 0;
+    request.wants_growth = audit_wants_growth(options);
+    request.required = options->named_areas;
+    Document document = document_make(run->fabric, &request);
+    run_require(run, areas_needs(options->named_areas));
+    run->incomplete |=
+        (exporter->states_verdict || areas_asked_for(options)) && !document.audit.complete;
+    return document;
 }
 
 static void run_export(void *state, Run *run)
@@ -120,26 +114,22 @@ static void run_export(void *state, Run *run)
         run->incomplete = true;
         return;
     }
-    Audit audit = audit_for(exporter, run);
+    Document document = document_for(exporter, run);
+    document_add_facts(&document);
     ExportInputs inputs = inputs_of(run->options);
     Error error;
     Strings notes = {0};
-    const Export job = {fabric,
-                        &audit,
-                        stdout,
-                        run->options->guid2lid ? &run->inputs->guid2lid : NULL,
-                        &notes,
-                        &inputs,
-                        run->options->strict};
+    const Export job = {fabric, &document, stdout, run->inputs->of_area[AREA_GUID2LID],
+                        &notes, &inputs};
     const ExportResult result = exporter->write(&job, &error);
     print_notes(&notes);
     ARRAY_FREE(inputs);
     if (result != EXPORT_WRITTEN)
         print_error(label("--export %s is refused: %s", exporter->name, error.text).text);
-    run->needed |= areas_needs(audit.checked);
+    run->needed |= areas_needs(document.audit.checked);
     run->found |= result == EXPORT_IMPOSSIBLE;
     run->incomplete |= result == EXPORT_UNKNOWN;
-    audit_free(&audit);
+    document_free(&document);
 }
 
 static const Option rows[] = {

@@ -94,7 +94,7 @@ static bool select_rows(const Run *run, Listed *listed, Error *error)
 static ExitStatus prepare(void *state, Run *run, Error *error)
 {
     Listing *listing = state;
-    listing->placement = placement_make(run->inputs->plan, run->fabric);
+    listing->placement = placement_make(run->inputs->of_area[AREA_PLAN], run->fabric);
     ARRAY_EACH (Listed, listed, listing->lists) {
         listed->table = listed->list->make(run->fabric, &listing->placement);
         if (!select_rows(run, listed, error))

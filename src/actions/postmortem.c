@@ -97,9 +97,9 @@ static ExitStatus read_history(void *state, Run *run, Error *error)
 static void emit(void *state, Run *run)
 {
     const Postmortem *postmortem = state;
-    run->incomplete |=
-        !report_history(&run->output, &postmortem->history,
-                        postmortem->has_table ? postmortem->table : TABLE_ALL, run->inputs->plan);
+    run->incomplete |= !report_history(&run->output, &postmortem->history,
+                                       postmortem->has_table ? postmortem->table : TABLE_ALL,
+                                       run->inputs->of_area[AREA_PLAN]);
 }
 
 static void free_postmortem(void *state)

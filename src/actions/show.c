@@ -17,7 +17,8 @@ static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
     needs->whole |= PART_SWITCH_INFO | PART_SMS | (options->left_out & counters ? 0 : counters);
     needs->request.shown = ((const Showing *)state)->text;
     /* A plan or a baseline is about the whole fabric. */
-    needs->request.may_be_partial = needs->is_alone && !run->inputs->plan && !run->inputs->baseline;
+    needs->request.may_be_partial =
+        needs->is_alone && !run->inputs->of_area[AREA_PLAN] && !run->inputs->of_area[AREA_BASELINE];
 }
 
 /* Two owners of a LID or GUID are the answer to the question; two of a name are not. */
@@ -38,7 +39,7 @@ static Areas areas_to_check(const Run *run)
     if (run->fabric->is_partial)
         return AREA_BIT(LINKS) | AREA_BIT(COUNTERS);
     return areas_of_use(AREA_USUALLY) | areas_of_use(AREA_WITH_ALL) | areas_of_use(AREA_WITH_NAME) |
-           (run->inputs->plan ? AREA_BIT(PLAN) : 0);
+           (run->inputs->of_area[AREA_PLAN] ? AREA_BIT(PLAN) : 0);
 }
 
 /* A hole elsewhere in the counters, say, takes nothing from this page. */
@@ -64,10 +65,9 @@ static void show(void *state, Run *run)
     const Subject *subject = &((const Showing *)state)->subject;
     const AuditRequest request = audit_request(run->options, run->inputs, areas_to_check(run));
     Audit audit = audit_run(run->fabric, &request);
-    Placement placement = placement_make(run->inputs->plan, run->fabric);
     run->needed |= PART_TOPOLOGY | parts_with_own_holes(run->fabric, subject);
-    run->incomplete |= !report_subject(&run->output, run->fabric, subject, &audit, &placement);
-    placement_free(&placement);
+    run->incomplete |=
+        !report_subject(&run->output, run->fabric, subject, &audit, &audit.placement);
     audit_free(&audit);
 }
 

@@ -4,6 +4,12 @@
 #include "report/reports.h"
 #include "topo/parts/registry.h"
 
+void run_remark(Run *run, Label remark)
+{
+    strings_add(&run->remarks, "%s", remark.text);
+    print_error(remark.text);
+}
+
 void run_require(Run *run, Parts parts)
 {
     const Parts missing = parts & ~run->fabric->parts;
@@ -11,7 +17,7 @@ void run_require(Run *run, Parts parts)
     run->missing |= missing;
     run->incomplete |= missing != 0;
     if (missing)
-        print_error(label("the source holds no %s", part_name(missing & -missing)).text);
+        run_remark(run, label("the source holds no %s", part_name(missing & -missing)));
 }
 
 void run_say_holes(const Run *run, const Fabric *fabric, Parts needs, const char *prefix)

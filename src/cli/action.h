@@ -36,7 +36,7 @@ typedef struct {
 /* What the actions share while they run. */
 typedef struct {
     const Options *options;
-    const Inputs *inputs;
+    Inputs *inputs;
     Traits traits;        /* of all actions together */
     const Fabric *fabric; /* from `prepare` on. Without ACTION_SCANS or --load, it has no nodes */
     Output output;
@@ -44,6 +44,7 @@ typedef struct {
     Parts missing; /* needed, and not in the source at all */
     Parts holes_shown;
     bool shape_shown;
+    Strings remarks;
     bool found, incomplete; /* for exit status 1 and 3 */
 } Run;
 
@@ -68,6 +69,8 @@ typedef struct {
     void (*free)(void *state);
 } Action;
 
+/* Something that limits the result. It goes to standard error, and into JSON. */
+void run_remark(Run *run, Label remark);
 /* What is asked for by name and is not in the source is a hole. */
 void run_require(Run *run, Parts parts);
 /* Names the first few holes on standard error, each after `prefix`. */

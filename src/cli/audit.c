@@ -2,6 +2,9 @@
 
 #include "report/reports.h"
 
+#include <string.h>
+#include <unistd.h>
+
 Areas areas_not_left_out(const Options *options, Areas areas)
 {
     for (Area area = 0; area < AREA_COUNT; area++)
@@ -12,25 +15,26 @@ Areas areas_not_left_out(const Options *options, Areas areas)
 
 Areas areas_asked_for(const Options *options)
 {
-    const bool audits_guid2lid = options->guid2lid && (options->named_areas & AREA_BIT(PLAN));
-    return options->named_areas | areas_not_left_out(options, options->other_areas) |
-           (audits_guid2lid ? AREA_BIT(GUID2LID) : 0);
+    return options->named_areas | areas_not_left_out(options, options->other_areas);
 }
 
 AuditRequest audit_request(const Options *options, const Inputs *inputs, Areas areas)
 {
-    return (AuditRequest){
-        .areas = areas | (inputs->baseline && areas ? AREA_BIT(BASELINE) : 0),
-        .left_out = options->other_areas & ~areas,
-        .thresholds = &inputs->thresholds,
-        .ber_limit = options->ber_limit,
-        .waivers = &options->waivers,
-        .baseline = inputs->baseline,
-        .cabling = &inputs->cabling,
-        .plan = inputs->plan,
-        .guid2lid = &inputs->guid2lid,
-        .partition_plan = inputs->partitions,
-    };
+    AuditRequest request = {.areas = areas,
+                            .left_out = options->other_areas & ~areas,
+                            .notes = &inputs->notes,
+                            .thresholds = &inputs->thresholds,
+                            .ber_limit = options->ber_limit,
+                            .waivers = &options->waivers,
+                            .is_strict = options->strict};
+    for (Area area = 0; area < AREA_COUNT; area++) {
+        const AreaInput *input = &area_kind(area)->input;
+        request.inputs[area] = inputs->of_area[area];
+        if (areas && request.inputs[area] && !input->starts_audit &&
+            !(input->only_with & ~options->named_areas))
+            request.areas |= 1U << area;
+    }
+    return request;
 }
 
 bool audit_wants_growth(const Options *options)
@@ -39,33 +43,25 @@ bool audit_wants_growth(const Options *options)
 }
 
 /* What a bare --check did not look at. */
-static void add_hints(const Run *run, Audit *audit, Verdict verdict)
+static void add_hints(const Run *run, Document *document)
 {
+    const Audit *audit = &document->audit;
     if (!(audit->checked & AREA_BIT(LINKS)))
         return;
-    if (!(audit->checked & AREA_BIT(TOPOLOGY))) {
-        Audit more =
-            audit_run(run->fabric, &(AuditRequest){.areas = AREA_BIT(TOPOLOGY) |
-                                                            (audit->checked & AREA_BIT(BASELINE)),
-                                                   .baseline = run->inputs->baseline,
-                                                   .waivers = &run->options->waivers});
-        size_t warnings = 0;
-        ARRAY_EACH (const Finding, finding, more.findings)
-            warnings += !finding->waived && finding->severity == SEVERITY_WARNING &&
-                        rule_area(finding->rule) == AREA_TOPOLOGY;
-        if (warnings)
-            strings_add(&audit->remarks, "%s: --check=topology",
-                        counted(warnings, "topology warning").text);
-        audit_free(&more);
-    }
+    const size_t warnings =
+        audit->checked & AREA_BIT(TOPOLOGY) ? 0 : audit_preview(audit, AREA_TOPOLOGY);
+    if (warnings)
+        strings_add(&document->remarks, "%s: --check=topology",
+                    counted(warnings, "topology warning").text);
     for (Area area = 0; area < AREA_COUNT; area++) {
         const AreaKind *kind = area_kind(area);
         if (kind->use == AREA_WITH_NAME && !(kind->needs & ~run->fabric->parts) &&
             !((audit->checked | audit->skipped) >> area & 1))
-            strings_add(&audit->remarks, "Read, and not checked: --check=%s", kind->name);
+            strings_add(&document->remarks, "Read, and not checked: --check=%s", kind->name);
     }
-    if (verdict <= VERDICT_WARN && !(audit->checked & (AREA_BIT(BASELINE) | AREA_BIT(CABLING))))
-        strings_add(&audit->remarks,
+    if (document->verdict <= VERDICT_WARN &&
+        !(audit->checked & (AREA_BIT(BASELINE) | AREA_BIT(CABLING))))
+        strings_add(&document->remarks,
                     "Without --baseline OLD, missing switches, cables and hosts cannot be seen.");
 }
 
@@ -75,22 +71,22 @@ void run_audit(Run *run)
     AuditRequest request = audit_request(options, run->inputs, areas_asked_for(options));
     request.required = options->named_areas;
     request.wants_growth = audit_wants_growth(options);
-    Audit audit = audit_run(run->fabric, &request);
-    run_require(run, areas_needs(options->named_areas | audit.checked) |
+    const bool is_prose = output_form(&run->output) == FORM_PROSE;
+    if (is_prose && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))
+        request.notes = NULL; /* they are on the screen already */
+    Document document = document_make(run->fabric, &request);
+    const Audit *audit = &document.audit;
+    document_add_facts(&document);
+    run_require(run, areas_needs(options->named_areas | audit->checked) |
                          (request.wants_growth ? PART_SAMPLES : 0));
-
-    const Verdict verdict = verdict_of(&audit, audit.complete, options->strict);
-    run->found |= verdict == VERDICT_FAIL;
-    run->incomplete |= !audit.complete;
-    run->holes_shown = output_form(&run->output) == FORM_PROSE ? areas_needs(audit.checked) : 0;
-    if (output_form(&run->output) == FORM_PROSE && options->other_areas)
-        add_hints(run, &audit, verdict);
-    report_audit(&run->output, run->fabric, &audit, verdict);
-    if ((audit.checked & AREA_BIT(TOPOLOGY)) && !run->shape_shown &&
-        output_form(&run->output) == FORM_TREE) {
-        Shape shape = shape_make(run->fabric);
-        report_shape(&run->output, run->fabric, &shape);
-        shape_free(&shape);
-    }
-    audit_free(&audit);
+    run->found |= document.verdict == VERDICT_FAIL;
+    run->incomplete |= !audit->complete;
+    run->holes_shown = is_prose ? areas_needs(audit->checked) : 0;
+    if (is_prose && options->other_areas)
+        add_hints(run, &document);
+    ARRAY_EACH (AreaFact, fact, document.facts)
+        if (run->shape_shown && fact->key && !strcmp(fact->key, "shape"))
+            fact->key = NULL;
+    report_audit(&run->output, &document);
+    document_free(&document);
 }

@@ -3,22 +3,17 @@
 
 #include "io/dump/diags_files.h"
 #include "src/cli/option.h"
-#include "topo/plan/partition_plan.h"
 
 typedef struct {
     NameMap names;
-    LidPlan *plan;
-    PartitionPlan *partitions;
     Thresholds thresholds;
-    Guid2lid guid2lid;
-    const Fabric *old; /* for --diff */
-    const Fabric *baseline;
-    CablingPlan cabling;
+    void *of_area[AREA_COUNT]; /* NULL if none was given */
+    const Fabric *old;         /* for --diff */
+    Strings notes;             /* what the readers passed over, for the report */
     DiagsConfig config;
 } Inputs;
 
 bool inputs_read(const Options *options, Inputs *inputs, Error *error);
 void inputs_free(Inputs *inputs);
 /* Loads a fabric under the user's names, and says what was passed over. */
-const Fabric *inputs_load(const Inputs *inputs, const char *const *paths, size_t count,
-                          Error *error);
+const Fabric *inputs_load(Inputs *inputs, const char *const *paths, size_t count, Error *error);

@@ -51,3 +51,12 @@ bool choose(const char *kind, const char *word, void (*list)(Choices *), size_t 
     ARRAY_FREE(choices);
     return found;
 }
+
+SETTER(add_area_path)
+{
+    Paths *paths = field;
+    if (paths->count && !area_kind((Area)(paths - options->area_paths))->input.may_repeat)
+        return set_text(options, value, (void *)paths->items, error);
+    ARRAY_PUSH(*paths, value);
+    return true;
+}

@@ -8,7 +8,7 @@
 
 /* What several actions share. The rest is in each action's own state. */
 typedef struct {
-    ARRAY(const char *) load;
+    Paths load;
     const char *device;
     uint8_t port;
     bool has_port, has_timeout, has_m_key; /* the command line overrides ibdiag.conf */
@@ -23,9 +23,8 @@ typedef struct {
     Waivers waivers;
     double ber_limit; /* 0 if not given */
 
-    ARRAY(const char *) cabling_plans;
-    const char *plan, *guid2lid, *baseline, *diff, *name_map, *threshold_file, *config;
-    const char *partitions;
+    Paths area_paths[AREA_COUNT];
+    const char *diff, *name_map, *threshold_file, *config;
 
     TableQuery query; /* for the actions with ACTION_QUERIES */
     const Format *format;
@@ -67,9 +66,10 @@ typedef struct {
     void (*choices)(Choices *choices); /* adds the words that it takes; may be NULL */
 } Option;
 
-Setter set_flag;    /* a bool */
-Setter set_text;    /* a const char *, which may be given once */
-Setter set_seconds; /* Millis */
+Setter set_flag;      /* a bool */
+Setter set_text;      /* a const char *, which may be given once */
+Setter set_seconds;   /* Millis */
+Setter add_area_path; /* an element of Options.area_paths */
 
 bool read_bounded(const char *value, uint64_t least, uint64_t most, uint32_t *number, Error *error);
 /* Finds the word among the choices, or fails with a suggestion. */

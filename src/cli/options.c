@@ -17,7 +17,8 @@ Options options_default(void)
 void options_free(Options *options)
 {
     ARRAY_FREE(options->load);
-    ARRAY_FREE(options->cabling_plans);
+    for (Area area = 0; area < AREA_COUNT; area++)
+        ARRAY_FREE(options->area_paths[area]);
     waivers_free(&options->waivers);
     query_free(&options->query);
 }
@@ -175,12 +176,9 @@ const Option shared_options[] = {
     {"strict", 0, NULL, SECTION_REPORTS, set_flag, AT(strict), .help = "warnings fail too"},
     {"ignore", 0, "RULE[:SELECTOR]", SECTION_REPORTS, add_waiver, .help = "waive a known finding",
      .choices = list_rules},
-    {"plan", 0, "PLAN", SECTION_REPORTS, set_text, AT(plan),
+    {"plan", 0, "PLAN", SECTION_REPORTS, add_area_path, AT(area_paths[AREA_PLAN]),
      .help = "use a LID plan without auditing"},
-    {"baseline", 0, "OLD", SECTION_REPORTS, set_text, AT(baseline),
-     .help = "the fabric at its best, for --check, the browser or an export"},
-    {"guid2lid", 0, "FILE", SECTION_REPORTS, set_text, AT(guid2lid),
-     .help = "OpenSM's cache, to audit or to build an export on"},
+
     {"node-name-map", 0, "FILE", SECTION_REPORTS, set_text, AT(name_map),
      .help = "names for nodes, as in infiniband-diags"},
     {"threshold-file", 0, "FILE", SECTION_REPORTS, set_text, AT(threshold_file),

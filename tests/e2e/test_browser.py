@@ -383,11 +383,34 @@ def test_long_names_still_differ_and_the_fault_is_whole(terminal, tmp_path, patt
 
 def test_many_findings_of_one_rule_fold(terminal, tmp_path):
     browse(terminal, "--load", write(tmp_path / "net", nets.two_level().text()))
-    terminal.wait("and 19 more", "1/4")
-    terminal.type("G\n")
-    terminal.wait("4/22", gone="and 19 more")
+    terminal.wait("FAIL: 1 error,", "21 more lid-unassigned", "1/1")
+    terminal.press("Right")
+    terminal.wait("1/22")
     terminal.press("Left")
-    terminal.wait("and 19 more", "1/4")
+    terminal.wait("1/1")
+    quit_cleanly(terminal)
+
+
+def test_unrelated_findings_of_one_rule_fold(terminal, tmp_path):
+    before, after = nets.two_level(), nets.two_level()
+    for leaf in range(1, 4):
+        for port in (1, 2):
+            after.unplug(f"leaf{leaf}", port)
+    old, new = write(tmp_path / "old", before.text()), write(tmp_path / "new", after.text())
+    browse(terminal, "--load", new, "--baseline", old, "--ignore", "lid-unassigned")
+    terminal.wait("6 warnings", "and 3 more; Space", "1/8")
+    terminal.type("jjj\n")
+    terminal.wait("4/10", gone="and 3 more; Space")
+    quit_cleanly(terminal)
+
+
+def test_the_browser_shows_an_audit_and_honours_strict(terminal, tmp_path):
+    before, after = nets.two_level(), nets.two_level()
+    after.host("cn099", after["leaf1"])
+    old, new = write(tmp_path / "old", before.text()), write(tmp_path / "new", after.text())
+    options = ["--check-cabling", old, "--ignore", "lid-unassigned", "--strict"]
+    browse(terminal, "--load", new, "--browse", *options)
+    terminal.wait("FAIL: 0 errors, 1 warning", "cable-unplanned")
     quit_cleanly(terminal)
 
 

@@ -170,7 +170,10 @@ def test_the_directory_that_ibdiagnet2_leaves(live, tmp_path):
         "-I- Discovering ... 8 nodes (3 Switches & 5 CA-s) discovered.\n",
     )
     actions = ("--check=routes", "--list", "routes,lids")
-    assert report("--load", tmp_path, *actions) == live.report(*actions)
+    loaded = report("--load", tmp_path, *actions)
+    assert any("ibdiagnet2.log" in remark for remark in loaded["check"]["remarks"])
+    loaded["check"]["remarks"] = []
+    assert loaded == live.report(*actions)
 
 
 def test_cables(live, load):

@@ -37,7 +37,7 @@ def refusal(*arguments):
         ("-y secret", "64-bit number"),
         ("--trace a", "go together"),
         ("--ignore route-lop", "did you mean 'route-loop'"),
-        ("--export dot --check", "with no action but --save"),
+        ("--export slurm --check", "with no action but --save"),
         ("--export guid2lid", "needs --plan"),
         ("--guid2lid f", "needs --check-lid-plan"),
         ("--record d --check", "neither --load nor other actions"),

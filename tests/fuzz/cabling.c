@@ -1,5 +1,6 @@
 #include "fuzz.h"
 
+#include "analysis/cabling/faults.h"
 #include "io/plan/cabling_file.h"
 #include "report/reports.h"
 
@@ -10,14 +11,17 @@ static void fuzz_cabling(const char *path, size_t count)
     Strings notes = {0};
     Error error;
     if (cabling_plan_read(path, NULL, &plan, &notes, &error)) {
-        Audit audit =
-            audit_run(fuzz_tree(), &(AuditRequest){.areas = AREA_BIT(CABLING), .cabling = &plan});
-        const Cabling *cabling = &audit.cabling;
-        if (cabling->planned !=
-            cabling->correct + cabling->wrong + cabling->missing + cabling->unverified)
+        Cabling cabling = cabling_audit(fuzz_tree(), &plan);
+        if (cabling.planned !=
+            cabling.correct + cabling.wrong + cabling.missing + cabling.unverified)
             abort();
-        report_audit(fuzz_output(), fuzz_tree(), &audit, VERDICT_OK);
-        audit_free(&audit);
+        cabling_free(&cabling);
+        Document document =
+            document_make(fuzz_tree(), &(AuditRequest){.areas = AREA_BIT(CABLING),
+                                                       .inputs[AREA_CABLING] = &plan});
+        document_add_facts(&document);
+        report_audit(fuzz_output(), &document);
+        document_free(&document);
     }
     strings_free(&notes);
     cabling_plan_free(&plan);

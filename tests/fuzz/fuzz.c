@@ -72,25 +72,25 @@ static void use(const Fabric *fabric, const LidPlan *plan, const Guid2lid *guid2
     const Thresholds thresholds = thresholds_default();
     Strings notes = {0};
     Error error;
-    Audit audit = audit_run(fabric, &(AuditRequest){.areas = ~areas_of_use(AREA_WITH_INPUT) |
-                                                             AREA_BIT(LOCAL) | AREA_BIT(BASELINE) |
-                                                             (plan ? AREA_BIT(PLAN) : 0) |
-                                                             (guid2lid ? AREA_BIT(GUID2LID) : 0),
-                                                    .baseline = tree,
-                                                    .thresholds = &thresholds,
-                                                    .plan = plan,
-                                                    .guid2lid = guid2lid});
-    report_audit(&output, fabric, &audit, VERDICT_OK);
+    Document document = document_make(
+        fabric,
+        &(AuditRequest){
+            .areas = ~areas_of_use(AREA_WITH_INPUT) | AREA_BIT(LOCAL) | AREA_BIT(BASELINE) |
+                     (plan ? AREA_BIT(PLAN) : 0) | (guid2lid ? AREA_BIT(GUID2LID) : 0),
+            .thresholds = &thresholds,
+            .inputs = {[AREA_BASELINE] = tree, [AREA_PLAN] = plan, [AREA_GUID2LID] = guid2lid}});
+    document_add_facts(&document);
+    report_audit(&output, &document);
     report_summary(&output, fabric);
     report_local(&output, fabric);
     report_holes(&output, fabric, (HoleFilter){.needs = ~0U}, "");
-    use_lists(fabric, &audit);
+    use_lists(fabric, &document.audit);
     for (const Exporter *exporter = exporters_all; exporter->name; exporter++)
         if (plan || !exporter->needs_plan)
-            exporter->write(&(Export){fabric, &audit, output.stream, guid2lid, .notes = &notes},
+            exporter->write(&(Export){fabric, &document, output.stream, guid2lid, .notes = &notes},
                             &error);
     strings_free(&notes);
-    audit_free(&audit);
+    document_free(&document);
     for (int other = 0; other < 2; other++) {
         FabricDiff result = fabric_diff(fabric, other ? tree : fabric);
         fabric_diff_free(&result);

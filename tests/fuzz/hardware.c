@@ -38,9 +38,10 @@ static bool answer_with_input(void *context, const Port *arrival, uint8_t mad[MA
 
 static void use(const Fabric *fabric)
 {
-    Audit audit = audit_run(fabric, &(AuditRequest){.areas = AREA_BIT(FIRMWARE) | AREA_BIT(PHY)});
-    write_hardware_metrics(&(Export){fabric, &audit, .out = fuzz_output()->stream});
-    audit_free(&audit);
+    Document document =
+        document_make(fabric, &(AuditRequest){.areas = AREA_BIT(FIRMWARE) | AREA_BIT(PHY)});
+    write_hardware_metrics(&(Export){fabric, &document, .out = fuzz_output()->stream});
+    document_free(&document);
     const List *const lists[] = {&list_firmware, &list_phy};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         Table table = lists[i]->make(fabric, NULL);

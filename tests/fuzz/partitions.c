@@ -28,8 +28,9 @@ static void fuzz_partitions(const char *path, size_t count)
     PartitionPlan *plan = partition_plan_read(path, &error);
     if (!plan)
         return;
-    Audit audit = audit_run(fabrics[count % 2], &(AuditRequest){.areas = AREA_BIT(PARTITION_PLAN),
-                                                                .partition_plan = plan});
+    Audit audit =
+        audit_run(fabrics[count % 2], &(AuditRequest){.areas = AREA_BIT(PARTITION_PLAN),
+                                                      .inputs[AREA_PARTITION_PLAN] = plan});
     if (!audit.checked)
         abort();
     audit_free(&audit);

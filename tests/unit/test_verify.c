@@ -1,5 +1,7 @@
 /* The fast verifier against a naive walk of every pair, on random damaged fabrics. */
 #include "testing.h"
+#include "topo/route/trace.h"
+#include "topo/route/verify.h"
 
 #include <string.h>
 

@@ -179,7 +179,7 @@ void selector_index_find(const SelectorIndex *index, const Fabric *fabric, const
     collect(index, value_key(SELECT_AGGREGATION, 0), numbers);
     /* A first word holds no piece that its name lacks. */
     for (size_t i = 0; i < node->name_count; i++)
-        if (node->names[i].forms & forms & (NAME_WHOLE | NAME_SHORT))
+        if (node->names[i].forms & forms & (NAME_WHOLE | NAME_SHORT | NAME_LABEL))
             collect_by_name(index, node->names[i].text, numbers);
     confirm(index, (PortRef){fabric, port}, forms, NULL, numbers);
 }

@@ -84,9 +84,9 @@ void draw_card(const AnalysedFabric *analysed, const Node *node, const Port *sel
 {
     const bool is_switch = node->type == NODE_SWITCH;
     const Port *endpoint = is_switch ? node_port(analysed->fabric, node, 0) : selected;
-    const LidClass *lid_class =
-        endpoint ? placement_class(&analysed->audit.placement, port_id(analysed->fabric, endpoint))
-                 : NULL;
+    const LidClass *lid_class = endpoint ? placement_class(&analysed->document.audit.placement,
+                                                           port_id(analysed->fabric, endpoint))
+                                         : NULL;
     Pen title = box_line(box), facts = box_line(box);
     pen_text(&title, BOLD, node->label);
     pen_print(

@@ -34,7 +34,7 @@ static void measure_sample(Page *page)
 {
     const size_t count = page_row_count(page), stride = count / ROWS_SAMPLED + 1;
     const AnalysedFabric *analysed = page->ui->analysed;
-    size_t findings = analysed && analysed->audit.findings.count ? 0 : FINDINGS_SAMPLED;
+    size_t findings = analysed && analysed->document.audit.findings.count ? 0 : FINDINGS_SAMPLED;
     Row row;
     for (size_t index = 0; index < page->columns.count; index++)
         ARRAY_PUSH(page->measures, (Measure){0});

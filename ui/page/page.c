@@ -97,7 +97,7 @@ static void make_table(Page *page)
     const PageKind *kind = page->kind;
     const AnalysedFabric *analysed = page->ui->analysed;
     const Fabric *fabric = analysed ? analysed->fabric : NULL;
-    const Placement *placement = analysed ? &analysed->audit.placement : NULL;
+    const Placement *placement = analysed ? &analysed->document.audit.placement : NULL;
     /* Only the columns are wanted of a list whose rows are not. */
     static const Fabric nothing;
     Table table =

@@ -19,9 +19,9 @@ static void index_findings(AnalysedFabric *analysed)
     const Fabric *fabric = analysed->fabric;
     analysed->port_finding = indices_all_none(fabric->ports.count);
     analysed->node_finding = indices_all_none(fabric->nodes.count);
-    for (uint32_t index = 0; index < analysed->audit.findings.count; index++) {
-        const Finding *finding = &analysed->audit.findings.items[index];
-        const Port *port = finding_port(fabric, finding);
+    for (uint32_t index = 0; index < analysed->document.audit.findings.count; index++) {
+        const Finding *finding = &analysed->document.audit.findings.items[index];
+        const Port *port = finding_port(finding);
         if (!port || finding->waived || finding->severity == SEVERITY_INFO)
             continue;
         mark(analysed, port, index);
@@ -43,7 +43,7 @@ AnalysedFabric *analysed_make(const Fabric *fabric, const AuditRequest *request)
     AnalysedFabric *analysed = NEW(AnalysedFabric, 1);
     AuditRequest wider = *request;
     wider.areas |= areas_of_extra_parts(fabric->parts);
-    *analysed = (AnalysedFabric){fabric, .audit = audit_run(fabric, &wider),
+    *analysed = (AnalysedFabric){fabric, .document = document_make(fabric, &wider),
                                  .shape = shape_make(fabric), .by_name = nodes_by_name(fabric)};
     analysed->statistics = statistics_make(fabric, &analysed->shape);
     ARRAY_SORT(analysed->by_name, compare_labels, fabric);
@@ -65,7 +65,7 @@ void analysed_free(AnalysedFabric *analysed)
 {
     if (!analysed)
         return;
-    audit_free(&analysed->audit);
+    document_free(&analysed->document);
     shape_free(&analysed->shape);
     statistics_free(&analysed->statistics);
     ARRAY_FREE(analysed->by_name);
@@ -83,7 +83,7 @@ void analysed_free(AnalysedFabric *analysed)
 
 const Finding *analysed_finding(const AnalysedFabric *analysed, uint32_t index)
 {
-    return index == NONE ? NULL : &analysed->audit.findings.items[index];
+    return index == NONE ? NULL : &analysed->document.audit.findings.items[index];
 }
 
 const Finding *analysed_finding_at(const AnalysedFabric *analysed, const Port *port)

@@ -2,14 +2,14 @@
  * costs no more than the rows on the screen; after that nobody changes it. */
 #pragma once
 
-#include "analysis/audit/audit.h"
+#include "report/document/document.h"
 #include "ui/state/abbreviations.h"
 #include "ui/state/statistics.h"
 
 typedef struct {
     const Fabric *fabric; /* owned, unless it is lent */
-    bool is_lent;         /* it has become the baseline, which outlives the scene */
-    Audit audit;
+    bool is_lent;         /* it has become the baseline, which outlives this */
+    Document document;
     Shape shape;
     Statistics statistics;
     Abbreviations abbreviations;

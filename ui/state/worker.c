@@ -89,7 +89,7 @@ static bool get_analysed(Job *job)
         return false;
     AuditRequest request = job->options->audit;
     if (job->baseline) {
-        request.baseline = job->baseline;
+        request.inputs[AREA_BASELINE] = job->baseline;
         request.areas |= AREA_BIT(BASELINE);
     }
     job->analysed = analysed_make(fabric, &request);

@@ -65,7 +65,7 @@ static Panel sms_panel(const Fabric *fabric)
 
 static Panel lids_panel(const AnalysedFabric *analysed)
 {
-    const Placement *placement = &analysed->audit.placement;
+    const Placement *placement = &analysed->document.audit.placement;
     Panel panel = {.title = placement->plan ? "LIDS IN USE, BY CLASS" : "LIDS IN USE"};
     for (size_t index = 0; placement->plan && index < placement->plan->classes.count; index++) {
         const ClassUse *use = &placement->use[index];

@@ -34,7 +34,7 @@ static void paint_lids(LidMap *map, uint32_t lane, uint32_t first, uint32_t last
 static void fill_map(LidMap *map)
 {
     const Fabric *fabric = map->analysed->fabric;
-    const Placement *placement = &map->analysed->audit.placement;
+    const Placement *placement = &map->analysed->document.audit.placement;
     for (uint32_t lane = 0; map->plan && lane < map->lanes; lane++)
         ARRAY_EACH (const LidRange, range, map->plan->classes.items[lane].ranges)
             map->top = MAX(map->top, range->last);
@@ -66,7 +66,7 @@ static void draw_lane(const LidMap *map, uint32_t lane, const char *name, Box *b
         pen_text(&pen, styles[map->cells[lane][column]], signs[map->cells[lane][column]]);
     pen_text(&pen, FAINT, glyph(GLYPH_UPRIGHT));
     const ClassUse *use =
-        map->plan && lane < map->lanes ? &map->analysed->audit.placement.use[lane] : NULL;
+        map->plan && lane < map->lanes ? &map->analysed->document.audit.placement.use[lane] : NULL;
     pen_print(&pen, PLAIN, " %s",
               use ? label("%u/%u used", use->used, use->size).text
                   : counted(map->ports[lane], "port").text);
@@ -85,7 +85,7 @@ static uint32_t highest_lid(const AnalysedFabric *analysed)
 static void banner(const Page *page, Box *box)
 {
     static const char *const kinds[] = {"adapters", "switches", "built in"};
-    const LidPlan *plan = page->ui->analysed->audit.placement.plan;
+    const LidPlan *plan = page->ui->analysed->document.audit.placement.plan;
     const int width = MIN(MAX(box->width - 3 - NAME_WIDTH - FIGURES_WIDTH, 14), MAP_WIDTH_MAX);
     LidMap map = {page->ui->analysed, plan, highest_lid(page->ui->analysed) | 0x3F, (uint32_t)width,
                   .lanes = plan ? (uint32_t)MIN(plan->classes.count, CLASSES_SHOWN)

@@ -12,9 +12,9 @@
 #define LIST_HEIGHT_KEPT 5 /* the widget has already set this much aside */
 #define TALL_FROM_HEIGHT 28
 
-/* A row's value is the index of a finding, or after those, of a hole, and then of something that
- * the audit could not tell. With this flag it stands for all further findings of that rule. The
- * page's marks are the ranks of the unfolded rules. */
+/* A row's value is the index of a finding, or after those, of a hole, of something that the audit
+ * could not tell, and of a note about the input. With this flag it stands for all further findings
+ * of that rule. The page's marks are the ranks of the unfolded rules. */
 #define THE_REST 0x80000000U
 #define FINDINGS_PER_RULE 3
 
@@ -26,13 +26,16 @@ static bool are_alike(const Finding *a, const Finding *b)
 static void collect(Page *page)
 {
     const Fabric *fabric = page->ui->analysed->fabric;
-    const Findings *findings = &page->ui->analysed->audit.findings;
+    const Findings *findings = &page->ui->analysed->document.audit.findings;
     uint32_t value = 0;
-    size_t alike = 0;
-    ARRAY_EACH (const Finding, finding, *findings) {
-        const Port *port = finding_port(fabric, finding);
+    for (size_t alike = 0; value < findings->count; value++) {
+        const Finding *finding = &findings->items[value];
+        const Port *port = finding_port(finding);
         const bool is_folded = !*page->filter && map_get(&page->marks, finding->rule->rank) != 1;
-        alike = value && are_alike(finding - 1, finding) ? alike + 1 : 0;
+        alike = value && are_alike(finding - 1, finding) ? alike : 0;
+        if (finding->caused_by != NONE && is_folded &&
+            map_get(&page->marks, findings->items[finding->caused_by].rule->rank) != 1)
+            continue;
         const bool is_last = value + 1 == findings->count || !are_alike(finding, finding + 1);
         if (!is_folded || alike < FINDINGS_PER_RULE || (alike == FINDINGS_PER_RULE && is_last))
             page_add(page,
@@ -40,7 +43,7 @@ static void collect(Page *page)
                      port ? port_id(fabric, port) : NONE, value);
         else if (alike == FINDINGS_PER_RULE)
             page_add(page, value + 1ULL, NONE, value | THE_REST);
-        value++;
+        alike++;
     }
     ARRAY_EACH (const Hole, hole, fabric->holes) {
         const PortId port =
@@ -51,8 +54,11 @@ static void collect(Page *page)
                  port, value);
         value++;
     }
-    ARRAY_EACH (char *const, sentence, page->ui->analysed->audit.undecided)
+    ARRAY_EACH (char *const, sentence, page->ui->analysed->document.audit.undecided)
         page_add(page, hash_text(*sentence), NONE, value++);
+    const Document *document = &page->ui->analysed->document;
+    for (size_t i = 0; i < document->note_count; i++)
+        page_add(page, hash_text(document->remarks.items[i]), NONE, value++);
 }
 
 static int footer_height(void)
@@ -62,12 +68,11 @@ static int footer_height(void)
 
 static void draw_verdict(const UiState *ui, Pen pen)
 {
-    const Audit *audit = &ui->analysed->audit;
-    const Verdict verdict = verdict_of(audit, audit->complete, false);
+    const Audit *audit = &ui->analysed->document.audit;
+    const Verdict verdict = ui->analysed->document.verdict;
     const Millis since = ui->baseline ? ui->baseline->scan.finished : 0;
-    pen_print(&pen, verdict_style(verdict) | BOLD, "%s: %s%s", verdict_name(verdict),
-              tally_label(&audit->findings).text,
-              verdict == VERDICT_FAIL && !audit->complete ? ", and incomplete" : "");
+    pen_print(&pen, verdict_style(verdict) | BOLD, "%s: %s", verdict_name(verdict),
+              ui->analysed->document.headline.text);
     if (audit->checked & AREA_BIT(BASELINE))
         pen_print(
             &pen, PLAIN, "  against %s",
@@ -105,14 +110,14 @@ static void banner(const Page *page, Box *box)
 
 static const Finding *finding_of(const Row *row)
 {
-    const Findings *findings = &analysed_of(row)->audit.findings;
+    const Findings *findings = &analysed_of(row)->document.audit.findings;
     const uint32_t index = value_of(row) & ~THE_REST;
     return index < findings->count ? &findings->items[index] : NULL;
 }
 
 static size_t index_after_findings(const Row *row)
 {
-    return value_of(row) - analysed_of(row)->audit.findings.count;
+    return value_of(row) - analysed_of(row)->document.audit.findings.count;
 }
 
 static const Hole *hole_of(const Row *row)
@@ -121,20 +126,35 @@ static const Hole *hole_of(const Row *row)
     return index < row->fabric->holes.count ? &row->fabric->holes.items[index] : NULL;
 }
 
+/* NULL unless the row is a remark. */
+static const char *remark_of(const Row *row)
+{
+    const Document *document = &analysed_of(row)->document;
+    const size_t before = row->fabric->holes.count + document->audit.undecided.count;
+    return index_after_findings(row) < before
+               ? NULL
+               : document->remarks.items[index_after_findings(row) - before];
+}
+
 /* Of a row that is no finding. */
 static Label unknown_label(const Row *row)
 {
-    const Strings *undecided = &analysed_of(row)->audit.undecided;
+    const Strings *undecided = &analysed_of(row)->document.audit.undecided;
     return hole_of(row)
                ? hole_label(row->fabric, hole_of(row))
-               : label("%s",
-                       undecided->items[index_after_findings(row) - row->fabric->holes.count]);
+               : label(
+                     "%s",
+                     remark_of(row)
+                         ? remark_of(row)
+                         : undecided->items[index_after_findings(row) - row->fabric->holes.count]);
 }
 
 static GETTER(get_level)
 {
     const Finding *finding = finding_of(row);
-    return cell_text(!finding          ? hole_of(row) ? "unread" : "unknown"
+    return cell_text(!finding          ? hole_of(row)     ? "unread"
+                                         : remark_of(row) ? "remark"
+                                                          : "unknown"
                      : finding->waived ? "waived"
                                        : severity_name(finding->severity));
 }
@@ -148,7 +168,7 @@ static GETTER(get_rule)
 
 static size_t count_rest(const Row *row)
 {
-    const Findings *findings = &analysed_of(row)->audit.findings;
+    const Findings *findings = &analysed_of(row)->document.audit.findings;
     const Finding *first = finding_of(row), *end = first;
     while (end < findings->items + findings->count && are_alike(first, end))
         end++;
@@ -160,13 +180,16 @@ static GETTER(get_message)
     if (value_of(row) & THE_REST)
         return cell_label(
             row, label("and %s more; Space unfolds them", grouped_digits(count_rest(row)).text));
-    return finding_of(row) ? cell_text(finding_of(row)->message)
-                           : cell_label(row, unknown_label(row));
+    if (!finding_of(row))
+        return cell_label(row, unknown_label(row));
+    const char *effects = analysed_of(row)->document.effects[value_of(row)];
+    return effects ? cell_label(row, label("%s (%s)", finding_of(row)->message, effects))
+                   : cell_text(finding_of(row)->message);
 }
 
 static Style style(const Row *row)
 {
-    return finding_of(row) ? finding_style(finding_of(row)) : WARNING;
+    return finding_of(row) ? finding_style(finding_of(row)) : remark_of(row) ? FAINT : WARNING;
 }
 
 static void footer(const Row *row, Box *box)
@@ -176,6 +199,8 @@ static void footer(const Row *row, Box *box)
         box_paragraph(&text, PLAIN, finding_of(row)->rule->meaning);
     else if (finding_of(row))
         draw_finding(finding_of(row), &text);
+    else if (remark_of(row))
+        box_paragraph(&text, PLAIN, remark_of(row));
     else
         box_paragraph(
             &text, WARNING,

@@ -2,6 +2,7 @@
 #include "ui/views/pages.h"
 
 #include "topo/model/labels.h"
+#include "topo/route/trace.h"
 #include "ui/page/cells.h"
 
 /* A row's value holds its leg, its hop and its kind of line. */

@@ -1,6 +1,7 @@
 /* One switch's forwarding table, and how many destinations each of its ports carries. */
 #include "ui/views/pages.h"
 
+#include "analysis/checks/routes.h"
 #include "topo/model/labels.h"
 
 #define LOAD_CELL_WIDTH 15
@@ -114,7 +115,7 @@ static Style style(const Row *row)
 
 static void draw_loads(const AnalysedFabric *analysed, const Node *node, Box *box)
 {
-    const uint32_t *load = analysed->audit.routes.load + node->first_port;
+    const uint32_t *load = audit_routes(&analysed->document.audit)->load + node->first_port;
     uint32_t most = 1;
     for (unsigned number = 1; number <= node->port_count; number++)
         most = MAX(most, load[number]);
@@ -135,7 +136,7 @@ static void draw_loads(const AnalysedFabric *analysed, const Node *node, Box *bo
 static void banner(const Page *page, Box *box)
 {
     const Node *node = switch_of(page);
-    if (!node || !page->ui->analysed->audit.routes.load)
+    if (!node || !audit_routes(&page->ui->analysed->document.audit))
         return;
     Pen title = box_line(box);
     pen_text(&title, BOLD, node->label);
