@@ -106,10 +106,10 @@ static const char *loss_explanation(const char *cause)
     return "The evidence does not tell a crash from a planned change.";
 }
 
-/* The part of a log's event that follows the last colon, as a sentence. */
+/* As a sentence. */
 static Label reason_of(const Event *event)
 {
-    Label reason = label("%s.", strrchr(event->detail, ':') + strlen(": "));
+    Label reason = label("%s.", event->reason);
     reason.text[0] &= ~0x20;
     return reason;
 }
@@ -125,7 +125,8 @@ static void write_loss(Output *output, const Event *lost)
                      name_of(lost), (is_long_ago ? time_label : clock_label)(lost->since).text,
                      clock_label(lost->time).text);
     output_print(output, "             %s\n",
-                 lost->recording ? loss_explanation(lost->cause) : reason_of(lost).text);
+                 lost->recording || !lost->reason ? loss_explanation(lost->cause)
+                                                  : reason_of(lost).text);
 }
 
 static void write_master_summary(Output *output, const Incident *incident)
@@ -135,7 +136,8 @@ static void write_master_summary(Output *output, const Incident *incident)
         write_loss(output, lost);
     if (incident->gave_up)
         output_print(output, "  Standby    %s.\n",
-                     incident->gave_up->detail + strlen("the standby on "));
+                     incident->gave_up->reason ? incident->gave_up->reason
+                                               : incident->gave_up->detail);
     if (elected && elected->since == elected->time)
         output_print(output, "  Takeover   %s became master at %s.\n", name_of(elected),
                      clock_label(elected->time).text);

@@ -14,6 +14,12 @@ static GETTER(get_event_name)
     return cell_label(row, label("%s", ((const Event *)row->item)->name));
 }
 
+static GETTER(get_event_hosts)
+{
+    const Event *event = row->item;
+    return event->hosts.count ? cell_hosts(&event->hosts) : cell_text(NULL);
+}
+
 Table timeline_table(const History *history)
 {
     static const Column columns[] = {
@@ -21,7 +27,7 @@ Table timeline_table(const History *history)
         {"guid", NULL, GUID_FIELD(Event, guid)},    {"name", NULL, .get = get_event_name},
         {"detail", "DETAIL", FIELD(Event, detail)}, {"since", NULL, TIME_FIELD(Event, since)},
         {"snapshot", NULL, FIELD(Event, snapshot)}, {"source", NULL, FIELD(Event, source)},
-        {"count", NULL, FIELD(Event, count)},
+        {"count", NULL, FIELD(Event, count)},       {"hosts", NULL, .get = get_event_hosts},
     };
     return (Table){"timeline", TABLE_COLUMNS(columns), TABLE_ITEMS(history->timeline),
                    .data = &history->window, .open_row = open_event};

@@ -94,9 +94,9 @@ static void enrich(Event *kept, const Event *other)
         kept->since = MAX(kept->since, other->since);
         kept->time = MIN(kept->time, other->time);
     }
-    if (other->logged && event_is(other, EVENT_MASTER_LOST) &&
+    if (other->reason && event_is(other, EVENT_MASTER_LOST) &&
         strcmp(other->cause, LOSS_UNKNOWN) != 0) {
-        add_remark(kept, label("by the logs,%s", strrchr(other->detail, ':') + 1).text);
+        add_remark(kept, label("by the logs, %s", other->reason).text);
         if (!strcmp(kept->cause, LOSS_UNKNOWN))
             TEXT_COPY(kept->cause, other->cause);
     }

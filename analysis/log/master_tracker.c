@@ -87,6 +87,7 @@ static void emit_loss(MasterTracker *tracker, const Failover *failover)
         event_builder_add(builder, EVENT_MASTER_LOST, failover->lost_at,
                           polled.port ? polled.port->guid : own, name, detail, failover->source);
     event->since = MIN(failover->last_sign, failover->lost_at);
+    event->reason = mem_copy_text(failover->loss->why);
     TEXT_COPY(event->cause, failover->loss->cause);
     if ((event = missed_polls_emit(builder, &failover->polls, "")))
         TEXT_COPY(event->cause, SLOW_GAVE_UP);

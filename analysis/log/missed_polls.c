@@ -81,15 +81,15 @@ Event *missed_polls_emit(EventBuilder *builder, const MissedPolls *polls, const 
     const Label end = polls->gave_up ? label("gave up on it after %s",
                                              duration_label(MAX(polls->gave_up - began, 0)).text)
                                      : label("%s", outcome);
-    const Label detail =
-        polls->misses
-            ? label("the standby on %s got no answer to %s%s of %s, and %s", standby.text,
-                    counted(polls->misses, "poll").text, polls->misses > 1 ? " in a row" : "",
-                    whom.text, end.text)
-            : label("the standby on %s left standby; no failed poll is in this log", standby.text);
+    const Label reason =
+        polls->misses ? label("%s got no answer to %s%s of %s, and %s", standby.text,
+                              counted(polls->misses, "poll").text,
+                              polls->misses > 1 ? " in a row" : "", whom.text, end.text)
+                      : label("%s left standby; no failed poll is in this log", standby.text);
     Event *event =
         event_builder_add(builder, EVENT_SM_SLOW, began, target.port ? target.port->guid : 0,
-                          master, detail, polls->source);
+                          master, label("the standby on %s", reason.text), polls->source);
+    event->reason = text_printable(reason.text);
     event->count = polls->misses;
     return event;
 }

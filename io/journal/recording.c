@@ -195,6 +195,17 @@ static json_t *text_or_null(const char *text)
     return *text ? json_string(text) : json_null();
 }
 
+/* A line that is too long could not be read back, and a part of the list would mislead. */
+static void add_hosts(json_t *object, const HostSet *hosts)
+{
+    json_t *names = json_array();
+    ARRAY_EACH (const Host *const, host, *hosts)
+        json_array_append_new(names, json_string((*host)->name));
+    if (json_dumpb(names, NULL, 0, JSON_COMPACT | JSON_ENSURE_ASCII) < LIMIT_LINE_BYTES * 3 / 4)
+        json_object_set(object, "hosts", names);
+    json_decref(names);
+}
+
 char *journal_format(const Event *event)
 {
     json_t *object = json_pack(
@@ -205,6 +216,8 @@ char *journal_format(const Event *event)
         text_or_null(event->cause), "snapshot", text_or_null(event->snapshot));
     if (event->peer_guid)
         json_object_set_new(object, "peer_guid", json_string(guid_label(event->peer_guid).text));
+    if (event->hosts.count)
+        add_hosts(object, &event->hosts);
     char *json = json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII);
     if (!json)
         out_of_memory();
@@ -242,6 +255,10 @@ static bool add_event(Timeline *timeline, const json_t *object)
     if (json_integer_value(count) >= 0 && json_is_integer(count))
         event.count = (uint64_t)json_integer_value(count);
     parse_guid(member(object, "peer_guid"), &event.peer_guid);
+    const json_t *hosts = json_object_get(object, "hosts");
+    for (size_t i = 0; i < json_array_size(hosts); i++)
+        if (json_is_string(json_array_get(hosts, i)))
+            event_add_host(&event, json_string_value(json_array_get(hosts, i)));
     TEXT_COPY_PRINTABLE(event.cause, member(object, "cause"));
     if (parse_snapshot_name(member(object, "snapshot"), &unused))
         TEXT_COPY(event.snapshot, member(object, "snapshot"));

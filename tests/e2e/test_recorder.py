@@ -187,6 +187,14 @@ def test_a_cable_on_the_way_to_the_master_is_not_a_lost_master(live):
     assert "sm-master-lost" not in story(recorder.stop())
 
 
+def test_the_journal_names_the_hosts_of_a_lost_switch(live):
+    recorder = Recorder(live)
+    live.command("Unlink {leaf2}")
+    recorder.wait("node-removed", detail="leaf2")
+    hosts = [row["hosts"] for row in recorder.stop()["timeline"] if row["name"] == "leaf2"]
+    assert [f"cn{number:03}" for number in range(9, 17)] in hosts
+
+
 def test_it_survives_its_own_port_going_down_and_notices_new_sms(live):
     recorder = Recorder(live, "--snapshot-interval", "0.3")
     live.command("Unlink {cn001}[1]")

@@ -40,6 +40,7 @@ Event event_copy(const Event *event)
     Event copy = *event;
     copy.name = mem_copy_text(event->name);
     copy.detail = mem_copy_text(event->detail);
+    copy.reason = event->reason ? mem_copy_text(event->reason) : NULL;
     copy.hosts = (HostSet){0};
     event_add_hosts(&copy, &event->hosts);
     return copy;
@@ -52,6 +53,7 @@ void event_free(const Event *event)
         free((Host *)*host);
     }
     free(event->hosts.items);
+    free(event->reason);
     free(event->name);
     free(event->detail);
 }

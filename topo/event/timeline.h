@@ -58,6 +58,7 @@ typedef struct {
     bool is_consequence; /* another event of the same time stands for its cause */
 
     /* These are not in the journal. */
+    char *reason; /* from a log: why a master was lost, or what a standby saw; owned, or NULL */
     const char *source;   /* the recording's directory or the log's file; borrowed */
     Millis logged;        /* when a log tells of it; 0 if none does */
     uint32_t hosts_along; /* that left or came with this switch */
