@@ -4,20 +4,26 @@
 #include "base/memory.h"
 #include "base/parse.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
 #define ESCAPE 0x1B
 #define BELL 0x07
 #define END_OF_INPUT UINT32_MAX
 
-typedef enum { ENCODING_BYTES, ENCODING_UTF16_LE, ENCODING_UTF16_BE } Encoding;
+#define REPLACEMENT "\xEF\xBF\xBD"
+#define UTF16_CHUNK 4096
 
 typedef struct {
     Input *input;
-    Encoding encoding;
-    const uint8_t *next, *start, *end; /* the part of the input in hand */
-    uint32_t held;                     /* a character read ahead, or 0 */
-    uint32_t returns;                  /* CRs after the one that ended the last line */
+    iconv_t from_utf16; /* NULL for other text */
+    iconv_t from_1252;  /* NULL until it is needed */
+    char utf16[UTF16_CHUNK], utf8[UTF16_CHUNK * 2];
+    size_t utf16_left;         /* the start of a character that the last chunk cut */
+    const uint8_t *next, *end; /* the part of the input in hand */
+    uint32_t held;             /* a character read ahead, or 0 */
+    uint32_t returns;          /* CRs after the one that ended the last line */
     bool seen_newline, plain;
     size_t length;
     char raw[LIMIT_LINE_BYTES + 8];
@@ -25,63 +31,75 @@ typedef struct {
     bool passes_zeros;
 } Reader;
 
-static uint32_t next_byte(Reader *reader)
+/* Converts what it can of `*left` bytes, and returns the end of the result. `unit` bytes that are
+ * no character become U+FFFD. */
+static char *to_utf8(iconv_t converter, size_t unit, char **from, size_t *left, char *to)
 {
-    if (reader->next == reader->end) {
-        input_consume(reader->input, (size_t)(reader->end - reader->start));
-        const size_t count = input_peek(reader->input, &reader->start);
-        reader->next = reader->start;
-        reader->end = reader->start + count;
-        if (!count)
-            return END_OF_INPUT;
+    size_t room = *left * 3;
+    while (iconv(converter, from, left, &to, &room) == (size_t)-1 && errno == EILSEQ) {
+        to = stpcpy(to, REPLACEMENT);
+        *from += unit;
+        *left -= unit;
     }
-    return *reader->next++;
+    return to;
 }
 
-static uint32_t next_utf16_unit(Reader *reader)
+static bool refill(Reader *reader)
 {
-    const uint32_t first = next_byte(reader), second = next_byte(reader);
-    if (second == END_OF_INPUT)
-        return END_OF_INPUT;
-    return reader->encoding == ENCODING_UTF16_LE ? second << 8 | first : first << 8 | second;
+    size_t count = input_peek(reader->input, &reader->next);
+    reader->end = reader->next + count;
+    if (reader->from_utf16) {
+        char *from = reader->utf16;
+        count = MIN(count, UTF16_CHUNK - reader->utf16_left);
+        memcpy(from + reader->utf16_left, reader->next, count);
+        reader->utf16_left += count;
+        reader->next = (uint8_t *)reader->utf8;
+        reader->end =
+            (uint8_t *)to_utf8(reader->from_utf16, 2, &from, &reader->utf16_left, reader->utf8);
+        memmove(reader->utf16, from, reader->utf16_left);
+    }
+    input_consume(reader->input, count);
+    return count;
 }
 
-/* A byte, or for UTF-16 a whole character. */
-static uint32_t next_unit(Reader *reader)
+static uint32_t next_byte(Reader *reader)
 {
     if (reader->held) {
         const uint32_t held = reader->held;
         reader->held = 0;
         return held;
     }
-    if (reader->encoding == ENCODING_BYTES)
-        return next_byte(reader);
-    const uint32_t unit = next_utf16_unit(reader);
-    if (unit < 0xD800 || unit > 0xDFFF)
-        return unit;
-    const uint32_t low = unit < 0xDC00 ? next_utf16_unit(reader) : 0;
-    return low >= 0xDC00 && low <= 0xDFFF ? 0x10000 + ((unit & 0x3FF) << 10) + (low & 0x3FF)
-                                          : 0xFFFD;
+    while (reader->next == reader->end)
+        if (!refill(reader))
+            return END_OF_INPUT;
+    return *reader->next++;
 }
 
 /* UTF-16 shows in its BOM or, without one, in the zero half of ASCII characters. */
-static Encoding detect_encoding(const uint8_t *bytes, size_t count)
+static const char *utf16_kind(const uint8_t *bytes, size_t count)
 {
     if (count >= 2 && bytes[0] == 0xFF && bytes[1] == 0xFE)
-        return ENCODING_UTF16_LE;
+        return "UTF-16LE";
     if (count >= 2 && bytes[0] == 0xFE && bytes[1] == 0xFF)
-        return ENCODING_UTF16_BE;
+        return "UTF-16BE";
     if (count >= 4 && bytes[0] && !bytes[1] && bytes[2] && !bytes[3])
-        return ENCODING_UTF16_LE;
-    if (count >= 4 && !bytes[0] && bytes[1] && !bytes[2] && bytes[3])
-        return ENCODING_UTF16_BE;
-    return ENCODING_BYTES;
+        return "UTF-16LE";
+    return count >= 4 && !bytes[0] && bytes[1] && !bytes[2] && bytes[3] ? "UTF-16BE" : NULL;
+}
+
+static bool open_converter(const char *encoding, iconv_t *converter, Error *error)
+{
+    *converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)*converter != -1)
+        return true;
+    *converter = NULL;
+    return FAIL(error, "cannot convert from %s: %s", encoding, strerror(errno));
 }
 
 /* Dumps run to gigabytes, nearly all of it printable ASCII. */
 static void copy_ascii_run(Reader *reader)
 {
-    if (reader->encoding != ENCODING_BYTES || reader->held)
+    if (reader->held)
         return;
     const size_t room =
         MIN((size_t)(reader->end - reader->next), LIMIT_LINE_BYTES - reader->length);
@@ -99,7 +117,7 @@ static bool skip_rest_of_line_end(Reader *reader)
     uint32_t unit;
     reader->returns = 0;
     do {
-        unit = next_unit(reader);
+        unit = next_byte(reader);
         reader->returns += unit == '\r';
     } while (unit == '\r' || unit == 0);
     if (unit != '\n')
@@ -113,7 +131,7 @@ static RawEnd skip_rest_of_line(Reader *reader)
 {
     uint32_t unit;
     do
-        unit = next_unit(reader);
+        unit = next_byte(reader);
     while (unit != '\n' && unit != END_OF_INPUT);
     return unit == '\n' ? RAW_NEWLINE : RAW_END;
 }
@@ -124,7 +142,7 @@ static RawEnd read_raw_line(Reader *reader)
     reader->plain = true;
     while (reader->length <= LIMIT_LINE_BYTES) {
         copy_ascii_run(reader);
-        const uint32_t unit = next_unit(reader);
+        const uint32_t unit = next_byte(reader);
         switch (unit) {
         case END_OF_INPUT: return RAW_END;
         case 0:
@@ -138,10 +156,7 @@ static RawEnd read_raw_line(Reader *reader)
         default: break;
         }
         reader->plain &= unit == '\t' || (unit >= ' ' && unit < 0x7F);
-        if (reader->encoding == ENCODING_BYTES)
-            reader->raw[reader->length++] = (char)unit;
-        else
-            reader->length += utf8_encode(unit, reader->raw + reader->length);
+        reader->raw[reader->length++] = (char)unit;
     }
     return reader->passes_zeros ? skip_rest_of_line(reader) : RAW_TOO_LONG;
 }
@@ -162,19 +177,6 @@ static const char *skip_escape_sequence(const char *at)
     return *at ? at + 1 : at;
 }
 
-static uint32_t from_windows_1252(unsigned char byte)
-{
-    switch (byte) {
-    case 0x91: return 0x2018;
-    case 0x92: return 0x2019;
-    case 0x93: return 0x201C;
-    case 0x94: return 0x201D;
-    case 0x96: return 0x2013;
-    case 0x97: return 0x2014;
-    default: return byte;
-    }
-}
-
 static bool is_space_like(uint32_t c)
 {
     return c == '\f' || c == '\v' || c == 0xA0 || (c >= 0x2000 && c <= 0x200A) || c == 0x202F ||
@@ -188,27 +190,35 @@ static bool is_invisible(uint32_t c)
            c == 0x1A;
 }
 
-static char *clean_line(Reader *reader)
+/* A byte that is not UTF-8 is taken for Windows-1252. NULL on failure. */
+static char *clean_line(Reader *reader, Error *error)
 {
     reader->raw[reader->length] = '\0';
     if (reader->plain)
         return reader->raw;
-    size_t length = 0;
+    char *to = reader->clean;
     for (const char *at = reader->raw; *at;) {
         uint32_t character;
         const size_t size = utf8_decode(at, &character);
-        if (!size)
-            character = from_windows_1252((unsigned char)*at);
+        char *end = mempcpy(to, at, size);
+        if (!size && !reader->from_1252 &&
+            !open_converter("WINDOWS-1252", &reader->from_1252, error))
+            return NULL;
+        if (!size) {
+            end = to_utf8(reader->from_1252, 1, &(char *){(char *)at}, &(size_t){1}, to);
+            utf8_decode(to, &character);
+        }
         at += MAX(size, 1);
         if (character == ESCAPE)
             at = skip_escape_sequence(at);
         else if (character == '\b')
-            length -= length && (unsigned char)reader->clean[length - 1] < 0x80;
+            to -= to > reader->clean && (unsigned char)to[-1] < 0x80;
+        else if (is_space_like(character))
+            *to++ = ' ';
         else if (!is_invisible(character))
-            length +=
-                utf8_encode(is_space_like(character) ? ' ' : character, reader->clean + length);
+            to = end;
     }
-    reader->clean[length] = '\0';
+    *to = '\0';
     return reader->clean;
 }
 
@@ -228,7 +238,9 @@ static LinesResult read_all(Reader *reader, LineHandler *handler, void *context,
         }
         if (end == RAW_END && !reader->length)
             return LINES_READ;
-        char *text = clean_line(reader);
+        char *text = clean_line(reader, error);
+        if (!text)
+            return LINES_FAILED;
         line->indented = is_blank(*text);
         line->text = trim(text);
         line->terminated = end != RAW_END;
@@ -247,18 +259,23 @@ static LinesResult read_lines(Input *input, bool passes_zeros, LineHandler *hand
     input_protect(input); /* nothing that we write can stand in for a text */
     Reader *reader = NEW(Reader, 1);
     reader->passes_zeros = passes_zeros;
-    const size_t count = input_peek(input, &reader->start);
     reader->input = input;
-    reader->encoding = detect_encoding(reader->start, count);
-    reader->next = reader->start;
-    reader->end = reader->start + count;
+    const size_t count = input_peek(input, &reader->next);
+    const char *utf16 = utf16_kind(reader->next, count);
+    reader->end = reader->next;
 
     Line line = {.file = input_name(input), .number = 1};
-    const LinesResult result = read_all(reader, handler, context, &line, error);
+    const LinesResult result = !utf16 || open_converter(utf16, &reader->from_utf16, error)
+                                   ? read_all(reader, handler, context, &line, error)
+                                   : LINES_FAILED;
     if (input_failure(input))
         error_set(error, "%s", input_failure(input));
     else if (result != LINES_READ)
         error_set(error, "%s:%u: %s", line.file, line.number, error->text);
+    if (reader->from_utf16)
+        iconv_close(reader->from_utf16);
+    if (reader->from_1252)
+        iconv_close(reader->from_1252);
     free(reader);
     return result;
 }

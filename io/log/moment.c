@@ -4,6 +4,8 @@
 #include "base/parse.h"
 #include "io/log/stamp.h"
 
+#include <time.h>
+
 static bool parse_ago(const char *text, Millis *time)
 {
     static const struct {
@@ -25,28 +27,20 @@ static bool parse_ago(const char *text, Millis *time)
 /* `grain` becomes the length of the last unit given. */
 static bool parse_date(const char *text, Millis *time, Millis *grain)
 {
-    uint64_t hour, minute, second;
+    struct tm clock = {0};
     Millis offset = 0;
     *grain = DAY_MS;
     if (!take_date(&text, time))
         return false;
     if (!*text)
         return true;
-    text += *text == 'T';
-    if (!take_decimal(&text, 23, &hour) || !take(&text, ":") || !take_decimal(&text, 59, &minute))
+    if (!(text = strptime(text + (*text == 'T'), " %H:%M", &clock)))
         return false;
-    *grain = 60000;
-    *time += (Millis)(hour * 60 + minute) * *grain;
-    if (take(&text, ":")) {
-        if (!take_decimal(&text, 59, &second))
-            return false;
-        *grain = 1000;
-        *time += (Millis)second * *grain;
-        if (take(&text, ".")) {
-            *grain = 1;
-            *time += take_fraction(&text);
-        }
-    }
+    const char *seconds_end = strptime(text, ":%S", &clock);
+    text = seconds_end ? seconds_end : text;
+    *grain = !seconds_end ? 60000 : take(&text, ".") ? 1 : 1000;
+    *time += ((clock.tm_hour * 60LL + clock.tm_min) * 60 + clock.tm_sec) * 1000 +
+             (*grain == 1 ? take_fraction(&text) : 0);
     text = skip_blanks(text);
     if (*text && !take(&text, "UTC") && !take_utc_offset(&text, &offset))
         return false;
