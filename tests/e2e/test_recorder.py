@@ -188,7 +188,7 @@ def test_a_cable_on_the_way_to_the_master_is_not_a_lost_master(live):
 
 
 def test_the_journal_names_the_hosts_of_a_lost_switch(live):
-    recorder = Recorder(live)
+    recorder = Recorder(live, "--snapshot-interval", "0.3")
     live.command("Unlink {leaf2}")
     recorder.wait("node-removed", detail="leaf2")
     hosts = [row["hosts"] for row in recorder.stop()["timeline"] if row["name"] == "leaf2"]
