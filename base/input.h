@@ -1,4 +1,4 @@
-/* The bytes of a file or of standard input ("-"), with gzip and zstd undone on the way. */
+/* The bytes of a file or of standard input ("-"), decompressed if it is gzip or zstd. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* Tells a history. */
+/* The report of --postmortem. */
 #pragma once
 
 #include "analysis/history/history.h"

@@ -14,7 +14,7 @@ static Millis longest_between(const Event *start, const Event *end)
     return MAX(end->time - start->since, 0);
 }
 
-/* A log tells of SMs that it cannot name. */
+/* A log mentions SMs that it cannot name. */
 static const char *name_of(const Event *event)
 {
     return *event->name ? event->name : "an unknown host";
@@ -200,7 +200,7 @@ static void write_evidence(Output *output, const Evidence *evidence, bool has_pl
         if (has_plan)
             write_some(output, "Left range", &evidence->strays, "port");
     } else {
-        output_print(output, "  Changes    cannot be summed up: %s.\n", evidence->trouble.text);
+        output_print(output, "  Changes    cannot be summed up: %s.\n", evidence->failure.text);
     }
     output_print(output, "  Before     %s\n  After      %s\n",
                  evidence->before ? evidence->before : "no snapshot",

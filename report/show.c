@@ -111,15 +111,15 @@ static bool are_alike(const Fabric *fabric, const Detail *a, const Detail *b)
            !strcmp(a->text, b->text);
 }
 
-/* ":1-16,21" for the ports that share the first one's text, which are then marked as told. */
-static Label ports_alike(const NodeDetails *shown, size_t first, bool *told)
+/* ":1-16,21" for the ports that share the first one's text, which are then marked as listed. */
+static Label ports_alike(const NodeDetails *shown, size_t first, bool *reported)
 {
     const Detail *details = shown->lines.items;
     bool has[PORT_NUMBER_MAX + 2] = {false};
     Join list = {.separator = ","};
     for (size_t index = first; index < shown->lines.count; index++)
         if (are_alike(shown->fabric, &details[first], &details[index]))
-            told[index] = has[fabric_port(shown->fabric, details[index].port)->number] = true;
+            reported[index] = has[fabric_port(shown->fabric, details[index].port)->number] = true;
     for (unsigned from = 1, to; from <= PORT_NUMBER_MAX; from = to + 1) {
         for (to = from; has[from] && has[to + 1];)
             to++;
@@ -133,22 +133,22 @@ static Label ports_alike(const NodeDetails *shown, size_t first, bool *told)
 static void write_details(Output *output, const NodeDetails *shown)
 {
     const Fabric *fabric = shown->fabric;
-    bool *told = NEW(bool, shown->lines.count);
+    bool *reported = NEW(bool, shown->lines.count);
     Label last = {""};
     if (shown->lines.count)
         output_section(output);
     for (size_t index = 0; index < shown->lines.count; index++) {
-        if (told[index])
+        if (reported[index])
             continue;
         const Detail *detail = &shown->lines.items[index];
         const Node *node = port_node(fabric, fabric_port(fabric, detail->port));
-        const Label ports = ports_alike(shown, index, told);
+        const Label ports = ports_alike(shown, index, reported);
         const Label place = label("%s%s", node->label, node->port_count > 1 ? ports.text : "");
         if (strcmp(place.text, last.text) != 0)
             output_print(output, "%s\n", (last = place).text);
         output_print(output, "  %s\n", detail->text);
     }
-    free(told);
+    free(reported);
 }
 
 static void write_findings(Output *output, const NodeDetails *shown, const Audit *audit)

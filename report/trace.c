@@ -36,7 +36,7 @@ typedef struct {
     uint32_t number, rail;
 } HopRow;
 
-/* A hop is about the port that it leaves by, where that has a cable to tell of. */
+/* A hop is about the port that it leaves by, where that has a cable. */
 static bool open_hop(Row *row)
 {
     const Hop *hop = &((const HopRow *)row->item)->hop;
@@ -159,7 +159,7 @@ static void write_partitions(Output *output, const Fabric *fabric, const TracedR
     ARRAY_FREE(pairs);
 }
 
-/* Of several rails, only the routes that fail are told hop by hop. */
+/* Of several rails, only the routes that fail are shown hop by hop. */
 static void write_text(Output *output, const Fabric *fabric, const TracedRails *rails)
 {
     if (rails->count > 1) {

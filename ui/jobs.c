@@ -84,7 +84,7 @@ static void take_events(App *app, Timeline *events, bool adds)
     ARRAY_FREE(*events);
 }
 
-/* The old one goes only now, since the last scene's findings point into it. */
+/* The old one goes only now, since the last audit's findings point into it. */
 static void take_baseline(App *app)
 {
     fabric_free(app->ui.baseline);

@@ -15,7 +15,7 @@ typedef struct {
     Command *command;
     int argument;
     bool needs_fabric;
-    const char *names, *help; /* NULL if the line above tells of it too */
+    const char *names, *help; /* NULL if the line above covers it too */
     const char *brief;        /* for the key bar; may be NULL */
 } Binding;
 

@@ -53,7 +53,7 @@ static void describe(NodeDetails *shown, const Port *port)
     strings_free(&lines);
 }
 
-/* The module or the P_Keys at the far end are half of the story of one cable. */
+/* The module or the P_Keys at the far end belong to the same cable. */
 static void describe_far_end(NodeDetails *shown, const Port *port)
 {
     const Port *peer = port_peer(shown->fabric, port);

@@ -5,7 +5,7 @@
 bool leads_to_built_in(const Fabric *fabric, const Port *port)
 {
     const Node *far = port_neighbour(fabric, port);
-    /* Not every dump tells a router from an adapter. */
+    /* Not every dump distinguishes a router from an adapter. */
     return far && far->type != NODE_SWITCH &&
            (link_is_internal(fabric, port) ||
             names_share_chassis(far->short_name, port_node(fabric, port)->short_name));

@@ -12,17 +12,17 @@
 static const Fabric *open_snapshot(const History *history, const Event *event, char **shown_path,
                                    Evidence *evidence)
 {
-    Error *trouble = &evidence->trouble;
+    Error *failure = &evidence->failure;
     if (!event) {
-        error_set(trouble, "a snapshot from before or after is missing");
+        error_set(failure, "a snapshot from before or after is missing");
         return NULL;
     }
     char *path = history_snapshot_path(history, event);
     *shown_path = text_printable(path);
     const Fabric *fabric =
-        file_exists(path) ? snapshot_read_path(path, history->names, trouble) : NULL;
+        file_exists(path) ? snapshot_read_path(path, history->names, failure) : NULL;
     if (!file_exists(path))
-        error_set(trouble, "%s has been pruned", event->snapshot);
+        error_set(failure, "%s has been pruned", event->snapshot);
     else if (!fabric)
         evidence->damaged = true;
     free(path);

@@ -9,7 +9,7 @@ typedef struct {
     char *before, *after; /* printable paths; may be NULL */
     bool compared;
     bool damaged;  /* a snapshot is there, and cannot be read */
-    Error trouble; /* why not */
+    Error failure; /* why not */
     Strings lids, tables, strays;
     Strings
         hardware; /* what was lost or changed, by cause; from the events if nothing was compared */

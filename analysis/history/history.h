@@ -1,4 +1,4 @@
-/* All that a post-mortem is told from: recordings and OpenSM's logs, in one timeline. */
+/* The sources of a post-mortem: recordings and OpenSM's logs, in one timeline. */
 #pragma once
 
 #include "analysis/log/digest.h"

@@ -1,4 +1,4 @@
-/* Makes one timeline of several witnesses' own, in which what two of them saw is told once. */
+/* Makes one timeline from those of several sources. An event that two of them have is kept once. */
 #pragma once
 
 #include "topo/event/timeline.h"

@@ -1,4 +1,4 @@
-/* The list of firmware: a row for each node that has its own, whether or not it told it. */
+/* The list of firmware: a row for each node that has its own, whether or not it reported it. */
 #include "analysis/list/list.h"
 
 #include "topo/model/labels.h"

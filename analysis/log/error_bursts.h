@@ -30,5 +30,5 @@ typedef struct {
 void bursts_take(Bursts *bursts, const LogEntry *entry);
 /* For FACT_PORT_DOWN: the timeouts that led up to it were no fault of where they were bound. */
 void bursts_blame_own_port(Bursts *bursts, const LogEntry *entry);
-/* Tells them all, and frees them. */
+/* Emits them all, and frees them. */
 void bursts_finish(Bursts *bursts);

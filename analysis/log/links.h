@@ -11,7 +11,7 @@ typedef struct {
 } LinkEnd;
 
 typedef struct {
-    LinkEnd near, far; /* far is zeroed if no other switch told of it */
+    LinkEnd near, far; /* far is zeroed if no other switch reported it */
     const char *source;
     Millis first, last;
     uint64_t changes;
@@ -31,5 +31,5 @@ static inline uint64_t link_end_key(LinkEnd end)
 }
 
 void links_count(Links *links, LinkEnd near, LinkEnd far, Millis time, const char *source);
-/* Tells them all, and frees them. */
+/* Emits them all, and frees them. */
 void links_finish(Links *links);

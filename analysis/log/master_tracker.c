@@ -13,8 +13,8 @@ typedef struct {
     const char *cause, *why;
 } Loss;
 
-static const Loss loss_silent = {LOSS_UNKNOWN,
-                                 "its log ends without a word, as after a crash or a hang"};
+static const Loss loss_silent = {
+    LOSS_UNKNOWN, "its log ends with no shutdown message, as after a crash or a hang"};
 static const Loss loss_unseen = {LOSS_UNKNOWN,
                                  "only its own log can tell a crash from a stop or a hang"};
 static const Loss loss_log_continues = {
@@ -30,7 +30,8 @@ static const Loss loss_port_left = {LOSS_UNREACHABLE,
 static const Loss loss_handed_over = {LOSS_HANDOVER, "it handed over to another SM"};
 static const Loss loss_rediscovers = {LOSS_UNKNOWN, "it went back to discovering"};
 
-/* One change of master. It is told only when the next begins, since later lines may explain it. */
+/* One change of master. It is emitted only when the next begins, since later lines may explain it.
+ */
 typedef struct {
     const Loss *loss;        /* NULL for an election that followed none */
     uint32_t old, successor; /* writers, or NONE */
@@ -46,7 +47,7 @@ struct MasterTracker {
     uint32_t master;           /* a writer, or NONE */
     MissedPolls *missed_polls; /* by writer */
     Failover failover;
-    size_t told;
+    size_t reported;
     bool skew_reported;
     MasterTerms terms;
 };
@@ -134,7 +135,7 @@ static void emit_failover(MasterTracker *tracker, Millis next)
         !window_meets(builder->window, first,
                       failover.elected_at ? MAX(failover.elected_at, failover.up_at) : INT64_MAX))
         return;
-    if (tracker->told++ >= LIMIT_LOG_TERMS) {
+    if (tracker->reported++ >= LIMIT_LOG_TERMS) {
         event_builder_has_room(builder, LIMIT_LOG_EVENTS, first);
         return;
     }
@@ -303,7 +304,7 @@ static void on_change_of_state(MasterTracker *tracker, const LogEntry *entry,
                                const SmStatus *status)
 {
     static const struct {
-        const char *news;
+        const char *change;
         const Loss *loss; /* if it was the master */
     } changes[FACT_LAST_OF_STATE + 1] = {
         [FACT_STARTED] = {"started", &loss_crashed},
@@ -338,12 +339,12 @@ static void on_change_of_state(MasterTracker *tracker, const LogEntry *entry,
     /* The version is logged twice. */
     const bool is_repeat = kind == FACT_STARTED && status->is_fresh &&
                            llabs(entry->time - status->last_seen) < SKEW_REPORTED_MS;
-    if ((!ends_term || kind == FACT_STARTED) && !is_repeat && changes[kind].news &&
+    if ((!ends_term || kind == FACT_STARTED) && !is_repeat && changes[kind].change &&
         window_holds(builder->window, entry->time) &&
         event_builder_has_spare_room(builder, entry->time)) {
         const Label name = name_of(tracker, writer);
         event_builder_add(builder, EVENT_SM_CHANGED, entry->time, guid_of(tracker, writer), name,
-                          label("the SM on %s %s", name.text, changes[kind].news), entry->source);
+                          label("the SM on %s %s", name.text, changes[kind].change), entry->source);
     }
 }
 

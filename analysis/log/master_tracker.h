@@ -18,7 +18,7 @@ typedef struct MasterTracker MasterTracker;
 MasterTracker *master_tracker_create(EventBuilder *builder);
 /* For every entry. */
 void master_tracker_take(MasterTracker *tracker, const LogEntry *entry);
-/* Tells what is still held, and frees it. */
+/* Emits what is pending, and frees it. */
 MasterTerms master_tracker_finish(MasterTracker *tracker);
 /* Whether the entry is a poll that a standby missed, rather than an error like any other. */
 bool is_missed_poll(const EventBuilder *builder, const LogEntry *entry);

@@ -19,7 +19,7 @@ static inline Millis missed_polls_began(const MissedPolls *polls)
     return polls->misses ? polls->first_miss : polls->gave_up;
 }
 
-/* The port that it polled, if a fabric tells. */
+/* The port that it polled, if a fabric shows it. */
 ResolvedPort missed_polls_target(const EventBuilder *builder, const MissedPolls *polls);
 /* Polls that succeed are not logged: a longer pause between misses shows them. Both of these
  * return the run of misses that has thereby ended, which may be empty. */
@@ -27,5 +27,5 @@ MissedPolls missed_polls_add(MissedPolls *polls, const LogEntry *entry, Millis m
 MissedPolls missed_polls_give_up(MissedPolls *polls, const LogEntry *entry, Millis master_seen);
 /* When the master was last known to be there. */
 Millis missed_polls_last_sign(const MissedPolls *polls);
-/* Tells what it saw, or returns NULL. `outcome` is for one that did not give up. */
+/* Emits what it saw, or returns NULL. `outcome` is for one that did not give up. */
 Event *missed_polls_emit(EventBuilder *builder, const MissedPolls *polls, const char *outcome);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define SAME_NEWS_MS 60000   /* two masters at once, or clocks that differ */
+#define SAME_EVENT_MS 60000  /* two masters at once, or clocks that differ */
 #define DEPARTURES_LISTED 10 /* in one episode; the rest are only counted */
 #define DEPARTURES_FLAPPING 2
 #define ONE_SWEEP_MS 1000 /* it logs all the ports that it found at once */
@@ -55,7 +55,7 @@ static void end_episode(EventBuilder *builder, PortPresence *port)
 
 /* A standby knows the fabric as it was when it started, and on taking over logs all that the
  * master has logged since. One whose own port is down logs that every other port has left. */
-static bool is_news(const Presence *presence, const PortPresence *port, const LogEntry *entry)
+static bool is_new_event(const Presence *presence, const PortPresence *port, const LogEntry *entry)
 {
     const SmStatus *status = sm_status_of(presence->builder, entry);
     if (status->port_is_down)
@@ -63,10 +63,10 @@ static bool is_news(const Presence *presence, const PortPresence *port, const Lo
     if (!port->kept || port->is_gone != (entry->kind == FACT_LEFT))
         return true;
     return status->is_settled && (port->writer == entry->stream->writer ||
-                                  llabs(entry->time - port->changed_at) > SAME_NEWS_MS);
+                                  llabs(entry->time - port->changed_at) > SAME_EVENT_MS);
 }
 
-static Label news_of(const PortPresence *before, const LogEntry *entry, bool is_late)
+static Label presence_label(const PortPresence *before, const LogEntry *entry, bool is_late)
 {
     if (entry->kind == FACT_LEFT)
         return label(
@@ -116,7 +116,7 @@ bool presence_take(Presence *presence, const LogEntry *entry)
         ARRAY_PUSH(presence->ports, (PortPresence){0});
     }
     PortPresence *port = &presence->ports.items[map_get(&presence->index, guid)];
-    if (!is_news(presence, port, entry))
+    if (!is_new_event(presence, port, entry))
         return false;
     const bool is_shown = window_holds(builder->window, entry->time);
     if (port->departures && (!is_shown || entry->time - port->changed_at > EPISODE_GAP_MS))
@@ -134,7 +134,7 @@ bool presence_take(Presence *presence, const LogEntry *entry)
     const SmStatus *status = sm_status_of(builder, entry);
     const bool is_late = port->is_gone && !status->is_settled && status->state != SM_UNKNOWN;
     if (is_shown && port->departures <= DEPARTURES_LISTED)
-        emit(builder, port, news_of(&before, entry, is_late).text, is_late);
+        emit(builder, port, presence_label(&before, entry, is_late).text, is_late);
     return true;
 }
 

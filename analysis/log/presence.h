@@ -23,9 +23,9 @@ typedef struct {
 /* An SM whose cable is pulled during a sweep logs that the ports beyond it have left, and only then
  * that its own is down. This drops those departures, and comes before the logs are replayed. */
 void presence_drop_blind_sweeps(Logs *logs);
-/* For FACT_LEFT and FACT_CAME. False if it is no news. */
+/* For FACT_LEFT and FACT_CAME. False if it was known. */
 bool presence_take(Presence *presence, const LogEntry *entry);
-/* Tells what is still held, and frees it. */
+/* Emits what is pending, and frees it. */
 void presence_finish(Presence *presence);
 
 /* Counts under a switch the hosts that left or came with it. The events are sorted. */

@@ -143,7 +143,7 @@ void traps_explain(Traps *traps, uint64_t guid)
                            port_endpoint(resolved.fabric, port_peer(resolved.fabric, port))->guid);
 }
 
-/* A host's comings and goings are told already. */
+/* A host's departures and returns are reported elsewhere. */
 static void take_link(Traps *traps, const LogEntry *entry)
 {
     const Fact *fact = &entry->kept->fact;

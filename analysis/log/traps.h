@@ -29,5 +29,5 @@ typedef struct {
 void traps_take(Traps *traps, const LogEntry *entry);
 /* The port with this GUID has just been found gone or new. */
 void traps_explain(Traps *traps, uint64_t guid);
-/* Tells of the links, and frees all. */
+/* Emits the links' events, and frees all. */
 void traps_finish(Traps *traps);

@@ -39,7 +39,7 @@ struct Section {
     bool is_optional;
     size_t required; /* so many of the first columns must be there */
     const char *columns[SECTION_COLUMNS_MAX];
-    bool (*read)(Sketch *sketch, const Cells *cells, uint32_t line);
+    bool (*read)(DumpParser *parser, const Cells *cells, uint32_t line);
 };
 
 static uint64_t number_or_zero(const char *cell, uint64_t max)
@@ -50,23 +50,23 @@ static uint64_t number_or_zero(const char *cell, uint64_t max)
 
 enum { NODE_GUID, NODE_TYPE, NODE_PORTS, NODE_DESCRIPTION, NODE_SYSTEM, NODE_VENDOR, NODE_DEVICE };
 
-static bool read_node(Sketch *sketch, const Cells *cells, uint32_t line)
+static bool read_node(DumpParser *parser, const Cells *cells, uint32_t line)
 {
     const char *description = cells->of[NODE_DESCRIPTION];
-    Mention mention = {.type = (NodeType)number_or_zero(cells->of[NODE_TYPE], NODE_ROUTER),
-                       .guid = number_or_zero(cells->of[NODE_GUID], UINT64_MAX)};
+    NodeReference mention = {.type = (NodeType)number_or_zero(cells->of[NODE_TYPE], NODE_ROUTER),
+                             .guid = number_or_zero(cells->of[NODE_GUID], UINT64_MAX)};
     uint64_t port_count;
     if (!mention.type || !mention.guid ||
         !parse_number(cells->of[NODE_PORTS], PORT_NUMBER_MAX, &port_count))
         return false;
     if (*description)
         mention_set_name(&mention, description, description + strlen(description));
-    const NodeId id = sketch_mention(sketch, &mention, line);
+    const NodeId id = parser_mention(parser, &mention, line);
     if (id == NONE)
         return true; /* already complained of */
-    sketch->at_limit |= !builder_widen(&sketch->builder, id, (uint8_t)port_count);
-    sketch->coverage.items[id].defined = true;
-    Node *node = builder_node(&sketch->builder, id);
+    parser->at_limit |= !builder_widen(&parser->builder, id, (uint8_t)port_count);
+    parser->coverage.items[id].defined = true;
+    Node *node = builder_node(&parser->builder, id);
     node->port_count_known = true;
     node->system_guid = number_or_zero(cells->of[NODE_SYSTEM], UINT64_MAX);
     node->vendor_id = (uint32_t)number_or_zero(cells->of[NODE_VENDOR], UINT32_MAX);
@@ -121,9 +121,9 @@ enum {
     PORT_FEC
 };
 
-static bool read_port(Sketch *sketch, const Cells *cells, uint32_t line)
+static bool read_port(DumpParser *parser, const Cells *cells, uint32_t line)
 {
-    State *state = sketch->state;
+    State *state = parser->state;
     uint64_t number, lid = 0, lmc = 0, fec;
     PortRow row = {number_or_zero(cells->of[PORT_NODE], UINT64_MAX), .line = line};
     if (!row.node_guid || !parse_number(cells->of[PORT_NUMBER], PORT_NUMBER_MAX, &number))
@@ -147,18 +147,18 @@ static bool read_port(Sketch *sketch, const Cells *cells, uint32_t line)
         info->mtu_code = (uint8_t)number_or_zero(cells->of[PORT_MTU], 5);
         info->vls_code = (uint8_t)number_or_zero(cells->of[PORT_VLS], 5);
     }
-    sketch->at_limit |= state->ports.count >= LIMIT_PORTS;
+    parser->at_limit |= state->ports.count >= LIMIT_PORTS;
     ARRAY_PUSH(state->ports, row);
     if (number && info->state > STATE_DOWN && parse_number(cells->of[PORT_FEC], UINT16_MAX, &fec))
-        ARRAY_PUSH(sketch->fecs,
+        ARRAY_PUSH(parser->fecs,
                    (DumpedFec){row.node_guid, info->number, (uint8_t)fec_from_code((unsigned)fec)});
     return (info->has_lid || !*cells->of[PORT_LID]) && (info->has_lmc || !*cells->of[PORT_LMC]) &&
            (info->guid || !*cells->of[PORT_GUID] || number);
 }
 
-static bool read_link(Sketch *sketch, const Cells *cells, uint32_t line)
+static bool read_link(DumpParser *parser, const Cells *cells, uint32_t line)
 {
-    State *state = sketch->state;
+    State *state = parser->state;
     LinkRow row = {.line = line};
     for (size_t end = 0; end < 2; end++) {
         row.guids[end] = number_or_zero(cells->of[end * 2], UINT64_MAX);
@@ -166,7 +166,7 @@ static bool read_link(Sketch *sketch, const Cells *cells, uint32_t line)
         if (!row.guids[end] || !row.ports[end])
             return false;
     }
-    sketch->at_limit |= state->links.count >= LIMIT_PORTS;
+    parser->at_limit |= state->links.count >= LIMIT_PORTS;
     ARRAY_PUSH(state->links, row);
     return true;
 }
@@ -198,7 +198,7 @@ enum {
     CABLE_TEMPERATURE
 };
 
-static bool read_cable(Sketch *sketch, const Cells *cells, uint32_t line)
+static bool read_cable(DumpParser *parser, const Cells *cells, uint32_t line)
 {
     (void)line;
     DumpedModule row = {.port_guid = number_or_zero(cells->of[CABLE_PORT_GUID], UINT64_MAX),
@@ -214,8 +214,8 @@ static bool read_cable(Sketch *sketch, const Cells *cells, uint32_t line)
     if (parse_measure(cells->of[CABLE_TEMPERATURE], "C", 256, &value) && (int32_t)(value * 1000))
         module->gauges[GAUGE_TEMPERATURE] =
             (Measurement){.count = 1, .value = {(int32_t)(value * 1000)}};
-    sketch->at_limit |= sketch->modules.count >= LIMIT_PORTS;
-    ARRAY_PUSH(sketch->modules, row);
+    parser->at_limit |= parser->modules.count >= LIMIT_PORTS;
+    ARRAY_PUSH(parser->modules, row);
     return row.port_guid && row.port;
 }
 
@@ -240,22 +240,22 @@ static const Section sections[] = {
      read_cable},
 };
 
-static void start_section(Sketch *sketch, State *state, const char *name, uint32_t line)
+static void start_section(DumpParser *parser, State *state, const char *name, uint32_t line)
 {
     if (state->section)
         complain(
-            &sketch->report, line,
+            &parser->report, line,
             label("section %s has no end; a part of it may be lost", state->section->name).text);
     state->in_section = true;
     state->has_columns = false;
     state->section = NULL;
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         state->section = strcmp(name, sections[i].name) ? state->section : &sections[i];
-    if (state->section == sections && sketch->repeats.openings++)
-        sketch->repeats.first_line = sketch->repeats.first_line ? sketch->repeats.first_line : line;
+    if (state->section == sections && parser->repeats.openings++)
+        parser->repeats.first_line = parser->repeats.first_line ? parser->repeats.first_line : line;
 }
 
-static Reading read_columns(Sketch *sketch, State *state, const Line *line)
+static Reading read_columns(DumpParser *parser, State *state, const Line *line)
 {
     const Section *section = state->section;
     state->columns = section_columns(line->text, section->columns);
@@ -264,146 +264,146 @@ static Reading read_columns(Sketch *sketch, State *state, const Line *line)
         if (state->columns.position[i])
             continue;
         state->section = NULL;
-        complain(&sketch->report, line->number,
+        complain(&parser->report, line->number,
                  label("section %s has no column %s", section->name, section->columns[i]).text);
         return LINE_TAKEN;
     }
-    sketch->report.recognised = true;
+    parser->report.recognised = true;
     state->sections_read |= 1U << (section - sections);
     return LINE_TAKEN;
 }
 
 /* It takes every line that it has changed, so that no other reader sees one. */
-static Reading read_line(Sketch *sketch, const Line *line)
+static Reading read_line(DumpParser *parser, const Line *line)
 {
     const char *name = section_marker(line->text, "START_");
-    if (name && !sketch->state)
-        sketch->state = NEW(State, 1);
-    State *state = sketch->state;
+    if (name && !parser->state)
+        parser->state = NEW(State, 1);
+    State *state = parser->state;
     /* Some other program's log may have such a marker too. */
-    if (!name && (!state || !state->in_section || (!state->section && !sketch->report.recognised)))
+    if (!name && (!state || !state->in_section || (!state->section && !parser->report.recognised)))
         return LINE_FOREIGN;
     state->last_line = line->number;
     Cells cells;
     if (name) {
-        start_section(sketch, state, name, line->number);
+        start_section(parser, state, name, line->number);
     } else if (section_marker(line->text, "END_")) {
         state->in_section = false;
         state->section = NULL;
     } else if (!state->section || *line->text == '#' || !line->text[strspn(line->text, ",")]) {
         return LINE_TAKEN;
     } else if (!state->has_columns) {
-        return read_columns(sketch, state, line);
+        return read_columns(parser, state, line);
     } else if (!section_cells(line->text, &state->columns, &cells) ||
-               !state->section->read(sketch, &cells, line->number)) {
-        complain(&sketch->report, line->number,
+               !state->section->read(parser, &cells, line->number)) {
+        complain(&parser->report, line->number,
                  label("cannot read this row of %s", state->section->name).text);
     }
     return LINE_TAKEN;
 }
 
 /* NONE after a complaint. */
-static NodeId find_node(Sketch *sketch, uint64_t guid, uint8_t port, uint32_t line)
+static NodeId find_node(DumpParser *parser, uint64_t guid, uint8_t port, uint32_t line)
 {
-    const NodeId id = map_get(&sketch->nodes_by_key, guid);
-    if (id != NONE && port <= builder_node(&sketch->builder, id)->port_count)
+    const NodeId id = map_get(&parser->nodes_by_key, guid);
+    if (id != NONE && port <= builder_node(&parser->builder, id)->port_count)
         return id;
-    complain(&sketch->report, line,
+    complain(&parser->report, line,
              id == NONE ? label("node %s is not in section NODES", guid_label(guid).text).text
                         : label("%s has no port %u", guid_label(guid).text, port).text);
     return NONE;
 }
 
-static void join_link(Sketch *sketch, const LinkRow *row)
+static void join_link(DumpParser *parser, const LinkRow *row)
 {
-    const NodeId a = find_node(sketch, row->guids[0], row->ports[0], row->line),
-                 b = find_node(sketch, row->guids[1], row->ports[1], row->line);
+    const NodeId a = find_node(parser, row->guids[0], row->ports[0], row->line),
+                 b = find_node(parser, row->guids[1], row->ports[1], row->line);
     if (a == NONE || b == NONE ||
-        builder_link(&sketch->builder, a, row->ports[0], b, row->ports[1]))
+        builder_link(&parser->builder, a, row->ports[0], b, row->ports[1]))
         return;
-    sketch->repeats.differ = true;
-    complain(&sketch->report, row->line, "this contradicts a cable listed before");
+    parser->repeats.differ = true;
+    complain(&parser->report, row->line, "this contradicts a cable listed before");
 }
 
 /* A port that is up and in no link has a silent far end, provided that no link was lost. */
-static void join_port(Sketch *sketch, PortRow *row, bool has_all_links)
+static void join_port(DumpParser *parser, PortRow *row, bool has_all_links)
 {
     Port *info = &row->info;
-    const NodeId id = find_node(sketch, row->node_guid, info->number, row->line);
+    const NodeId id = find_node(parser, row->node_guid, info->number, row->line);
     if (id == NONE)
         return;
-    const NodeType type = builder_node(&sketch->builder, id)->type;
+    const NodeType type = builder_node(&parser->builder, id)->type;
     NodeId far = NONE;
-    const Port *peer = sketch_peer(sketch, builder_port(&sketch->builder, id, info->number), &far);
+    const Port *peer = parser_peer(parser, builder_port(&parser->builder, id, info->number), &far);
     if (type != NODE_SWITCH && !peer)
         return; /* it may be on another fabric */
     if (type != NODE_SWITCH || !info->number)
-        sketch_mention(sketch,
-                       &(Mention){type, row->node_guid, info->guid, info->number,
-                                  .has_lid = info->has_lid, .has_lmc = info->has_lmc,
-                                  .lid = info->lid, .lmc = info->lmc},
+        parser_mention(parser,
+                       &(NodeReference){type, row->node_guid, info->guid, info->number,
+                                        .has_lid = info->has_lid, .has_lmc = info->has_lmc,
+                                        .lid = info->lid, .lmc = info->lmc},
                        row->line);
     if (!info->number)
         return;
     info->link = info->state == STATE_DOWN      ? LINK_NONE
                  : has_all_links && info->state ? LINK_SILENT
                                                 : LINK_UNKNOWN;
-    if (sketch_port(sketch, id, info, far, peer ? &(Mention){.port = peer->number} : NULL,
+    if (parser_port(parser, id, info, far, peer ? &(NodeReference){.port = peer->number} : NULL,
                     row->line) == LINE_TAKEN &&
         !peer && info->link == LINK_SILENT)
-        builder_add_hole(&sketch->builder,
+        builder_add_hole(&parser->builder,
                          (Hole){&hole_peer, CAUSE_SILENT, info->number, id, NULL});
 }
 
-static void check_sections(Sketch *sketch, const State *state)
+static void check_sections(DumpParser *parser, const State *state)
 {
     if (state->in_section)
-        complain(&sketch->report, state->last_line, "the file is cut off in this section");
+        complain(&parser->report, state->last_line, "the file is cut off in this section");
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (!sections[i].is_optional && !(state->sections_read >> i & 1))
             complain(
-                &sketch->report, state->last_line,
+                &parser->report, state->last_line,
                 label("the file has no section %s, and may be cut off", sections[i].name).text);
 }
 
-/* sketch_check_whole finds the cables of which one end has a row. */
-static void check_link_has_rows(Sketch *sketch, const LinkRow *row)
+/* parser_check_whole finds the cables of which one end has a row. */
+static void check_link_has_rows(DumpParser *parser, const LinkRow *row)
 {
-    if (!sketch->report.lines.count &&
-        sketch_port_line(sketch, map_get(&sketch->nodes_by_key, row->guids[0]), row->ports[0]) ==
+    if (!parser->report.lines.count &&
+        parser_port_line(parser, map_get(&parser->nodes_by_key, row->guids[0]), row->ports[0]) ==
             NONE)
-        complain(&sketch->report, row->line, "this cable's ports are missing from section PORTS");
+        complain(&parser->report, row->line, "this cable's ports are missing from section PORTS");
 }
 
-static void check_switch_has_lid(Sketch *sketch, NodeId id)
+static void check_switch_has_lid(DumpParser *parser, NodeId id)
 {
-    const Node *node = builder_node(&sketch->builder, id);
-    if (!sketch->report.lines.count && node->type == NODE_SWITCH &&
-        !builder_port(&sketch->builder, id, 0)->has_lid)
-        complain(&sketch->report, sketch->coverage.items[id].first_line,
+    const Node *node = builder_node(&parser->builder, id);
+    if (!parser->report.lines.count && node->type == NODE_SWITCH &&
+        !builder_port(&parser->builder, id, 0)->has_lid)
+        complain(&parser->report, parser->coverage.items[id].first_line,
                  label("section PORTS gives no LID for port 0 of '%s'", node->description).text);
 }
 
-static void finish(Sketch *sketch)
+static void finish(DumpParser *parser)
 {
-    State *state = sketch->state;
+    State *state = parser->state;
     if (!state)
         return;
-    check_sections(sketch, state);
+    check_sections(parser, state);
     ARRAY_EACH (const LinkRow, row, state->links)
-        join_link(sketch, row);
-    sketch_check_connected(sketch);
-    const bool has_all_links = !sketch->report.lines.count;
+        join_link(parser, row);
+    parser_check_connected(parser);
+    const bool has_all_links = !parser->report.lines.count;
     ARRAY_EACH (PortRow, row, state->ports)
-        join_port(sketch, row, has_all_links);
+        join_port(parser, row, has_all_links);
     ARRAY_EACH (const LinkRow, row, state->links)
-        check_link_has_rows(sketch, row);
-    for (NodeId id = 0; id < sketch->coverage.count; id++)
-        check_switch_has_lid(sketch, id);
-    if (!sketch->report.lines.count)
-        sketch_check_whole(sketch, NULL);
-    if (!sketch->report.lines.count)
-        sketch_close_unlisted_ports(sketch);
+        check_link_has_rows(parser, row);
+    for (NodeId id = 0; id < parser->coverage.count; id++)
+        check_switch_has_lid(parser, id);
+    if (!parser->report.lines.count)
+        parser_check_whole(parser, NULL);
+    if (!parser->report.lines.count)
+        parser_close_unlisted_ports(parser);
     ARRAY_FREE(state->ports);
     ARRAY_FREE(state->links);
     free(state);

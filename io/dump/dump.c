@@ -22,97 +22,98 @@ static uint32_t port_key(NodeId node, unsigned number)
     return node << 8 | number;
 }
 
-static void absorb_lid(Sketch *sketch, NodeId id, Port *endpoint, const Mention *mention,
+static void absorb_lid(DumpParser *parser, NodeId id, Port *endpoint, const NodeReference *mention,
                        uint32_t line)
 {
     if (endpoint->has_lid && endpoint->lid != mention->lid) {
         const uint32_t key = port_key(id, endpoint->number);
-        sketch->repeats.differ = true;
-        if (sketch->doubted_lids.count && ARRAY_LAST(sketch->doubted_lids) == key)
+        parser->repeats.differ = true;
+        if (parser->doubted_lids.count && ARRAY_LAST(parser->doubted_lids) == key)
             return;
-        ARRAY_PUSH(sketch->doubted_lids, key);
-        complain(&sketch->report, line,
+        ARRAY_PUSH(parser->doubted_lids, key);
+        complain(&parser->report, line,
                  label("'%s' has LID %u here and LID %u earlier in the file; neither was used",
-                       builder_node(&sketch->builder, id)->description, mention->lid, endpoint->lid)
+                       builder_node(&parser->builder, id)->description, mention->lid, endpoint->lid)
                      .text);
         return;
     }
     endpoint->has_lid = true;
     endpoint->lid = mention->lid;
     if (mention->has_lmc) {
-        sketch->repeats.differ |= endpoint->has_lmc && endpoint->lmc != mention->lmc;
+        parser->repeats.differ |= endpoint->has_lmc && endpoint->lmc != mention->lmc;
         endpoint->has_lmc = true;
         endpoint->lmc = mention->lmc;
     }
 }
 
-static void absorb(Sketch *sketch, NodeId id, const Mention *mention, uint32_t line)
+static void absorb(DumpParser *parser, NodeId id, const NodeReference *mention, uint32_t line)
 {
-    Node *node = builder_node(&sketch->builder, id);
-    if (mention->has_name && !sketch->coverage.items[id].defined) {
+    Node *node = builder_node(&parser->builder, id);
+    if (mention->has_name && !parser->coverage.items[id].defined) {
         node->has_description = true;
         TEXT_COPY(node->description, mention->name);
     } else if (mention->has_name) {
-        sketch->repeats.differ |= names_differ(node->description, mention->name);
+        parser->repeats.differ |= names_differ(node->description, mention->name);
     }
     Port *endpoint =
-        builder_port(&sketch->builder, id, node->type == NODE_SWITCH ? 0 : mention->port);
+        builder_port(&parser->builder, id, node->type == NODE_SWITCH ? 0 : mention->port);
     if (mention->port_guid || (node->type == NODE_SWITCH && !endpoint->guid))
         endpoint->guid = mention->port_guid ? mention->port_guid : node->guid;
     if (mention->has_lid)
-        absorb_lid(sketch, id, endpoint, mention, line);
+        absorb_lid(parser, id, endpoint, mention, line);
 }
 
-NodeId sketch_mention_as(Sketch *sketch, uint64_t key, const Mention *mention, uint32_t line)
+NodeId parser_mention_as(DumpParser *parser, uint64_t key, const NodeReference *mention,
+                         uint32_t line)
 {
-    NodeId id = map_get(&sketch->nodes_by_key, key);
+    NodeId id = map_get(&parser->nodes_by_key, key);
     if (id == NONE &&
-        (id = builder_add_node(&sketch->builder, mention->type, mention->guid, 0)) != NONE) {
-        map_put(&sketch->nodes_by_key, key, id);
-        ARRAY_PUSH(sketch->coverage, (Coverage){.first_line = line});
+        (id = builder_add_node(&parser->builder, mention->type, mention->guid, 0)) != NONE) {
+        map_put(&parser->nodes_by_key, key, id);
+        ARRAY_PUSH(parser->coverage, (Coverage){.first_line = line});
     }
-    const Node *node = id == NONE ? NULL : builder_node(&sketch->builder, id);
+    const Node *node = id == NONE ? NULL : builder_node(&parser->builder, id);
     if (node && node->type != mention->type) {
-        complain(&sketch->report, line,
+        complain(&parser->report, line,
                  label("%s is a %s here and a %s on line %u", guid_label(key).text,
                        node_type_name(mention->type), node_type_name(node->type),
-                       sketch->coverage.items[id].first_line)
+                       parser->coverage.items[id].first_line)
                      .text);
         return NONE;
     }
     if (node && node->port_count_known && mention->port > node->port_count) {
-        complain(&sketch->report, line,
+        complain(&parser->report, line,
                  label("%s has no port %u", guid_label(key).text, mention->port).text);
         return NONE;
     }
-    if (!node || !builder_widen(&sketch->builder, id, mention->port)) {
-        sketch->at_limit = true;
+    if (!node || !builder_widen(&parser->builder, id, mention->port)) {
+        parser->at_limit = true;
         return NONE;
     }
-    absorb(sketch, id, mention, line);
+    absorb(parser, id, mention, line);
     return id;
 }
 
-NodeId sketch_mention(Sketch *sketch, const Mention *mention, uint32_t line)
+NodeId parser_mention(DumpParser *parser, const NodeReference *mention, uint32_t line)
 {
     const uint64_t key = mention->guid ? mention->guid : mention->port_guid;
     if (key)
-        return sketch_mention_as(sketch, key, mention, line);
-    complain(&sketch->report, line, "a GUID is 0");
+        return parser_mention_as(parser, key, mention, line);
+    complain(&parser->report, line, "a GUID is 0");
     return NONE;
 }
 
-uint32_t sketch_port_line(const Sketch *sketch, NodeId node, unsigned number)
+uint32_t parser_port_line(const DumpParser *parser, NodeId node, unsigned number)
 {
-    return map_get(&sketch->listed_ports, port_key(node, number));
+    return map_get(&parser->listed_ports, port_key(node, number));
 }
 
-Port *sketch_peer(const Sketch *sketch, const Port *port, NodeId *node)
+Port *parser_peer(const DumpParser *parser, const Port *port, NodeId *node)
 {
     if (port->peer == NONE)
         return NULL;
     *node = port->peer >> 8;
-    return builder_port(&sketch->builder, *node, (uint8_t)port->peer);
+    return builder_port(&parser->builder, *node, (uint8_t)port->peer);
 }
 
 static void count_repeat(Repeats *repeats, uint32_t key, uint32_t line)
@@ -123,42 +124,42 @@ static void count_repeat(Repeats *repeats, uint32_t key, uint32_t line)
     repeats->first_line = repeats->first_line ? repeats->first_line : line;
 }
 
-static bool was_listed_empty(const Sketch *sketch, NodeId node, uint8_t number)
+static bool was_listed_empty(const DumpParser *parser, NodeId node, uint8_t number)
 {
-    return builder_port(&sketch->builder, node, number)->link == LINK_NONE;
+    return builder_port(&parser->builder, node, number)->link == LINK_NONE;
 }
 
-static Reading contradict(Sketch *sketch, uint32_t line, const char *cause)
+static Reading contradict(DumpParser *parser, uint32_t line, const char *cause)
 {
-    sketch->repeats.differ = true;
-    return complain(&sketch->report, line, cause);
+    parser->repeats.differ = true;
+    return complain(&parser->report, line, cause);
 }
 
-Reading sketch_port(Sketch *sketch, NodeId node, const Port *info, NodeId far_node,
-                    const Mention *far, uint32_t line)
+Reading parser_port(DumpParser *parser, NodeId node, const Port *info, NodeId far_node,
+                    const NodeReference *far, uint32_t line)
 {
     if (node == NONE || (far && far_node == NONE))
         return LINE_BAD;
-    Port *port = builder_port(&sketch->builder, node, info->number);
-    const uint32_t earlier = sketch_port_line(sketch, node, info->number);
+    Port *port = builder_port(&parser->builder, node, info->number);
+    const uint32_t earlier = parser_port_line(parser, node, info->number);
     if (earlier != NONE)
-        count_repeat(&sketch->repeats, port_key(node, info->number), line);
-    if (far ? was_listed_empty(sketch, node, info->number) ||
-                  was_listed_empty(sketch, far_node, far->port) ||
-                  !builder_link(&sketch->builder, node, info->number, far_node, far->port)
+        count_repeat(&parser->repeats, port_key(node, info->number), line);
+    if (far ? was_listed_empty(parser, node, info->number) ||
+                  was_listed_empty(parser, far_node, far->port) ||
+                  !builder_link(&parser->builder, node, info->number, far_node, far->port)
             : port->peer != NONE)
-        return contradict(sketch, line,
+        return contradict(parser, line,
                           "this contradicts a cable listed before: two dumps in one file, or two "
                           "nodes with one GUID");
     if (earlier != NONE &&
         (port->state != info->state || (far && rate_conflicts(port->rate, info->rate))))
-        return contradict(sketch, line,
+        return contradict(parser, line,
                           label("line %u gives this port another state or rate", earlier).text);
-    map_put(&sketch->listed_ports, port_key(node, info->number), line);
-    sketch->coverage.items[node].defined = true;
-    sketch->last.node = node;
-    sketch->last.port = info->number;
-    sketch->last.line = line;
+    map_put(&parser->listed_ports, port_key(node, info->number), line);
+    parser->coverage.items[node].defined = true;
+    parser->last.node = node;
+    parser->last.port = info->number;
+    parser->last.line = line;
     port->state = info->state;
     port->phys_state = far && !info->phys_state ? PHYS_LINK_UP : info->phys_state;
     port->mtu_code = info->mtu_code;
@@ -172,65 +173,65 @@ Reading sketch_port(Sketch *sketch, NodeId node, const Port *info, NodeId far_no
     return LINE_TAKEN;
 }
 
-void sketch_drop_doubted_lids(Sketch *sketch)
+void parser_drop_doubted_lids(DumpParser *parser)
 {
-    ARRAY_EACH (const uint32_t, key, sketch->doubted_lids) {
-        Port *port = builder_port(&sketch->builder, *key >> 8, (uint8_t)*key);
+    ARRAY_EACH (const uint32_t, key, parser->doubted_lids) {
+        Port *port = builder_port(&parser->builder, *key >> 8, (uint8_t)*key);
         port->has_lid = port->has_lmc = false;
         port->lid = port->lmc = 0;
     }
 }
 
-void sketch_close_unlisted_ports(Sketch *sketch)
+void parser_close_unlisted_ports(DumpParser *parser)
 {
-    for (NodeId id = 0; id < sketch->coverage.count; id++) {
-        const Node *node = builder_node(&sketch->builder, id);
-        if (node->type != NODE_SWITCH || !sketch->coverage.items[id].defined ||
-            sketch->coverage.items[id].damaged)
+    for (NodeId id = 0; id < parser->coverage.count; id++) {
+        const Node *node = builder_node(&parser->builder, id);
+        if (node->type != NODE_SWITCH || !parser->coverage.items[id].defined ||
+            parser->coverage.items[id].damaged)
             continue;
         for (unsigned number = 1; number <= node->port_count; number++) {
-            Port *port = builder_port(&sketch->builder, id, (uint8_t)number);
+            Port *port = builder_port(&parser->builder, id, (uint8_t)number);
             if (port->link == LINK_UNKNOWN)
                 port->link = LINK_NONE;
         }
     }
 }
 
-unsigned sketch_first_unlisted_port(const Sketch *sketch, NodeId node)
+unsigned parser_first_unlisted_port(const DumpParser *parser, NodeId node)
 {
-    const Node *draft = builder_node(&sketch->builder, node);
-    if (draft->type != NODE_SWITCH || !sketch->coverage.items[node].defined)
+    const Node *draft = builder_node(&parser->builder, node);
+    if (draft->type != NODE_SWITCH || !parser->coverage.items[node].defined)
         return 0;
     for (unsigned number = 1; number <= draft->port_count; number++)
-        if (sketch_port_line(sketch, node, number) == NONE)
+        if (parser_port_line(parser, node, number) == NONE)
             return number;
     return 0;
 }
 
-void sketch_trust_port_counts(Sketch *sketch)
+void parser_trust_port_counts(DumpParser *parser)
 {
-    for (NodeId id = 0; id < sketch->coverage.count && !sketch->report.lines.count; id++) {
-        Node *node = builder_node(&sketch->builder, id);
+    for (NodeId id = 0; id < parser->coverage.count && !parser->report.lines.count; id++) {
+        Node *node = builder_node(&parser->builder, id);
         node->port_count_known =
-            node->type == NODE_SWITCH && !sketch_first_unlisted_port(sketch, id);
+            node->type == NODE_SWITCH && !parser_first_unlisted_port(parser, id);
     }
 }
 
-void sketch_free(Sketch *sketch)
+void parser_free(DumpParser *parser)
 {
-    strings_free(&sketch->report.lines);
-    builder_free(&sketch->builder);
-    map_free(&sketch->nodes_by_key);
-    map_free(&sketch->listed_ports);
-    map_free(&sketch->repeats.counts);
-    ARRAY_FREE(sketch->doubted_lids);
-    ARRAY_FREE(sketch->fecs);
-    ARRAY_FREE(sketch->modules);
-    ARRAY_FREE(sketch->coverage);
-    *sketch = (Sketch){0};
+    strings_free(&parser->report.lines);
+    builder_free(&parser->builder);
+    map_free(&parser->nodes_by_key);
+    map_free(&parser->listed_ports);
+    map_free(&parser->repeats.counts);
+    ARRAY_FREE(parser->doubted_lids);
+    ARRAY_FREE(parser->fecs);
+    ARRAY_FREE(parser->modules);
+    ARRAY_FREE(parser->coverage);
+    *parser = (DumpParser){0};
 }
 
-void mention_set_name(Mention *mention, const char *start, const char *end)
+void mention_set_name(NodeReference *mention, const char *start, const char *end)
 {
     char longer[sizeof mention->name + 1] = "";
     memcpy(longer, start, MIN((size_t)(end - start), sizeof mention->name));
@@ -246,7 +247,7 @@ bool names_differ(const char *a, const char *b)
     return strcmp(trim(first.text), trim(second.text)) != 0;
 }
 
-bool take_mention_lid(const char **cursor, Mention *mention)
+bool take_mention_lid(const char **cursor, NodeReference *mention)
 {
     uint64_t lid;
     if (!take_decimal(cursor, UINT16_MAX, &lid))

@@ -31,7 +31,7 @@ typedef struct {
     uint16_t lid;
     uint8_t lmc;
     char name[DESCRIPTION_BYTES + 1];
-} Mention;
+} NodeReference;
 
 typedef struct {
     uint32_t first_line;
@@ -79,44 +79,45 @@ typedef struct {
     } last;              /* the last port that was listed */
     bool at_limit;
     void *state; /* the reader's own */
-} Sketch;
+} DumpParser;
 
 typedef struct {
     const char *name;
     bool omits_empty_ports;
-    Reading (*read)(Sketch *sketch, const Line *line);
+    Reading (*read)(DumpParser *parser, const Line *line);
     /* Called once at the end of the file, in every case. Frees `state`. */
-    void (*finish)(Sketch *sketch);
+    void (*finish)(DumpParser *parser);
 } TopologyFormat;
 
 extern const TopologyFormat format_db_csv, format_ibnetdiscover, format_subnet_list,
     format_iblinkinfo, format_port_list;
 
-/* Finds or adds the node, and records what the mention tells. NONE after a complaint. */
-NodeId sketch_mention(Sketch *sketch, const Mention *mention, uint32_t line);
+/* Finds or adds the node, and records what the line says of it. NONE after a complaint. */
+NodeId parser_mention(DumpParser *parser, const NodeReference *mention, uint32_t line);
 /* The same for a node that the file gives no GUID for, known by a key of the reader's making. */
-NodeId sketch_mention_as(Sketch *sketch, uint64_t key, const Mention *mention, uint32_t line);
+NodeId parser_mention_as(DumpParser *parser, uint64_t key, const NodeReference *mention,
+                         uint32_t line);
 /* Records a port's own line. `far` is NULL if nothing is connected. */
-Reading sketch_port(Sketch *sketch, NodeId node, const Port *info, NodeId far_node,
-                    const Mention *far, uint32_t line);
+Reading parser_port(DumpParser *parser, NodeId node, const Port *info, NodeId far_node,
+                    const NodeReference *far, uint32_t line);
 /* The number of the port's own line, or NONE. */
-uint32_t sketch_port_line(const Sketch *sketch, NodeId node, unsigned number);
-/* The far end of a port of the sketch, or NULL. */
-Port *sketch_peer(const Sketch *sketch, const Port *port, NodeId *node);
+uint32_t parser_port_line(const DumpParser *parser, NodeId node, unsigned number);
+/* The far end of a parsed port, or NULL. */
+Port *parser_peer(const DumpParser *parser, const Port *port, NodeId *node);
 /* For formats that leave out unconnected ports. */
-void sketch_close_unlisted_ports(Sketch *sketch);
+void parser_close_unlisted_ports(DumpParser *parser);
 /* The lowest port of a defined switch that has no line, or 0. */
-unsigned sketch_first_unlisted_port(const Sketch *sketch, NodeId node);
+unsigned parser_first_unlisted_port(const DumpParser *parser, NodeId node);
 /* For formats that list every port of a switch, connected or not. */
-void sketch_trust_port_counts(Sketch *sketch);
+void parser_trust_port_counts(DumpParser *parser);
 /* Leaves unknown what the file gave in two ways. */
-void sketch_drop_doubted_lids(Sketch *sketch);
-void sketch_free(Sketch *sketch);
+void parser_drop_doubted_lids(DumpParser *parser);
+void parser_free(DumpParser *parser);
 
-void mention_set_name(Mention *mention, const char *start, const char *end);
+void mention_set_name(NodeReference *mention, const char *start, const char *end);
 /* Blanks at their ends do not count: some formats lose them. */
 bool names_differ(const char *a, const char *b);
-bool take_mention_lid(const char **cursor, Mention *mention);
+bool take_mention_lid(const char **cursor, NodeReference *mention);
 bool take_port_number(const char **cursor, uint8_t *number);
 /* "4x" or "4X", and "4xHDR" or "4x HDR". What they do not know stays unknown. */
 bool take_width(const char **cursor, Rate *rate);

@@ -28,13 +28,14 @@ static const char *compression_of(const uint8_t *bytes, size_t count)
     return NULL;
 }
 
-Glimpse glimpse_begin(Input *input)
+FileProbe probe_begin(Input *input)
 {
     static const uint8_t zeros[ZEROS_SEEN];
     const uint8_t *bytes;
     const size_t count = input_peek(input, &bytes);
-    return (Glimpse){.compression = compression_of(bytes, count),
-                     .starts_with_zeros = count && !memcmp(bytes, zeros, MIN(count, sizeof zeros))};
+    return (FileProbe){.compression = compression_of(bytes, count),
+                       .starts_with_zeros =
+                           count && !memcmp(bytes, zeros, MIN(count, sizeof zeros))};
 }
 
 static bool holds_any(const char *text, const char *const *parts, size_t count)
@@ -53,16 +54,15 @@ static bool is_error_of_table_tool(const char *text)
     return holds_any(text, errors, COUNT_OF(errors)) && holds_any(text, tools, COUNT_OF(tools));
 }
 
-void glimpse_line(Glimpse *glimpse, const Line *line)
+void probe_line(FileProbe *probe, const Line *line)
 {
     if (!*line->text)
         return;
-    if (!glimpse->lines++)
-        TEXT_COPY_PRINTABLE(glimpse->first_line, line->text);
-    if (!*glimpse->tool_error &&
-        (glimpse->lines <= ERROR_LINES_MAX || strstr(line->text, "iberror")) &&
+    if (!probe->lines++)
+        TEXT_COPY_PRINTABLE(probe->first_line, line->text);
+    if (!*probe->tool_error && (probe->lines <= ERROR_LINES_MAX || strstr(line->text, "iberror")) &&
         is_error_of_table_tool(line->text))
-        TEXT_COPY_PRINTABLE(glimpse->tool_error, line->text);
+        TEXT_COPY_PRINTABLE(probe->tool_error, line->text);
 }
 
 static bool name_has_any(const char *path, const char *const *words, size_t count)
@@ -100,22 +100,22 @@ static bool is_start_of_heading(const char *text)
     return false;
 }
 
-Label glimpse_failure(const Glimpse *glimpse, const char *path)
+Label probe_failure(const FileProbe *probe, const char *path)
 {
 
-    const char *first = glimpse->first_line;
-    if (glimpse->starts_with_zeros)
+    const char *first = probe->first_line;
+    if (probe->starts_with_zeros)
         return label("it holds zeros in place of text");
-    if (*glimpse->tool_error || starts_with(first, "ibwarn: [") || starts_with(first, "ibpanic: ["))
+    if (*probe->tool_error || starts_with(first, "ibwarn: [") || starts_with(first, "ibpanic: ["))
         return label("it holds an error message: %s",
-                     *glimpse->tool_error ? glimpse->tool_error : first);
-    if (glimpse->has_table_lines || (glimpse->lines == 1 && is_start_of_heading(first)))
+                     *probe->tool_error ? probe->tool_error : first);
+    if (probe->has_table_lines || (probe->lines == 1 && is_start_of_heading(first)))
         return label("it is cut off, or its tables have no heading");
     if (!is_named_for_tables(path))
         return (Label){""};
-    if (glimpse->compression)
-        return label("it is compressed with %s, which fabscan does not read", glimpse->compression);
-    if (glimpse->is_binary)
+    if (probe->compression)
+        return label("it is compressed with %s, which fabscan does not read", probe->compression);
+    if (probe->is_binary)
         return label("it is not text");
-    return glimpse->lines ? label("it holds none, and begins: %s", first) : label("it is empty");
+    return probe->lines ? label("it holds none, and begins: %s", first) : label("it is empty");
 }

@@ -1,4 +1,5 @@
-/* Tells a dump of forwarding tables that went wrong from a file that merely lies beside the dumps.
+/* Distinguishes a dump of forwarding tables that went wrong from a file that merely lies beside the
+ * dumps.
  */
 #pragma once
 
@@ -11,9 +12,9 @@ typedef struct {
     uint32_t lines; /* that are not empty */
     char first_line[100];
     char tool_error[100]; /* the first line in which a tool for tables gives up */
-} Glimpse;
+} FileProbe;
 
-Glimpse glimpse_begin(Input *input);
-void glimpse_line(Glimpse *glimpse, const Line *line);
+FileProbe probe_begin(Input *input);
+void probe_line(FileProbe *probe, const Line *line);
 /* "it is empty", if the file was probably meant to hold tables; otherwise nothing. */
-Label glimpse_failure(const Glimpse *glimpse, const char *path);
+Label probe_failure(const FileProbe *probe, const char *path);

@@ -16,17 +16,17 @@
 #include <string.h>
 
 typedef struct {
-    Mention near, far; /* with the GUID in port_guid; the type may be 0 */
+    NodeReference near, far; /* with the GUID in port_guid; the type may be 0 */
     Port info;
     uint32_t line;
 } Row;
 
 typedef struct {
-    Mention heading; /* its type is 0 before the first */
+    NodeReference heading; /* its type is 0 before the first */
     ARRAY(Row) rows;
 } State;
 
-static void set_trimmed_name(Mention *mention, const char *start, const char *end)
+static void set_trimmed_name(NodeReference *mention, const char *start, const char *end)
 {
     start = MIN(skip_blanks(start), end);
     while (end > start && is_blank(end[-1]))
@@ -36,14 +36,14 @@ static void set_trimmed_name(Mention *mention, const char *start, const char *en
 
 static Reading read_heading(State *state, const char *at)
 {
-    Mention heading = {0};
+    NodeReference heading = {0};
     heading.type = take(&at, "CA:")       ? NODE_CA
                    : take(&at, "Router:") ? NODE_ROUTER
                    : take(&at, "Switch")  ? NODE_SWITCH
                                           : 0;
     if (!heading.type)
         return LINE_FOREIGN;
-    state->heading = (Mention){0};
+    state->heading = (NodeReference){0};
     if (heading.type == NODE_SWITCH)
         take(&at, ":");
     if (!ends_with(at, ":") ||
@@ -55,14 +55,14 @@ static Reading read_heading(State *state, const char *at)
     return LINE_TAKEN;
 }
 
-static void take_guid(const char **cursor, Mention *mention)
+static void take_guid(const char **cursor, NodeReference *mention)
 {
     if (starts_with(skip_blanks(*cursor), "0x"))
         take_hex(cursor, UINT64_MAX, &mention->port_guid);
 }
 
 /* "2  1[  ]"; a chassis has its own port number in the brackets. */
-static bool take_lid_and_port(const char **cursor, Mention *mention)
+static bool take_lid_and_port(const char **cursor, NodeReference *mention)
 {
     if (!take_mention_lid(cursor, mention) || !take_port_number(cursor, &mention->port) ||
         !take(cursor, "["))
@@ -71,7 +71,8 @@ static bool take_lid_and_port(const char **cursor, Mention *mention)
     return take(cursor, "]");
 }
 
-static bool parse_near(const char *at, const char *arrow, const Mention *heading, Mention *near)
+static bool parse_near(const char *at, const char *arrow, const NodeReference *heading,
+                       NodeReference *near)
 {
     take_guid(&at, near);
     if (take(&at, "\"")) {
@@ -144,7 +145,7 @@ static void parse_could_be(const char *at, Port *info)
     info->speeds_enabled = (uint16_t)(1U << info->rate.speed | 1U << best.speed);
 }
 
-static bool parse_far(const char *at, Mention *far, Port *info)
+static bool parse_far(const char *at, NodeReference *far, Port *info)
 {
     if (take(&at, "\"Port not available\"")) {
         info->link = LINK_SILENT;
@@ -164,11 +165,11 @@ static bool parse_far(const char *at, Mention *far, Port *info)
     return !strchr(close, '(') || strchr(close, ')');
 }
 
-static Reading read_line(Sketch *sketch, const Line *line)
+static Reading read_line(DumpParser *parser, const Line *line)
 {
-    if (!sketch->state)
-        sketch->state = NEW(State, 1);
-    State *state = sketch->state;
+    if (!parser->state)
+        parser->state = NEW(State, 1);
+    State *state = parser->state;
     const char *arrow = strstr(line->text, "==("),
                *tip = strstr(arrow ? arrow : line->text, ")==>");
     if (*line->text == '#' || (!arrow && !tip && !strstr(line->text, "[  ]")))
@@ -176,26 +177,26 @@ static Reading read_line(Sketch *sketch, const Line *line)
     Row row = {.line = line->number};
     if (!arrow || !tip || !parse_near(line->text, arrow, &state->heading, &row.near) ||
         !parse_link(arrow + 3, tip, &row.info) || !parse_far(tip + 4, &row.far, &row.info))
-        return complain(&sketch->report, line->number, "cannot read this port line");
-    sketch->report.recognised = true;
-    sketch->at_limit |= state->rows.count >= LIMIT_PORTS;
+        return complain(&parser->report, line->number, "cannot read this port line");
+    parser->report.recognised = true;
+    parser->at_limit |= state->rows.count >= LIMIT_PORTS;
     row.info.number = row.near.port;
     ARRAY_PUSH(state->rows, row);
     return LINE_TAKEN;
 }
 
-static uint64_t node_hash(const Mention *mention)
+static uint64_t node_hash(const NodeReference *mention)
 {
     return hash_mix(hash_text(mention->name) ^ mention->lid);
 }
 
-static uint64_t cable_hash(const Mention *near, const Mention *far)
+static uint64_t cable_hash(const NodeReference *near, const NodeReference *far)
 {
     return hash_mix(hash_mix(node_hash(near) + near->port) + node_hash(far)) + far->port;
 }
 
 /* Gives each far end the GUID from the row that lists the same cable the other way round. */
-static void identify_far_ends(Sketch *sketch, const State *state)
+static void identify_far_ends(DumpParser *parser, const State *state)
 {
     const uint32_t ambiguous = NONE - 1;
     Map rows_by_cable = {0};
@@ -214,7 +215,7 @@ static void identify_far_ends(Sketch *sketch, const State *state)
                                     : NONE;
         if (mirror == ambiguous) {
             complain(
-                &sketch->report, row->line,
+                &parser->report, row->line,
                 "several nodes have this far end's LID and name; iblinkinfo -l tells them apart");
             row->far.port = 0;
         } else if (mirror != NONE) {
@@ -229,7 +230,7 @@ typedef struct {
     Map first_port, types, by_lid_and_name;
 } Census;
 
-static uint64_t key_of(const Census *census, const State *state, const Mention *mention)
+static uint64_t key_of(const Census *census, const State *state, const NodeReference *mention)
 {
     if (mention->port_guid)
         return mention->port_guid;
@@ -239,7 +240,7 @@ static uint64_t key_of(const Census *census, const State *state, const Mention *
 }
 
 /* An adapter's port has a GUID of its own, so a GUID with several port numbers is a switch's. */
-static void count_mention(Census *census, const State *state, const Mention *mention)
+static void count_mention(Census *census, const State *state, const NodeReference *mention)
 {
     const uint64_t key = key_of(census, state, mention);
     const uint32_t first = map_get(&census->first_port, key);
@@ -249,17 +250,18 @@ static void count_mention(Census *census, const State *state, const Mention *men
         map_put(&census->types, key, mention->type ? mention->type : NODE_SWITCH);
 }
 
-static NodeId add_mention(Sketch *sketch, const Census *census, Mention *mention, uint32_t line)
+static NodeId add_mention(DumpParser *parser, const Census *census, NodeReference *mention,
+                          uint32_t line)
 {
-    const uint64_t key = key_of(census, sketch->state, mention);
+    const uint64_t key = key_of(census, parser->state, mention);
     const uint32_t type = map_get(&census->types, key);
     mention->type = type == NONE ? NODE_CA : type;
     mention->port_guid = key == node_hash(mention) ? 0 : key;
     mention->guid = mention->type == NODE_SWITCH ? mention->port_guid : 0;
-    return sketch_mention_as(sketch, key, mention, line);
+    return parser_mention_as(parser, key, mention, line);
 }
 
-static void join_rows(Sketch *sketch, const State *state)
+static void join_rows(DumpParser *parser, const State *state)
 {
     Census census = {0};
     for (uint32_t index = 0; index < state->rows.count; index++)
@@ -270,13 +272,13 @@ static void join_rows(Sketch *sketch, const State *state)
             count_mention(&census, state, &row->far);
     }
     ARRAY_EACH (Row, row, state->rows) {
-        const NodeId near = add_mention(sketch, &census, &row->near, row->line);
+        const NodeId near = add_mention(parser, &census, &row->near, row->line);
         const NodeId far =
-            row->far.port ? add_mention(sketch, &census, &row->far, row->line) : NONE;
+            row->far.port ? add_mention(parser, &census, &row->far, row->line) : NONE;
         const Reading reading =
-            sketch_port(sketch, near, &row->info, far, row->far.port ? &row->far : NULL, row->line);
+            parser_port(parser, near, &row->info, far, row->far.port ? &row->far : NULL, row->line);
         if (reading == LINE_TAKEN && !row->far.has_lid && row->info.link == LINK_SILENT)
-            builder_add_hole(&sketch->builder,
+            builder_add_hole(&parser->builder,
                              (Hole){&hole_peer, CAUSE_SILENT, row->near.port, near, NULL});
     }
     map_free(&census.first_port);
@@ -285,14 +287,14 @@ static void join_rows(Sketch *sketch, const State *state)
 }
 
 /* Which of iblinkinfo's options would leave out what this file lacks, or NULL. */
-static const char *kind_of_listing(const Sketch *sketch, const State *state)
+static const char *kind_of_listing(const DumpParser *parser, const State *state)
 {
     size_t down = 0, switches = 0, others = 0;
     ARRAY_EACH (const Row, row, state->rows)
         down += row->info.state == STATE_DOWN;
-    for (NodeId id = 0; id < sketch->coverage.count; id++)
-        if (sketch->coverage.items[id].defined)
-            ++*(builder_node(&sketch->builder, id)->type == NODE_SWITCH ? &switches : &others);
+    for (NodeId id = 0; id < parser->coverage.count; id++)
+        if (parser->coverage.items[id].defined)
+            ++*(builder_node(&parser->builder, id)->type == NODE_SWITCH ? &switches : &others);
     if (down == state->rows.count)
         return "the file lists only ports that are down, as iblinkinfo --down does";
     if (!others)
@@ -303,37 +305,37 @@ static const char *kind_of_listing(const Sketch *sketch, const State *state)
 
 /* The output ends with the node that the tool ran on, nearly always a host. Nothing else shows a
  * cut among a switch's ports that leaves no loose ends, as one before the first uplink does. */
-static void check_last_switch(Sketch *sketch)
+static void check_last_switch(DumpParser *parser)
 {
     static const uint8_t sizes_made[] = {8,  12, 18, 24, 36, 37,  40, 41,
                                          48, 64, 65, 80, 81, 128, 129};
-    if (!sketch->last.line || sketch->report.lines.count)
+    if (!parser->last.line || parser->report.lines.count)
         return;
-    const Node *last = builder_node(&sketch->builder, sketch->last.node);
+    const Node *last = builder_node(&parser->builder, parser->last.node);
     bool is_whole =
         last->type != NODE_SWITCH || memchr(sizes_made, last->port_count, sizeof sizes_made);
-    ARRAY_EACH (const Draft, draft, sketch->builder.drafts)
+    ARRAY_EACH (const Draft, draft, parser->builder.drafts)
         is_whole |= &draft->node != last && draft->node.type == NODE_SWITCH &&
                     draft->node.port_count <= last->port_count;
     if (!is_whole)
-        complain(&sketch->report, sketch->last.line,
-                 label("the file ends at port %u of '%s', and may be cut off", sketch->last.port,
+        complain(&parser->report, parser->last.line,
+                 label("the file ends at port %u of '%s', and may be cut off", parser->last.port,
                        last->description)
                      .text);
 }
 
-static void finish(Sketch *sketch)
+static void finish(DumpParser *parser)
 {
-    State *state = sketch->state;
+    State *state = parser->state;
     if (!state)
         return;
-    identify_far_ends(sketch, state);
-    join_rows(sketch, state);
-    sketch_check_whole(sketch, sketch->report.lines.count ? NULL : kind_of_listing(sketch, state));
-    sketch_check_every_port(sketch);
-    sketch_check_connected(sketch);
-    check_last_switch(sketch);
-    sketch_trust_port_counts(sketch);
+    identify_far_ends(parser, state);
+    join_rows(parser, state);
+    parser_check_whole(parser, parser->report.lines.count ? NULL : kind_of_listing(parser, state));
+    parser_check_every_port(parser);
+    parser_check_connected(parser);
+    check_last_switch(parser);
+    parser_trust_port_counts(parser);
     ARRAY_FREE(state->rows);
     free(state);
 }

@@ -25,7 +25,7 @@ typedef struct {
     Strings names_at_peers; /* by NodeId: what a switch's line calls the adapter, or NULL */
 } State;
 
-static bool take_node_id(const char **cursor, Mention *mention)
+static bool take_node_id(const char **cursor, NodeReference *mention)
 {
     mention->type = take(cursor, "\"S-")   ? NODE_SWITCH
                     : take(cursor, "\"H-") ? NODE_CA
@@ -35,7 +35,7 @@ static bool take_node_id(const char **cursor, Mention *mention)
 }
 
 /* "[3]", in a chassis "[3][ext 6]", and on an adapter "[1](GUID)". */
-static bool take_port(const char **cursor, Mention *mention)
+static bool take_port(const char **cursor, NodeReference *mention)
 {
     uint64_t label_number;
     if (!take(cursor, "[") || !take_port_number(cursor, &mention->port) || !take(cursor, "]"))
@@ -48,7 +48,7 @@ static bool take_port(const char **cursor, Mention *mention)
 }
 
 /* A description may itself hold quotes, so it runs to the last one. */
-static bool take_name(const char **cursor, Mention *mention)
+static bool take_name(const char **cursor, NodeReference *mention)
 {
     if (!take(cursor, "\""))
         return true;
@@ -61,7 +61,7 @@ static bool take_name(const char **cursor, Mention *mention)
     return !two_lines_joined;
 }
 
-static bool take_own_lid(const char **cursor, Mention *mention)
+static bool take_own_lid(const char **cursor, NodeReference *mention)
 {
     uint64_t lmc;
     if (!take(cursor, "lid"))
@@ -74,7 +74,7 @@ static bool take_own_lid(const char **cursor, Mention *mention)
     return true;
 }
 
-static bool parse_heading(const char *at, Mention *mention, Node *node)
+static bool parse_heading(const char *at, NodeReference *mention, Node *node)
 {
     uint64_t port_count;
     if (!take_decimal(&at, PORT_NUMBER_MAX, &port_count) || !take_node_id(&at, mention))
@@ -98,48 +98,48 @@ static void count_opening(Repeats *repeats, State *state)
     state->opening_line = 0;
 }
 
-static Reading read_heading(Sketch *sketch, State *state, const char *at, uint32_t line)
+static Reading read_heading(DumpParser *parser, State *state, const char *at, uint32_t line)
 {
     Node given = state->pending;
-    Mention mention = {.port_guid = state->switch_port_guid};
+    NodeReference mention = {.port_guid = state->switch_port_guid};
     state->current = NONE;
     state->pending = (Node){0};
     state->switch_port_guid = 0;
     if (!parse_heading(at, &mention, &given)) {
         free(given.alias);
-        return complain(&sketch->report, line, "cannot read this node's heading");
+        return complain(&parser->report, line, "cannot read this node's heading");
     }
-    sketch->report.recognised = true;
-    count_opening(&sketch->repeats, state);
+    parser->report.recognised = true;
+    count_opening(&parser->repeats, state);
     if (given.has_description)
         TEXT_COPY(mention.name, given.description);
-    const NodeId id = sketch_mention(sketch, &mention, line);
+    const NodeId id = parser_mention(parser, &mention, line);
     if (id == NONE) {
         free(given.alias);
         return LINE_BAD;
     }
-    Node *node = builder_node(&sketch->builder, id);
+    Node *node = builder_node(&parser->builder, id);
     free(node->alias);
     node->alias = given.alias;
-    sketch->coverage.items[id].has_exact_name = given.has_description;
+    parser->coverage.items[id].has_exact_name = given.has_description;
     if (given.port_count < node->port_count)
-        complain(&sketch->report, line,
+        complain(&parser->report, line,
                  label("the node has %u ports here, but port %u is cabled", given.port_count,
                        node->port_count)
                      .text);
-    sketch->at_limit |= !builder_widen(&sketch->builder, id, given.port_count);
+    parser->at_limit |= !builder_widen(&parser->builder, id, given.port_count);
     node->port_count_known = true;
     node->system_guid = given.system_guid;
     node->vendor_id = given.vendor_id;
     node->device_id = given.device_id;
     node->has_switch_info = given.has_switch_info;
     node->enhanced_port0 = given.enhanced_port0;
-    sketch->coverage.items[id].defined = true;
+    parser->coverage.items[id].defined = true;
     state->current = id;
     return LINE_TAKEN;
 }
 
-static bool parse_port_line(const char *at, Mention *near, Mention *far, Rate *rate)
+static bool parse_port_line(const char *at, NodeReference *near, NodeReference *far, Rate *rate)
 {
     if (!take_port(&at, near) || !take_node_id(&at, far) || !take_port(&at, far))
         return false;
@@ -153,12 +153,12 @@ static bool parse_port_line(const char *at, Mention *near, Mention *far, Rate *r
 }
 
 /* Given a node name map, ibnetdiscover applies it to an adapter only on its peer's line. */
-static NodeId mention_far_end(Sketch *sketch, State *state, Mention *far, uint32_t line)
+static NodeId mention_far_end(DumpParser *parser, State *state, NodeReference *far, uint32_t line)
 {
-    const NodeId known = map_get(&sketch->nodes_by_key, far->guid);
+    const NodeId known = map_get(&parser->nodes_by_key, far->guid);
     const bool is_named = far->has_name;
-    far->has_name &= known == NONE || !sketch->coverage.items[known].defined;
-    const NodeId id = sketch_mention(sketch, far, line);
+    far->has_name &= known == NONE || !parser->coverage.items[known].defined;
+    const NodeId id = parser_mention(parser, far, line);
     if (id == NONE || !is_named || far->type == NODE_SWITCH || !*skip_blanks(far->name))
         return id;
     while (state->names_at_peers.count <= id)
@@ -168,36 +168,36 @@ static NodeId mention_far_end(Sketch *sketch, State *state, Mention *far, uint32
     return id;
 }
 
-static void adopt_mapped_names(Sketch *sketch, const State *state)
+static void adopt_mapped_names(DumpParser *parser, const State *state)
 {
     for (NodeId id = 0; id < state->names_at_peers.count; id++) {
         const char *name = state->names_at_peers.items[id];
-        Node *node = builder_node(&sketch->builder, id);
-        if (name && !node->alias && !sketch->coverage.items[id].has_exact_name &&
+        Node *node = builder_node(&parser->builder, id);
+        if (name && !node->alias && !parser->coverage.items[id].has_exact_name &&
             names_differ(name, node->description))
             node->alias = text_printable(name);
     }
 }
 
-static Reading read_port(Sketch *sketch, State *state, const Line *line)
+static Reading read_port(DumpParser *parser, State *state, const Line *line)
 {
     if (state->current == NONE)
-        return complain(&sketch->report, line->number, "a port line without a node's heading");
-    const Node *node = builder_node(&sketch->builder, state->current);
-    Mention near = {.type = node->type, .guid = node->guid}, far = {0};
+        return complain(&parser->report, line->number, "a port line without a node's heading");
+    const Node *node = builder_node(&parser->builder, state->current);
+    NodeReference near = {.type = node->type, .guid = node->guid}, far = {0};
     Port info = {0};
     if (!parse_port_line(line->text, &near, &far, &info.rate) ||
         (near.type == NODE_SWITCH && (near.port_guid || near.has_lid)))
-        return complain(&sketch->report, line->number, "cannot read this port line");
+        return complain(&parser->report, line->number, "cannot read this port line");
     if (!line->terminated && !rate_is_known(info.rate) && strchr(line->text, '#'))
-        return complain(&sketch->report, line->number, "the file is cut off in this line");
+        return complain(&parser->report, line->number, "the file is cut off in this line");
     info.number = near.port;
-    const NodeId near_node = sketch_mention(sketch, &near, line->number);
-    return sketch_port(sketch, near_node, &info, mention_far_end(sketch, state, &far, line->number),
+    const NodeId near_node = parser_mention(parser, &near, line->number);
+    return parser_port(parser, near_node, &info, mention_far_end(parser, state, &far, line->number),
                        &far, line->number);
 }
 
-static Reading read_attribute(Sketch *sketch, State *state, const Line *line)
+static Reading read_attribute(DumpParser *parser, State *state, const Line *line)
 {
     static const char *const keys[] = {
         "vendid=", "devid=", "sysimgguid=", "switchguid=", "caguid=", "rtguid="};
@@ -210,7 +210,7 @@ static Reading read_attribute(Sketch *sketch, State *state, const Line *line)
     uint64_t value;
     state->current = NONE;
     if (!take_hex(&at, key == 0 ? UINT32_MAX : key == 1 ? UINT16_MAX : UINT64_MAX, &value))
-        return complain(&sketch->report, line->number, "cannot read this number");
+        return complain(&parser->report, line->number, "cannot read this number");
     if (key == 0)
         state->pending.vendor_id = (uint32_t)value;
     else if (key == 1)
@@ -252,7 +252,7 @@ static void decode_mark(const char *at, char *text, size_t size)
     text[length] = '\0';
 }
 
-static Reading read_comment(Sketch *sketch, State *state, const Line *line)
+static Reading read_comment(DumpParser *parser, State *state, const Line *line)
 {
     const char *at = line->text;
     if (take(&at, "# Topology file:")) {
@@ -273,7 +273,7 @@ static Reading read_comment(Sketch *sketch, State *state, const Line *line)
         state->lacks_lmc = true;
     } else if (!strcmp(at, MARK_INCOMPLETE)) {
         state->is_partial = true;
-        return complain(&sketch->report, line->number,
+        return complain(&parser->report, line->number,
                         "this was exported from a partly read fabric");
     } else {
         return LINE_FOREIGN;
@@ -281,50 +281,50 @@ static Reading read_comment(Sketch *sketch, State *state, const Line *line)
     return LINE_TAKEN;
 }
 
-static Reading read_data(Sketch *sketch, State *state, const Line *line)
+static Reading read_data(DumpParser *parser, State *state, const Line *line)
 {
     const char *at = line->text;
     if (*at == '#')
-        return read_comment(sketch, state, line);
+        return read_comment(parser, state, line);
     if (looks_like_port_line(at))
-        return read_port(sketch, state, line);
+        return read_port(parser, state, line);
     if ((take(&at, "Switch") || take(&at, "Ca") || take(&at, "Hca") || take(&at, "Rt")) &&
         is_digit(*skip_blanks(at)) && !starts_with(skip_blanks(at), "0x"))
-        return read_heading(sketch, state, at, line->number);
+        return read_heading(parser, state, at, line->number);
     if (names_a_node(line->text))
-        return complain(&sketch->report, line->number,
+        return complain(&parser->report, line->number,
                         "this names a node, but is neither a heading nor a port line");
-    return read_attribute(sketch, state, line);
+    return read_attribute(parser, state, line);
 }
 
-static Reading read_line(Sketch *sketch, const Line *line)
+static Reading read_line(DumpParser *parser, const Line *line)
 {
-    if (!sketch->state) {
-        sketch->state = NEW(State, 1);
-        ((State *)sketch->state)->current = NONE;
+    if (!parser->state) {
+        parser->state = NEW(State, 1);
+        ((State *)parser->state)->current = NONE;
     }
-    State *state = sketch->state;
-    const Reading reading = read_data(sketch, state, line);
+    State *state = parser->state;
+    const Reading reading = read_data(parser, state, line);
     if (reading == LINE_BAD && state->current != NONE)
-        sketch->coverage.items[state->current].damaged = true;
+        parser->coverage.items[state->current].damaged = true;
     return reading;
 }
 
-static void find_origin(Sketch *sketch, const State *state)
+static void find_origin(DumpParser *parser, const State *state)
 {
-    const NodeId id = map_get(&sketch->nodes_by_key, state->origin_guid);
+    const NodeId id = map_get(&parser->nodes_by_key, state->origin_guid);
     for (unsigned number = 0;
-         id != NONE && number <= builder_node(&sketch->builder, id)->port_count; number++)
-        if (builder_port(&sketch->builder, id, (uint8_t)number)->guid == state->origin_port_guid)
-            builder_set_origin(&sketch->builder, id, (uint8_t)number);
+         id != NONE && number <= builder_node(&parser->builder, id)->port_count; number++)
+        if (builder_port(&parser->builder, id, (uint8_t)number)->guid == state->origin_port_guid)
+            builder_set_origin(&parser->builder, id, (uint8_t)number);
 }
 
-static void forget_lmc(Sketch *sketch)
+static void forget_lmc(DumpParser *parser)
 {
-    for (NodeId id = 0; id < sketch->coverage.count; id++)
-        for (unsigned number = 0; number <= builder_node(&sketch->builder, id)->port_count;
+    for (NodeId id = 0; id < parser->coverage.count; id++)
+        for (unsigned number = 0; number <= builder_node(&parser->builder, id)->port_count;
              number++)
-            builder_port(&sketch->builder, id, (uint8_t)number)->has_lmc = false;
+            builder_port(&parser->builder, id, (uint8_t)number)->has_lmc = false;
 }
 
 static Speed longer_speed(Speed speed)
@@ -332,22 +332,22 @@ static Speed longer_speed(Speed speed)
     return speed == SPEED_FDR ? SPEED_FDR10 : SPEED_UNKNOWN;
 }
 
-static void finish(Sketch *sketch)
+static void finish(DumpParser *parser)
 {
-    State *state = sketch->state;
+    State *state = parser->state;
     if (!state)
         return;
-    const size_t complaints = sketch->report.lines.count;
-    sketch_check_last_speed(sketch, longer_speed);
-    sketch_check_whole(sketch, NULL);
-    if (sketch->report.lines.count > complaints && state->current != NONE)
-        sketch->coverage.items[state->current].damaged = true; /* the cut may be in its lines */
+    const size_t complaints = parser->report.lines.count;
+    parser_check_last_speed(parser, longer_speed);
+    parser_check_whole(parser, NULL);
+    if (parser->report.lines.count > complaints && state->current != NONE)
+        parser->coverage.items[state->current].damaged = true; /* the cut may be in its lines */
     if (!state->is_partial)
-        sketch_close_unlisted_ports(sketch);
+        parser_close_unlisted_ports(parser);
     if (state->lacks_lmc)
-        forget_lmc(sketch);
-    find_origin(sketch, state);
-    adopt_mapped_names(sketch, state);
+        forget_lmc(parser);
+    find_origin(parser, state);
+    adopt_mapped_names(parser, state);
     strings_free(&state->names_at_peers);
     free(state->pending.alias);
     free(state);

@@ -23,7 +23,7 @@ static const TopologyFormat *const formats[] = {&format_db_csv, &format_ibnetdis
 
 struct Import {
     Strings *notes;
-    Sketch topology; /* the best so far */
+    DumpParser topology; /* the best so far */
     size_t topology_format;
     char *topology_file;
     TableSet tables;
@@ -35,11 +35,11 @@ struct Import {
 
 typedef struct {
     Import *import;
-    Sketch sketches[FORMAT_COUNT];
+    DumpParser sketches[FORMAT_COUNT];
     Text interrupted; /* the start of a line that standard error broke into */
     size_t other_lines, message_lines;
     ToolMessages messages;
-    Glimpse glimpse;
+    FileProbe probe;
     bool has_multicast;
 } FileReader;
 
@@ -77,10 +77,9 @@ static bool offer(FileReader *reader, const Line *line, Error *error)
     if (++reader->other_lines > LIMIT_OTHER_LINES)
         return FAIL(error, "more than the limit of %d lines that are not table entries",
                     LIMIT_OTHER_LINES);
-    reader->glimpse.has_table_lines |=
-        reading == LINE_BAD &&
-        (strstr(line->text, "portguid 0x") || strstr(line->text, " : UNREACHABLE") ||
-         ends_with(line->text, ": yes"));
+    reader->probe.has_table_lines |= reading == LINE_BAD && (strstr(line->text, "portguid 0x") ||
+                                                             strstr(line->text, " : UNREACHABLE") ||
+                                                             ends_with(line->text, ": yes"));
     if (reading == LINE_BAD && tables->report.recognised && !strstr(line->text, "==("))
         return check_limits(&tables->report, false, error);
     for (size_t i = 0; i < FORMAT_COUNT && reading != LINE_TAKEN; i++) {
@@ -107,8 +106,8 @@ static bool handle_line(void *context, const Line *line, Error *error)
 {
     FileReader *reader = context;
     const char *message = tool_message_find(line->text);
-    if (*line->text != '0' || !reader->glimpse.lines)
-        glimpse_line(&reader->glimpse, line);
+    if (*line->text != '0' || !reader->probe.lines)
+        probe_line(&reader->probe, line);
     if (!message)
         reader->messages.explained = reader->messages.queries.count;
     if (!message && !reader->interrupted.length)
@@ -133,14 +132,14 @@ static bool handle_line(void *context, const Line *line, Error *error)
 static bool keep_best_topology(FileReader *reader, size_t format, const char *file, Error *error)
 {
     Import *import = reader->import;
-    Sketch *sketch = &reader->sketches[format];
-    const uint32_t second = sketch_second_dump(sketch, formats[format]);
+    DumpParser *parser = &reader->sketches[format];
+    const uint32_t second = parser_second_dump(parser, formats[format]);
     if (second)
         return FAIL(error,
                     "%s:%u: a second %s dump has begun here, and differs from the first; split the "
                     "file and load one part, or compare them with --diff",
                     file, second, formats[format]->name);
-    if (!check_limits(&sketch->report, sketch->at_limit, error))
+    if (!check_limits(&parser->report, parser->at_limit, error))
         return FAIL(error, "%s: %s", file, error->text);
     if (import->topology_file && format == import->topology_format)
         return FAIL(
@@ -154,12 +153,12 @@ static bool keep_best_topology(FileReader *reader, size_t format, const char *fi
                     better ? import->topology_file : file,
                     formats[better ? format : import->topology_format]->name);
     if (better) {
-        sketch_free(&import->topology);
+        parser_free(&import->topology);
         free(import->topology_file);
-        import->topology = *sketch;
+        import->topology = *parser;
         import->topology_format = format;
         import->topology_file = mem_copy_text(file);
-        *sketch = (Sketch){0};
+        *parser = (DumpParser){0};
         tool_messages_free(&import->messages);
         tool_messages_move(&import->messages, &reader->messages);
     }
@@ -200,9 +199,9 @@ static ImportResult keep_findings(FileReader *reader, const char *file, Error *e
         strings_add(import->notes,
                     "%s:%u: the tool printed warnings that take nothing from the dump", file,
                     reader->messages.harmless_line);
-    if (taken && !tables->recognised && strstr(reader->glimpse.tool_error, "iberror"))
+    if (taken && !tables->recognised && strstr(reader->probe.tool_error, "iberror"))
         note_failed_tables(reader, file,
-                           label("it holds an error message: %s", reader->glimpse.tool_error));
+                           label("it holds an error message: %s", reader->probe.tool_error));
     if (!taken)
         error_set(error, "%s: not a snapshot, nor a dump in a format that fabscan reads%s", file,
                   first_complaint(reader) ? label(" (%s)", first_complaint(reader)).text : "");
@@ -212,17 +211,17 @@ static ImportResult keep_findings(FileReader *reader, const char *file, Error *e
 /* A file that no reader took may be a dump that failed, or the standard error of one. */
 static void look_at_unrelated(FileReader *reader, const char *file, Error *error)
 {
-    const Label failure = glimpse_failure(&reader->glimpse, file);
+    const Label failure = probe_failure(&reader->probe, file);
     const FailedQuery *first = reader->messages.queries.items;
     if (reader->messages.queries.count && first->attribute &&
-        reader->message_lines == reader->glimpse.lines)
+        reader->message_lines == reader->probe.lines)
         tool_messages_move(&reader->import->stray_messages, &reader->messages);
     else if (*failure.text)
         note_failed_tables(reader, file, failure);
-    if (reader->glimpse.compression)
+    if (reader->probe.compression)
         error_set(error, "%s: compressed with %s, which fabscan does not read; unpack it", file,
-                  reader->glimpse.compression);
-    else if (*failure.text && !reader->glimpse.is_binary)
+                  reader->probe.compression);
+    else if (*failure.text && !reader->probe.is_binary)
         error_set(error, "%s; %s", error->text, failure.text);
 }
 
@@ -237,7 +236,7 @@ static bool recognised_anything(const FileReader *reader)
 ImportResult import_file(Import *import, Input *input, Error *error)
 {
     const char *file = input_name(input);
-    FileReader reader = {.import = import, .glimpse = glimpse_begin(input)};
+    FileReader reader = {.import = import, .probe = probe_begin(input)};
     import->tables.report = (Complaints){.file = file};
     for (size_t i = 0; i < FORMAT_COUNT; i++)
         reader.sketches[i].report.file = file;
@@ -252,12 +251,12 @@ ImportResult import_file(Import *import, Input *input, Error *error)
         result = keep_findings(&reader, file, error);
     else if (read == LINES_NOT_TEXT && !recognised_anything(&reader))
         result = IMPORT_UNRELATED;
-    reader.glimpse.is_binary = read == LINES_NOT_TEXT;
+    reader.probe.is_binary = read == LINES_NOT_TEXT;
     if (result == IMPORT_UNRELATED)
         look_at_unrelated(&reader, file, error);
     tool_messages_free(&reader.messages);
     for (size_t i = 0; i < FORMAT_COUNT; i++)
-        sketch_free(&reader.sketches[i]);
+        parser_free(&reader.sketches[i]);
     strings_free(&import->tables.report.lines);
     text_free(&reader.interrupted);
     return result;
@@ -298,14 +297,14 @@ static Phy *phy_at(Fabric *fabric, const Node *node, uint8_t number)
     return phy_edit(fabric, node_port(fabric, node, number));
 }
 
-static void add_phy(const Sketch *sketch, Fabric *fabric)
+static void add_phy(const DumpParser *parser, Fabric *fabric)
 {
-    ARRAY_EACH (const DumpedFec, row, sketch->fecs) {
+    ARRAY_EACH (const DumpedFec, row, parser->fecs) {
         Phy *phy = phy_at(fabric, fabric_find_node(fabric, row->node_guid), row->port);
         if (phy)
             phy->fec = row->fec;
     }
-    ARRAY_EACH (const DumpedModule, row, sketch->modules) {
+    ARRAY_EACH (const DumpedModule, row, parser->modules) {
         const Port *port = fabric_find_port(fabric, row->port_guid);
         Phy *phy = phy_at(fabric, port ? port_node(fabric, port) : NULL, row->port);
         if (phy)
@@ -315,23 +314,23 @@ static void add_phy(const Sketch *sketch, Fabric *fabric)
 
 const Fabric *import_finish(Import *import, const NameMap *names, Error *error)
 {
-    Sketch *sketch = &import->topology;
+    DumpParser *parser = &import->topology;
     if (!import->topology_file)
         ARRAY_EACH (const DumpedTable, table, import->tables.tables)
-            sketch_mention(sketch, &table->owner, 0);
+            parser_mention(parser, &table->owner, 0);
     if (!import->topology_file)
         ARRAY_EACH (const MulticastTable, table, import->multicast.tables)
-            sketch_mention(sketch, &table->owner, 0);
-    sketch_drop_doubted_lids(sketch);
+            parser_mention(parser, &table->owner, 0);
+    parser_drop_doubted_lids(parser);
     if (import->topology_file && import->tables.tables.count)
-        tables_lend_lmc(&import->tables, sketch);
-    Fabric *fabric = builder_finish(&sketch->builder, NULL);
+        tables_lend_lmc(&import->tables, parser);
+    Fabric *fabric = builder_finish(&parser->builder, NULL);
     if (names && names->names.count)
         fabric_apply_names(fabric, names);
     fabric->parts = import->topology_file ? PART_TOPOLOGY : 0;
-    ARRAY_EACH (char *const, complaint, sketch->report.lines)
+    ARRAY_EACH (char *const, complaint, parser->report.lines)
         add_file_hole(fabric, &hole_file, *complaint);
-    add_phy(sketch, fabric);
+    add_phy(parser, fabric);
     tool_messages_move(&import->messages, &import->stray_messages);
     if (import->topology_file)
         tool_messages_apply(&import->messages, fabric);
@@ -344,7 +343,7 @@ const Fabric *import_finish(Import *import, const NameMap *names, Error *error)
 
 void import_abandon(Import *import)
 {
-    sketch_free(&import->topology);
+    parser_free(&import->topology);
     tables_free(&import->tables);
     multicast_free(&import->multicast);
     strings_free(&import->table_complaints);

@@ -47,7 +47,7 @@ static void break_off(MulticastSet *set)
     set->open.place = IN_NO_GROUPS;
 }
 
-static Reading open_table(MulticastSet *set, const Mention *owner, const Line *line)
+static Reading open_table(MulticastSet *set, const NodeReference *owner, const Line *line)
 {
     ARRAY_PUSH(set->tables,
                (MulticastTable){
@@ -60,7 +60,7 @@ static Reading open_table(MulticastSet *set, const Mention *owner, const Line *l
 static Reading read_heading(MulticastSet *set, const char *at, const Line *line)
 {
     break_off(set);
-    Mention owner = {.type = NODE_SWITCH};
+    NodeReference owner = {.type = NODE_SWITCH};
     uint64_t first;
     const bool has_range = take_hex(&at, UINT16_MAX, &first);
     at = has_range ? strstr(at, " guid 0x") : NULL;
@@ -85,7 +85,7 @@ static Reading read_opensm_heading(MulticastSet *set, uint64_t guid, const Line 
     set->dump.exists = true;
     set->dump.last_guid = guid;
     set->dump.last_exit = 0;
-    const Reading reading = open_table(set, &(Mention){NODE_SWITCH, .guid = guid}, line);
+    const Reading reading = open_table(set, &(NodeReference){NODE_SWITCH, .guid = guid}, line);
     set->open.place = IN_OPENSM_GROUPS;
     return reading;
 }
@@ -100,7 +100,7 @@ static bool add_exit(MulticastSet *set, uint64_t port)
     return true;
 }
 
-/* Only its column tells a mark's port, so a line whose blanks were changed cannot be read. */
+/* Only its column gives a mark's port, so a line whose blanks were changed cannot be read. */
 static bool read_marks(MulticastSet *set, const char *text, const char *at)
 {
     while (*(at += strspn(at, " "))) {

@@ -9,7 +9,7 @@ typedef struct {
 } GroupExit;
 
 typedef struct {
-    Mention owner;
+    NodeReference owner;
     char *where; /* "FILE:LINE" of its heading */
     ARRAY(GroupExit) exits;
     bool is_partial; /* it may lack entries */

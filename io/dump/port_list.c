@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-static bool take_type(const char **cursor, Mention *mention)
+static bool take_type(const char **cursor, NodeReference *mention)
 {
     mention->type = take(cursor, "SW")   ? NODE_SWITCH
                     : take(cursor, "CA") ? NODE_CA
@@ -19,7 +19,7 @@ static bool take_type(const char **cursor, Mention *mention)
     return mention->type;
 }
 
-static bool take_end(const char **cursor, Mention *mention)
+static bool take_end(const char **cursor, NodeReference *mention)
 {
     if (!take_type(cursor, mention) || !take_mention_lid(cursor, mention) ||
         !take_port_number(cursor, &mention->port) ||
@@ -29,7 +29,7 @@ static bool take_end(const char **cursor, Mention *mention)
     return true;
 }
 
-static bool parse_names(const char *at, Mention *near, Mention *far)
+static bool parse_names(const char *at, NodeReference *near, NodeReference *far)
 {
     if (!take(&at, far ? "( '" : "'"))
         return false;
@@ -45,18 +45,18 @@ static bool parse_names(const char *at, Mention *near, Mention *far)
 
 static bool looks_like_data(const char *text)
 {
-    Mention mention;
+    NodeReference mention;
     const char *at = text;
     return (take_type(&at, &mention) && is_blank(*at) && is_digit(*skip_blanks(at))) ||
            (*text != '#' && strstr(text, "' - '") && strstr(text, " 0x"));
 }
 
-static Reading read_line(Sketch *sketch, const Line *line)
+static Reading read_line(DumpParser *parser, const Line *line)
 {
     if (!looks_like_data(line->text))
         return LINE_FOREIGN;
     const char *at = line->text;
-    Mention near = {0}, far = {0};
+    NodeReference near = {0}, far = {0};
     Port info = {.link = LINK_NONE};
     bool readable = take_end(&at, &near);
     take_rate(&at, &info.rate);
@@ -65,30 +65,30 @@ static Reading read_line(Sketch *sketch, const Line *line)
     readable = readable && (!cabled || take_end(&at, &far)) &&
                parse_names(at, &near, cabled ? &far : NULL);
     if (!readable)
-        return complain(&sketch->report, line->number, "cannot read this port line");
-    sketch->report.recognised = true;
+        return complain(&parser->report, line->number, "cannot read this port line");
+    parser->report.recognised = true;
     info.number = near.port;
-    const NodeId near_node = sketch_mention(sketch, &near, line->number);
-    const NodeId far_node = cabled ? sketch_mention(sketch, &far, line->number) : NONE;
-    return sketch_port(sketch, near_node, &info, far_node, cabled ? &far : NULL, line->number);
+    const NodeId near_node = parser_mention(parser, &near, line->number);
+    const NodeId far_node = cabled ? parser_mention(parser, &far, line->number) : NONE;
+    return parser_port(parser, near_node, &info, far_node, cabled ? &far : NULL, line->number);
 }
 
-static bool lists_empty_ports(const Sketch *sketch)
+static bool lists_empty_ports(const DumpParser *parser)
 {
-    ARRAY_EACH (const Draft, draft, sketch->builder.drafts)
+    ARRAY_EACH (const Draft, draft, parser->builder.drafts)
         for (unsigned number = 1; number <= draft->node.port_count; number++)
             if (draft->ports[number].link == LINK_NONE)
                 return true;
     return false;
 }
 
-static void finish(Sketch *sketch)
+static void finish(DumpParser *parser)
 {
-    sketch_check_whole(sketch, NULL);
-    if (lists_empty_ports(sketch)) /* people often keep only the cables */
-        sketch_check_every_port(sketch);
-    sketch_check_connected(sketch);
-    sketch_trust_port_counts(sketch);
+    parser_check_whole(parser, NULL);
+    if (lists_empty_ports(parser)) /* people often keep only the cables */
+        parser_check_every_port(parser);
+    parser_check_connected(parser);
+    parser_trust_port_counts(parser);
 }
 
 const TopologyFormat format_port_list = {

@@ -12,7 +12,7 @@
 #include <string.h>
 
 typedef struct {
-    Mention mention;
+    NodeReference mention;
     uint64_t port_count, system_guid, vendor_id, device_id;
     size_t device_id_length;
 } End;
@@ -28,7 +28,7 @@ static bool take_field(const char **cursor, const char *key, uint64_t max, uint6
 
 static bool take_end(const char **cursor, End *end)
 {
-    Mention *mention = &end->mention;
+    NodeReference *mention = &end->mention;
     uint64_t revision, lid, port;
     mention->type = take(cursor, "{ SW")                            ? NODE_SWITCH
                     : take(cursor, "{ CA")                          ? NODE_CA
@@ -75,13 +75,13 @@ static bool parse_link(const char *at, Port *info)
     return info->state;
 }
 
-static NodeId add_end(Sketch *sketch, const End *end, uint32_t line)
+static NodeId add_end(DumpParser *parser, const End *end, uint32_t line)
 {
-    const NodeId id = sketch_mention(sketch, &end->mention, line);
+    const NodeId id = parser_mention(parser, &end->mention, line);
     if (id == NONE)
         return NONE;
-    sketch->at_limit |= !builder_widen(&sketch->builder, id, (uint8_t)end->port_count);
-    Node *node = builder_node(&sketch->builder, id);
+    parser->at_limit |= !builder_widen(&parser->builder, id, (uint8_t)end->port_count);
+    Node *node = builder_node(&parser->builder, id);
     node->port_count_known = true;
     node->system_guid = end->system_guid;
     node->vendor_id = (uint32_t)end->vendor_id;
@@ -91,7 +91,7 @@ static NodeId add_end(Sketch *sketch, const End *end, uint32_t line)
     return id;
 }
 
-static Reading read_line(Sketch *sketch, const Line *line)
+static Reading read_line(DumpParser *parser, const Line *line)
 {
     const char *at = line->text;
     if (*at == '#' || !(starts_with(at, "{ SW") || starts_with(at, "{ CA") ||
@@ -100,16 +100,16 @@ static Reading read_line(Sketch *sketch, const Line *line)
     End near = {0}, far = {0};
     Port info = {0};
     if (!take_end(&at, &near) || !take_end(&at, &far) || !parse_link(at, &info))
-        return complain(&sketch->report, line->number, "cannot read this cable");
-    sketch->report.recognised = true;
-    if (!sketch->state)
-        sketch->state = NEW(State, 1);
+        return complain(&parser->report, line->number, "cannot read this cable");
+    parser->report.recognised = true;
+    if (!parser->state)
+        parser->state = NEW(State, 1);
     /* Only OpenSM prints the two ends' device IDs in different widths. */
-    ((State *)sketch->state)->is_opensms |= near.device_id_length != far.device_id_length;
-    sketch->last.may_be_cut = !line->terminated;
+    ((State *)parser->state)->is_opensms |= near.device_id_length != far.device_id_length;
+    parser->last.may_be_cut = !line->terminated;
     info.number = near.mention.port;
-    const NodeId near_node = add_end(sketch, &near, line->number);
-    return sketch_port(sketch, near_node, &info, add_end(sketch, &far, line->number), &far.mention,
+    const NodeId near_node = add_end(parser, &near, line->number);
+    return parser_port(parser, near_node, &info, add_end(parser, &far, line->number), &far.mention,
                        line->number);
 }
 
@@ -122,16 +122,16 @@ static Speed longer_speed(Speed speed)
                                 : SPEED_UNKNOWN;
 }
 
-static bool lists_each_cable_once(const Sketch *sketch)
+static bool lists_each_cable_once(const DumpParser *parser)
 {
-    for (NodeId id = 0; id < sketch->coverage.count; id++) {
-        for (unsigned number = 1; number <= builder_node(&sketch->builder, id)->port_count;
+    for (NodeId id = 0; id < parser->coverage.count; id++) {
+        for (unsigned number = 1; number <= builder_node(&parser->builder, id)->port_count;
              number++) {
             NodeId far;
             const Port *peer =
-                sketch_peer(sketch, builder_port(&sketch->builder, id, (uint8_t)number), &far);
-            if (peer && sketch_port_line(sketch, id, number) != NONE &&
-                sketch_port_line(sketch, far, peer->number) != NONE)
+                parser_peer(parser, builder_port(&parser->builder, id, (uint8_t)number), &far);
+            if (peer && parser_port_line(parser, id, number) != NONE &&
+                parser_port_line(parser, far, peer->number) != NONE)
                 return false;
         }
     }
@@ -139,16 +139,16 @@ static bool lists_each_cable_once(const Sketch *sketch)
 }
 
 /* Where a cable has one line, that speaks for both ends. */
-static void describe_far_ends(Sketch *sketch)
+static void describe_far_ends(DumpParser *parser)
 {
-    for (NodeId id = 0; id < sketch->coverage.count; id++) {
-        sketch->coverage.items[id].defined = true;
-        for (unsigned number = 1; number <= builder_node(&sketch->builder, id)->port_count;
+    for (NodeId id = 0; id < parser->coverage.count; id++) {
+        parser->coverage.items[id].defined = true;
+        for (unsigned number = 1; number <= builder_node(&parser->builder, id)->port_count;
              number++) {
-            Port *port = builder_port(&sketch->builder, id, (uint8_t)number);
+            Port *port = builder_port(&parser->builder, id, (uint8_t)number);
             NodeId far;
-            const Port *peer = sketch_peer(sketch, port, &far);
-            if (peer && sketch_port_line(sketch, id, number) == NONE) {
+            const Port *peer = parser_peer(parser, port, &far);
+            if (peer && parser_port_line(parser, id, number) == NONE) {
                 port->state = peer->state;
                 port->phys_state = peer->phys_state;
                 port->rate = peer->rate;
@@ -157,20 +157,20 @@ static void describe_far_ends(Sketch *sketch)
     }
 }
 
-static void finish(Sketch *sketch)
+static void finish(DumpParser *parser)
 {
-    const State *state = sketch->state;
+    const State *state = parser->state;
     if (!state)
         return;
-    sketch_check_last_speed(sketch, longer_speed);
-    if (!state->is_opensms && lists_each_cable_once(sketch))
-        describe_far_ends(sketch);
+    parser_check_last_speed(parser, longer_speed);
+    if (!state->is_opensms && lists_each_cable_once(parser))
+        describe_far_ends(parser);
     else
-        sketch_check_whole(sketch, NULL);
-    sketch_check_connected(sketch);
-    if (!sketch->report.lines.count)
-        sketch_close_unlisted_ports(sketch);
-    free(sketch->state);
+        parser_check_whole(parser, NULL);
+    parser_check_connected(parser);
+    if (!parser->report.lines.count)
+        parser_close_unlisted_ports(parser);
+    free(parser->state);
 }
 
 const TopologyFormat format_subnet_list = {

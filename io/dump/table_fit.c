@@ -7,7 +7,7 @@
 #define LMC_MAX 7
 #define STRAYS_FOR_A_PATTERN 3
 
-/* An endpoint of the sketch, and the table entry that would deliver to it. */
+/* A parsed endpoint, and the table entry that would deliver to it. */
 typedef struct {
     Port *port;
     const Lft *home; /* NULL if that switch has no table */
@@ -72,7 +72,7 @@ static void lend_lmc(const TableSet *set, const Targets *targets, const bool *is
     }
 }
 
-void tables_lend_lmc(const TableSet *set, Sketch *topology)
+void tables_lend_lmc(const TableSet *set, DumpParser *topology)
 {
     bool *is_base = NEW(bool, LID_SPACE);
     Targets switches = {0}, adapters = {0};
@@ -82,7 +82,7 @@ void tables_lend_lmc(const TableSet *set, Sketch *topology)
                 continue;
             is_base[port->lid] = true;
             NodeId far;
-            const Port *peer = sketch_peer(topology, port, &far);
+            const Port *peer = parser_peer(topology, port, &far);
             if (!port->has_lmc && !port->number)
                 ARRAY_PUSH(switches, (Target){port, table_of(set, &draft->node), 0});
             else if (!port->has_lmc && peer)

@@ -23,7 +23,7 @@ typedef enum { IN_NOTHING, IN_DIAGS_TABLE, IN_OPENSM_TABLE, IN_FDBS_TABLE, IN_OT
 
 struct OpenTable {
     Place place;
-    Mention owner;
+    NodeReference owner;
     uint32_t heading_line, last_line;
     uint32_t first, top; /* the range in the heading */
     uint32_t size;       /* above the highest LID listed */
@@ -134,7 +134,7 @@ static Reading damage(TableSet *set, uint32_t line, const char *cause)
     return complain(&set->report, line, cause);
 }
 
-static Reading open_table(TableSet *set, Place place, const Mention *owner, uint32_t first,
+static Reading open_table(TableSet *set, Place place, const NodeReference *owner, uint32_t first,
                           uint32_t top, uint32_t line)
 {
     OpenTable *open = set->open;
@@ -150,7 +150,7 @@ static Reading open_table(TableSet *set, Place place, const Mention *owner, uint
                                                                               : LINE_TAKEN;
 }
 
-static void take_switch_name(const char *at, Mention *owner)
+static void take_switch_name(const char *at, NodeReference *owner)
 {
     const char *close = strrchr(at, ')');
     if (!take(&at, "(") || !close)
@@ -162,7 +162,7 @@ static void take_switch_name(const char *at, Mention *owner)
 static Reading read_heading(TableSet *set, const char *at, uint32_t line)
 {
     close_table(set, reaches_its_top(set->open));
-    Mention owner = {.type = NODE_SWITCH};
+    NodeReference owner = {.type = NODE_SWITCH};
     const Place place = starts_with(skip_blanks(at), "0x") ? IN_DIAGS_TABLE : IN_OPENSM_TABLE;
     uint64_t first, top;
     bool readable = take_number(&at, LID_MAX, &first) && take(&at, "-") &&
@@ -182,7 +182,7 @@ static Reading read_heading(TableSet *set, const char *at, uint32_t line)
 static Reading read_fdbs_heading(TableSet *set, const char *at, uint32_t line)
 {
     close_table(set, reaches_its_top(set->open));
-    Mention owner = {.type = NODE_SWITCH};
+    NodeReference owner = {.type = NODE_SWITCH};
     if (take(&at, "dump_ucast_routes: Switch 0x") && take_hex(&at, UINT64_MAX, &owner.guid) &&
         owner.guid)
         return open_table(set, IN_FDBS_TABLE, &owner, 0, 0, line);

@@ -4,7 +4,7 @@
 #include "io/dump/dump.h"
 
 typedef struct {
-    Mention owner;
+    NodeReference owner;
     Lft lft;          /* nothing is known above its size */
     char *where;      /* "FILE:LINE" of its heading */
     uint32_t first;   /* the lowest LID that was asked for */

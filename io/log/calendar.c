@@ -133,14 +133,14 @@ typedef struct {
     Strings *notes;
     size_t run_start; /* of the entries in the repeated hour that may yet be of either pass */
     Millis run_shift;
-    bool told_doubt, told_step;
+    bool noted_doubt, noted_step;
 } Placing;
 
-static void note_once(Placing *placing, bool *told, Label note)
+static void note_once(Placing *placing, bool *reported, Label note)
 {
-    if (!*told)
+    if (!*reported)
         strings_add(placing->notes, "%s: %s", placing->file->name, note.text);
-    *told = true;
+    *reported = true;
 }
 
 /* The stream passed through the repeated hour only once. If it ends there, its file's date may
@@ -154,7 +154,7 @@ static void settle_doubt(Placing *placing, size_t end)
         for (size_t i = placing->run_start; i < end; i++)
             entries[i].time += placing->run_shift;
     else if (!is_last || llabs(placing->file->modified - last) >= DISORDER_MS)
-        note_once(placing, &placing->told_doubt,
+        note_once(placing, &placing->noted_doubt,
                   label("the lines from %s fall in the hour that repeats when summer time ends, "
                         "and may be an hour later; if so, give --log-zone the winter offset",
                         time_label(entries[placing->run_start].time).text));
@@ -185,7 +185,7 @@ static void place_stream(Placing *placing, Zone *zone, int64_t years)
         }
         stored->time = in_second_pass ? moments.second : moments.first;
         if (stored->time < previous - DISORDER_MS)
-            note_once(placing, &placing->told_step,
+            note_once(placing, &placing->noted_step,
                       label("its time falls back by %s at %s: the clock was set, or summer time "
                             "ended in a zone that --log-zone must name",
                             duration_label(previous - stored->time).text,

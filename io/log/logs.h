@@ -44,7 +44,7 @@ typedef struct {
     Millis leap_day;                /* a stamp of 29 February; 0 if there is none */
     uint64_t lines, messages;       /* some of OpenSM's messages take several lines */
     uint64_t unknown;               /* lines that are not OpenSM's */
-    uint64_t routine;               /* messages that tell of nothing followed here */
+    uint64_t routine;               /* messages that are not analysed */
     bool is_cut;                    /* it could not be read to its end */
 
     /* From the calendar. */
@@ -52,7 +52,7 @@ typedef struct {
     char *clock;        /* what was assumed about its times */
 } LogFile;
 
-/* An SM, as far as its streams can be told to be one's. */
+/* An SM, as far as its streams can be attributed to one. */
 typedef struct {
     uint64_t port_guid; /* 0 if unknown */
     uint64_t origin;    /* a port from which its directed paths can be followed; 0 if none */

@@ -313,8 +313,10 @@ static bool is_readable_kind(Input *input, Error *error)
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (count >= strlen(others[i].magic) &&
             !memcmp(bytes, others[i].magic, strlen(others[i].magic)))
-            return FAIL(error, "%s: only gzip and zstd are undone; give --postmortem <(%s FILE)",
-                        input_name(input), others[i].tool);
+            return FAIL(
+                error,
+                "%s: only gzip and zstd compression is supported; give --postmortem <(%s FILE)",
+                input_name(input), others[i].tool);
     return true;
 }
 
@@ -346,6 +348,6 @@ bool log_read(Logs *logs, const char *path, bool may_be_empty, Strings *notes, E
     if (!file->messages && !(may_be_empty && !file->is_cut))
         return FAIL(error, "%s: not a recording, and no line in it is OpenSM's", file->name);
     if (file->is_cut)
-        strings_add(notes, "%s; what came before is told", error->text);
+        strings_add(notes, "%s; only the part before that is reported", error->text);
     return true;
 }

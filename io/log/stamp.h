@@ -9,7 +9,7 @@
 #define STAMP_YEAR_MS (DAY_MS * STAMP_MONTH_DAYS * 12)
 #define HOST_BYTES 64
 
-/* The best witness first. */
+/* The most reliable first. */
 typedef enum {
     VIA_FILE,   /* OpenSM's own log */
     VIA_SYSLOG, /* the few lines that it also sends there */

@@ -29,8 +29,8 @@ struct Claim {
     Agent *candidate;
     unsigned candidates_tried;
     unsigned state_readings, contradictions; /* of this candidate */
-    bool is_waiting, has_waited;             /* for a landmark */
-    uint8_t landmark;                        /* a port of the candidate whose far end is known */
+    bool is_waiting, has_waited;             /* for a port whose far end is known */
+    uint8_t known_port;                      /* a port of the candidate whose far end is known */
 };
 
 static void try_candidate(Claim *claim);
@@ -134,10 +134,10 @@ static void on_port_state(const Query *query, const Reply *reply)
     }
 }
 
-static void on_landmark(const Query *query, const Reply *reply)
+static void on_known_port(const Query *query, const Reply *reply)
 {
     Claim *claim = query->context;
-    const AgentPort *known = &claim->candidate->ports[claim->landmark];
+    const AgentPort *known = &claim->candidate->ports[claim->known_port];
     NodeInfo info;
     if (!reply->data || !decode_node_info(reply->data, &info))
         give_up(claim, cause_of(reply));
@@ -147,20 +147,20 @@ static void on_landmark(const Query *query, const Reply *reply)
         try_next_candidate(claim);
 }
 
-static void on_landmark_state(const Query *query, const Reply *reply)
+static void on_known_port_state(const Query *query, const Reply *reply)
 {
     Claim *claim = query->context;
     DirectedPath path = query->request.path;
     if (says_down(claim, reply))
         try_next_candidate(claim);
-    else if (path_extend(&path, claim->landmark))
-        ask(claim, &path, ATTR_NODE_INFO, 0, QUERY_DETOUR, on_landmark);
+    else if (path_extend(&path, claim->known_port))
+        ask(claim, &path, ATTR_NODE_INFO, 0, QUERY_DETOUR, on_known_port);
     else
         accept(claim);
 }
 
 /* The cable that the switch was found by; for the local one, any to a node of another GUID. */
-static uint8_t find_landmark(const Agent *agent)
+static uint8_t find_known_port(const Agent *agent)
 {
     if (agent->parent)
         return agent->info.arrival_port;
@@ -175,8 +175,8 @@ static uint8_t find_landmark(const Agent *agent)
 static void tell_loop_from_twin(Claim *claim)
 {
     const DirectedPath path = claimed_path(claim);
-    if ((claim->landmark = find_landmark(claim->candidate)))
-        ask(claim, &path, ATTR_PORT_INFO, claim->landmark, QUERY_DETOUR, on_landmark_state);
+    if ((claim->known_port = find_known_port(claim->candidate)))
+        ask(claim, &path, ATTR_PORT_INFO, claim->known_port, QUERY_DETOUR, on_known_port_state);
     else if (!claim->has_waited)
         claim->has_waited = claim->is_waiting = true; /* the other ports are being probed */
     else

@@ -106,7 +106,7 @@ static void on_port_info(const Query *query, const Reply *reply)
     const uint8_t number = (uint8_t)query->request.modifier;
     if (!agent_expect(agent, reply, &hole_port, number))
         return;
-    /* Nothing tells of the local port's speeds before it is asked, so it may need asking twice. */
+    /* The local port's speeds are unknown until it is asked, so it may need asking twice. */
     if (!agent->parent && number && !(query->request.modifier & PORT_INFO_EXTENDED_SPEEDS) &&
         may_hide_extended_speed(reply->data))
         agent_ask(agent, ATTR_PORT_INFO, number | PORT_INFO_EXTENDED_SPEEDS, on_port_info);

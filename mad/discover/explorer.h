@@ -35,10 +35,10 @@ struct Agent {
     uint64_t identified_at, answered_at;
     bool expanded; /* its ports have been asked for */
     bool being_identified, must_identify;
-    bool lost;            /* its route no longer leads to it */
-    bool is_limited;      /* as a member of the default partition; see mad/read/membership.h */
-    bool lossy, troubled; /* a query needed a retry; one got no answer at all */
-    NodeId id;            /* in the finished fabric */
+    bool lost;              /* its route no longer leads to it */
+    bool is_limited;        /* as a member of the default partition; see mad/read/membership.h */
+    bool lossy, unanswered; /* a query needed a retry; one got no answer at all */
+    NodeId id;              /* in the finished fabric */
 };
 
 typedef struct {

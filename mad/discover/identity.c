@@ -53,7 +53,7 @@ bool identities_confirm(Explorer *explorer)
 bool agent_heard(Agent *agent, const Reply *reply)
 {
     if (reply->outcome == OUTCOME_SILENT) {
-        agent->troubled = true;
+        agent->unanswered = true;
         identity_suspect(agent);
     } else if (reply->outcome != OUTCOME_SKIPPED) {
         agent->answered_at = reply->answered_at;

@@ -1,5 +1,5 @@
 /* A performance agent does not say who it is, and an SM may have given its LID to another port
- * since the scan. So wherever a reading is news or makes no sense, the LID is asked for its
+ * since the scan. So wherever a reading has changed or is implausible, the LID is asked for its
  * NodeInfo. */
 #include "mad/read/recount.h"
 

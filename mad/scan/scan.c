@@ -18,13 +18,14 @@
 
 #define INTERRUPTED "the scan was interrupted"
 
-/* Adds the cables to keep away from: for each node in trouble, the one into the first switch on its
- * route that was lost or dropped queries. Returns whether another pass might do better. */
+/* Adds the cables to keep away from: for each node that did not answer, the one into the first
+ * switch on its route that was lost or dropped queries. Returns whether another pass might do
+ * better. */
 static bool is_worth_another_pass(const Explorer *explorer, Map *shunned)
 {
     ARRAY_EACH (Agent *const, agent, explorer->agents) {
         const Agent *culprit = NULL;
-        for (const Agent *hop = *agent; ((*agent)->troubled || (*agent)->lost) && hop->parent;
+        for (const Agent *hop = *agent; ((*agent)->unanswered || (*agent)->lost) && hop->parent;
              hop = hop->parent)
             if (agent_is_switch(hop) && (hop->lost || hop->lossy))
                 culprit = hop;

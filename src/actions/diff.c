@@ -47,7 +47,8 @@ static bool validate(const void *state, const Options *options, OtherActions oth
 static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 {
     (void)state;
-    /* Whoever saved P_Keys or the like wants them compared. Only --with may trouble the SA. */
+    /* Whoever saved P_Keys or the like wants them compared. The SA is queried only if --with asks.
+     */
     const Parts optional = parts_of_use(READ_WITH_ALL) & ~(Parts)PART_LANES;
     needs->whole |= run->inputs->old->parts & (needs->usual | optional) & ~(Parts)PART_TRAFFIC;
 }

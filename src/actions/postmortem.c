@@ -1,4 +1,4 @@
-/* --postmortem: tells the story of recordings and of OpenSM's logs. */
+/* --postmortem: reports what happened, from recordings and OpenSM's logs. */
 #include "src/cli/action.h"
 
 #include "io/log/moment.h"
@@ -112,7 +112,7 @@ static void free_postmortem(void *state)
 
 static const Option rows[] = {
     {"postmortem", 0, "PATH", SECTION_ACTIONS, add_path,
-     .help = "tell the story of a recording or OpenSM log; repeatable"},
+     .help = "report the events of a recording or OpenSM log; repeatable"},
     {"since", 0, "TIME", SECTION_RECORDING, set_since,
      .help = "tell it from '2026-03-01 02:14' (UTC), or from 12h ago"},
     {"until", 0, "TIME", SECTION_RECORDING, set_until, .help = "and up to this time"},

@@ -11,7 +11,7 @@ void note_selection(const Selection *selection)
     if (selection->unknown_column)
         print_error(label("no row has a known '%s'", selection->unknown_column).text);
     if (selection->clutter)
-        print_error(label("left out %s of SHARP nodes and their links; --verbose lists them",
+        print_error(label("left out %s of aggregation nodes and their links; --verbose lists them",
                           counted(selection->clutter, "row").text)
                         .text);
 }

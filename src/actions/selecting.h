@@ -3,7 +3,7 @@
 
 #include "src/cli/action.h"
 
-/* Tells on standard error what the rows themselves cannot: why there are none, or not all. */
+/* Says on standard error what the rows themselves cannot: why there are none, or not all. */
 void note_selection(const Selection *selection);
 /* `other` may be NULL. */
 void note_if_nothing_matches(const TableQuery *query, const Fabric *fabric, const Fabric *other);

@@ -7,7 +7,7 @@
 typedef struct {
     uint64_t value; /* when it was last read */
     Millis read_at;
-    uint32_t seen_down; /* how often a scan has since found the cable gone, and so told of it */
+    uint32_t seen_down; /* how often a scan has since found the cable gone, and so reported it */
     bool was_cabled;
 } DownCount;
 

@@ -170,6 +170,6 @@ Millis incident_tracker_pause(const IncidentTracker *tracker, Millis took, Milli
         tracker->is_settling
             ? 0
             : tracker->scans_since_alarm - MIN(tracker->scans_since_alarm, SCANS_BEFORE_BACKOFF);
-    /* A fabric in trouble gets at least as much rest as scanning. */
+    /* A fabric with faults gets at least as much rest as scanning. */
     return MIN(MAX(tracker->interval, took) << MIN(late, DOUBLINGS_MAX), MAX(period, took));
 }

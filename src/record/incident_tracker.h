@@ -11,7 +11,7 @@ typedef struct {
     Millis interval;
 
     char snapshot[SNAPSHOT_NAME_BYTES]; /* the newest that was written */
-    char before[SNAPSHOT_NAME_BYTES];   /* the last from before the present trouble, or the next */
+    char before[SNAPSHOT_NAME_BYTES];   /* the last from before the present incident, or the next */
     bool in_incident, routes_were_at_stake;
     bool has_sm_in_doubt; /* at the last scan, an SM was in doubt */
     unsigned scans_since_alarm;

@@ -26,7 +26,7 @@ void journal_writer_touch(JournalWriter *writer);
 void journal_writer_prune(JournalWriter *writer, const char *keep);
 
 typedef struct {
-    Strings faults; /* each told once while it lasts; the caller frees them */
+    Strings faults; /* each reported once while it lasts; the caller frees them */
     bool renewed;   /* files had been deleted, and so perhaps the snapshots too */
 } JournalStatus;
 

@@ -111,7 +111,7 @@ static void drop_least_important(Shortening *journal)
     thin_out(journal, next, journal->timeline->count, false);
     ARRAY_EACH (const Incident, incident, incidents)
         thin_out(journal, incident->first, incident->end, true);
-    /* Half an incident would tell a wrong story, so all go whole but the last, which keeps its
+    /* Half an incident would mislead, so all go whole but the last, which keeps its
      * start. */
     for (size_t i = 0; i + 1 < incidents.count && journal->bytes > journal->limit; i++)
         for (size_t index = incidents.items[i].first; index < incidents.items[i].end; index++)

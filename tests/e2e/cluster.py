@@ -8,7 +8,7 @@ RAILS = 2
 
 
 def gpu_cluster():
-    """Twelve managed leaves with SHARP nodes, and six hosts with an adapter on each rail."""
+    """Twelve managed leaves with aggregation nodes, and six hosts with an adapter on each rail."""
     net = nets.Net()
 
     def add(key, kind, name, ports, device_id=0):

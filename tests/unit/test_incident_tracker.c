@@ -123,9 +123,9 @@ static uint64_t downs_at(Downs *downs, Fabric *fabric, uint64_t here, uint64_t t
     }
     Timeline events = downs_update(downs, fabric);
     assert_true(events.count <= 1);
-    const uint64_t told = events.count ? events.items[0].count : 0;
+    const uint64_t reported = events.count ? events.items[0].count : 0;
     timeline_free(&events);
-    return told;
+    return reported;
 }
 
 TEST(each_outage_that_no_scan_saw_is_told_once)

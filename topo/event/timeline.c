@@ -173,7 +173,7 @@ Incidents timeline_incidents(const Timeline *timeline)
         Incident *incident = &ARRAY_LAST(incidents);
         absorb(incident, event);
         incident->end = index + 1;
-        /* The log of a master that stopped tells of no successor, and would stay in it for ever. */
+        /* The log of a master that stopped names no successor, and would stay in it for ever. */
         if (event_is(event, EVENT_INCIDENT_CLOSED) ||
             (event->recording && index == last[event->recording] && incident->elected))
             open &= ~(source | logs);

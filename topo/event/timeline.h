@@ -60,11 +60,11 @@ typedef struct {
     /* These are not in the journal. */
     char *reason; /* from a log: why a master was lost, or what a standby saw; owned, or NULL */
     const char *source;   /* the recording's directory or the log's file; borrowed */
-    Millis logged;        /* when a log tells of it; 0 if none does */
+    Millis logged;        /* when a log reports it; 0 if none does */
     uint32_t hosts_along; /* that left or came with this switch */
 
     uint32_t era;       /* how often the recorder's clock had been set back before */
-    uint16_t recording; /* which of those given saw it, from 1; 0 if only logs tell of it */
+    uint16_t recording; /* which of those given saw it, from 1; 0 if only logs report it */
 } Event;
 
 typedef ARRAY(Event) Timeline;
@@ -112,7 +112,7 @@ typedef struct {
     const Event *opened, *closed;
     const Event *lost, *elected; /* the first loss, and the election that ended the last */
     const Event *broken, *worst, *converged;
-    const Event *gave_up, *subnet_up; /* what logs tell of the standby, and of its first sweep */
+    const Event *gave_up, *subnet_up; /* what logs report of the standby, and of its first sweep */
     const Event *gap;
     bool is_recorded;            /* not known from logs alone */
     const Event *before, *after; /* they name the snapshots */

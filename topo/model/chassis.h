@@ -1,5 +1,5 @@
-/* What lies inside one box: a director's chips, and a switch's SHARP node or router. Such links
- * are not cables, and nobody can plug them. */
+/* What lies inside one box: a director's chips, and a switch's aggregation node or router. Such
+ * links are not cables, and nobody can plug them. */
 #pragma once
 
 #include "topo/model/fabric.h"
@@ -12,7 +12,7 @@ bool names_share_chassis(const char *a, const char *b);
 bool link_is_internal(const Fabric *fabric, const Port *port);
 /* Whether the port has a link, and that is a cable. */
 bool port_has_cable(const Fabric *fabric, const Port *port);
-/* A SHARP node, or a router that is a part of its switch. */
+/* An aggregation node, or a router that is a part of its switch. */
 bool node_is_built_in(const Fabric *fabric, const Node *node);
 
 /* For fabric_group_nodes: counts the chip in each chassis that its name shows, and returns the

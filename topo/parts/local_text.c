@@ -56,7 +56,7 @@ static void describe_pkeys(Strings *lines, const LocalState *local, uint32_t ind
         strings_add(lines, "    %-11s " NOT_REPORTED_TEXT, title);
 }
 
-/* Errors that are zero are summed up; the other groups are few, and their zeros are news. */
+/* Errors that are zero are summed up; the other groups are few, and their zeros are shown. */
 static void describe_counters(Strings *lines, const LocalState *local, uint32_t index,
                               CounterGroup group, const char *title)
 {

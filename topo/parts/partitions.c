@@ -306,7 +306,7 @@ static Label table_changed(const PkeyTable *before, const PkeyTable *after, bool
     return join_label(&list);
 }
 
-/* A switch port that follows its host is no news. */
+/* A switch port that follows its host is not reported. */
 static bool mirrors_host(const Fabric *fabric, const Port *port)
 {
     const PkeyTable *host = port->peer == NONE ? NULL : port_pkeys(fabric, port_peer(fabric, port));

@@ -49,7 +49,7 @@ static void diff_rate(Diff *diff, const Port *was, const Port *port)
                         value_text(rate_label(after).text));
 }
 
-/* A port without a link flickers between Polling and Training; only Disabled is news. */
+/* A port without a link flickers between Polling and Training; only Disabled is reported. */
 static const char *state_of(const Port *port)
 {
     return port->phys_state == PHYS_DISABLED ? "Disabled" : port_state_name(port->state);

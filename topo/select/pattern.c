@@ -125,7 +125,7 @@ static void match_element(const char *element, const char *text, size_t start, P
 
 bool pattern_matches(const char *pattern, const char *text)
 {
-    /* Most patterns are told from most names by their literal beginning. */
+    /* Most patterns differ from most names in their literal beginning. */
     for (; *pattern && !strchr("*?[", *pattern); pattern++, text++)
         if (lower(*pattern) != lower(*text))
             return false;

@@ -47,7 +47,7 @@ struct PageKind {
     const char *when_empty;
     const char *hints[2][2]; /* for the key bar: a key, and what it does here */
     bool has_preview, has_no_titles, has_fixed_order;
-    bool has_sentences;  /* they lose their middle, since the fault is told last */
+    bool has_sentences;  /* they lose their middle, since the fault comes last */
     bool shows_internal; /* SHARP's nodes and links are not left out */
     bool is_overlay;     /* it needs no fabric, and closes when the user goes elsewhere */
 };

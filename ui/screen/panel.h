@@ -16,7 +16,7 @@ typedef struct {
     const char *title;
     ARRAY(PanelLine) lines; /* a panel without any is left out */
     bool is_extra;          /* it never makes the others shorter */
-    bool ends_anywhere;     /* it can be cut short without a word */
+    bool ends_anywhere;     /* it can be cut short with no note */
 } Panel;
 
 void panel_add(Panel *panel, Style style, const char *name, const char *figure, double bar);

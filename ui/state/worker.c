@@ -55,11 +55,11 @@ static void read_timeline(Job *job)
     StoredSnapshots stored = {0};
     Strings notes = {0};
     size_t damaged;
-    Error trouble;
-    if (!journal_read(directory, &job->events, &notes, &damaged, &trouble) ||
-        !recording_list(directory, &stored, &trouble))
+    Error failure;
+    if (!journal_read(directory, &job->events, &notes, &damaged, &failure) ||
+        !recording_list(directory, &stored, &failure))
         ARRAY_PUSH(job->events,
-                   event_make(EVENT_FAULT, clock_wall(), clock_wall(), 0, "", trouble.text));
+                   event_make(EVENT_FAULT, clock_wall(), clock_wall(), 0, "", failure.text));
     ARRAY_EACH (const StoredSnapshot, snapshot, stored) {
         ARRAY_PUSH(job->events, event_make(EVENT_SNAPSHOT, snapshot->time, snapshot->time, 0, "",
                                            snapshot->name));

@@ -17,7 +17,7 @@ typedef struct {
 } Request;
 
 typedef struct {
-    /* Given. The scene and the fabrics must stay until the job is collected. */
+    /* Given. The analysed fabric and the other fabrics must stay until the job is collected. */
     Request request;
     const BrowserOptions *options;
     const AnalysedFabric *current; /* may be NULL */
