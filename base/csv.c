@@ -1,7 +1,6 @@
 #include "base/csv.h"
 
 #include "base/parse.h"
-#include "base/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 #include "ui/frame.h"
 
-#include "topo/model/labels.h"
 #include "topo/model/names.h"
 #include "topo/parts/sms.h"
 #include "ui/keys.h"

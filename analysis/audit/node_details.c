@@ -1,7 +1,6 @@
 #include "analysis/audit/node_details.h"
 
 #include "analysis/checks/routes.h"
-#include "topo/model/labels.h"
 #include "topo/parts/registry.h"
 #include "topo/parts/sms.h"
 

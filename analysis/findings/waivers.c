@@ -1,6 +1,5 @@
 #include "analysis/findings/waivers.h"
 
-#include "topo/model/labels.h"
 #include "topo/parts/local_part.h"
 #include "topo/select/selector_index.h"
 

@@ -3,7 +3,6 @@
 #include "analysis/history/merge.h"
 #include "analysis/history/renames.h"
 #include "base/files.h"
-#include "base/parse.h"
 #include "io/journal/recording.h"
 #include "io/log/reader.h"
 #include "io/snapshot/snapshot.h"

@@ -5,8 +5,6 @@
 #include "analysis/log/traps.h"
 #include "analysis/log/writers.h"
 
-#include <string.h>
-
 typedef struct {
     EventBuilder builder;
     Lids *lids;

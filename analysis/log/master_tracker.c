@@ -4,8 +4,6 @@
 #include "analysis/log/writers.h"
 #include "topo/model/labels.h"
 
-#include <string.h>
-
 #define HANDOVER_MS (600 * 1000LL) /* its two halves may be this far apart, on different clocks */
 #define SKEW_REPORTED_MS 2000
 

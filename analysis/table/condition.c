@@ -1,7 +1,6 @@
 #include "analysis/table/condition.h"
 
 #include "base/parse.h"
-#include "topo/model/names.h"
 #include "topo/select/pattern.h"
 
 #include <math.h>

@@ -1,6 +1,5 @@
 #include "io/log/stamp.h"
 
-#include "base/memory.h"
 #include "base/parse.h"
 
 #include <string.h>

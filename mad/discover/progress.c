@@ -1,7 +1,5 @@
 #include "mad/discover/progress.h"
 
-#include "base/memory.h"
-
 void progress_begin(Progress *progress, const char *subject, size_t total)
 {
     progress->total = (unsigned)total;

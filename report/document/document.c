@@ -1,7 +1,6 @@
 #include "report/document/document.h"
 
 #include "analysis/table/internal.h"
-#include "topo/model/labels.h"
 #include "topo/select/hostlist.h"
 
 const char *verdict_name(Verdict verdict)

@@ -3,7 +3,6 @@
  */
 #include "report/export/export.h"
 
-#include "topo/model/labels.h"
 #include "topo/model/names.h"
 #include "topo/select/hostlist.h"
 #include "topo/shape/tiers.h"

@@ -1,7 +1,5 @@
 #include "report/export/export.h"
 
-#include <string.h>
-
 Label backslash_quotes(const char *text)
 {
     char longer[sizeof(Label) * 2];

@@ -7,7 +7,6 @@
 #include "report/html/nodes.h"
 #include "report/html/picture.h"
 #include "report/html/tables.h"
-#include "topo/model/labels.h"
 #include "topo/shape/summary.h"
 
 /* The build makes these from the files beside this one. */

@@ -8,7 +8,6 @@
 #include "topo/parts/sms.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static void write_totals(const Export *job)
 {

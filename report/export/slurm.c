@@ -2,7 +2,6 @@
 #include "report/export/export.h"
 
 #include "base/parse.h"
-#include "topo/model/labels.h"
 #include "topo/model/names.h"
 #include "topo/select/hostlist.h"
 #include "topo/shape/tiers.h"

@@ -4,8 +4,6 @@
 #include "base/csv.h"
 #include "topo/select/hostlist.h"
 
-#include <string.h>
-
 static void write_csv_hosts(FILE *stream, const HostSet *hosts)
 {
     Text list = {0};

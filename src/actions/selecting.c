@@ -1,6 +1,5 @@
 #include "src/actions/selecting.h"
 
-#include "analysis/table/filter.h"
 #include "topo/select/selector_index.h"
 
 #include <string.h>

@@ -3,8 +3,6 @@
 #include "topo/model/labels.h"
 #include "topo/parts/counters.h"
 
-#include <string.h>
-
 typedef struct {
     uint64_t times;
     Millis since;

@@ -1,7 +1,5 @@
 #include "src/record/incident_tracker.h"
 
-#include <string.h>
-
 #include "topo/parts/sms.h"
 
 #define EVENTS_PER_KIND 50 /* from one scan; the snapshots hold the rest */

@@ -1,7 +1,6 @@
 #include "topo/parts/firmware.h"
 
 #include "topo/change/changes.h"
-#include "topo/model/labels.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 #include "topo/parts/lanes.h"
 
 #include "topo/change/changes.h"
-#include "topo/model/labels.h"
 
 enum { TAG_STOP = 18, TAG_PATH, TAG_MAP, TAG_AFTER };
 

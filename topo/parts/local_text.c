@@ -3,8 +3,6 @@
 #include "topo/model/labels.h"
 #include "topo/parts/local_part.h"
 
-#include <string.h>
-
 #define NOT_REPORTED_TEXT "not reported"
 
 static const char *or_not_reported(const char *text)

@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "topo/change/changes.h"
-#include "topo/model/labels.h"
 
 /* The part's own store only counts what a snapshot has brought so far. */
 typedef struct {

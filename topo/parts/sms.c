@@ -3,8 +3,6 @@
 #include "topo/change/changes.h"
 #include "topo/model/labels.h"
 
-#include <string.h>
-
 const Sms *fabric_sms(const Fabric *fabric)
 {
     static const Sms none;

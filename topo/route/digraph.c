@@ -1,8 +1,6 @@
 /* The searches keep stacks of their own: a chain can be as long as the fabric has ports. */
 #include "topo/route/digraph.h"
 
-#include <string.h>
-
 #include "base/map.h"
 
 typedef enum { UNSEEN, OPEN, CLOSED } Mark;

@@ -1,6 +1,5 @@
 #include "topo/route/static_routes.h"
 
-#include "topo/model/labels.h"
 #include "topo/parts/firmware.h"
 
 Label static_routes_note(const Fabric *fabric)

@@ -2,8 +2,6 @@
 
 #include "topo/route/credit.h"
 
-#include <string.h>
-
 /* What leaving by a port leads to: the index of the next switch, or one of these. */
 #define LEADS_TO_ENDPOINT (NONE - 3)
 #define LEADS_NOWHERE (NONE - 2)

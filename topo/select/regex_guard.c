@@ -1,7 +1,6 @@
 #include "topo/select/regex_guard.h"
 
 #include "base/limits.h"
-#include "base/memory.h"
 #include "base/parse.h"
 
 #include <string.h>

@@ -3,8 +3,6 @@
 #include "base/parse.h"
 #include "topo/select/pattern.h"
 
-#include <string.h>
-
 #define KEY_BYTES_MAX 63
 #define EMPTY_KEY 0xCBF29CE484222325 /* also of the selectors that every port is tried on */
 

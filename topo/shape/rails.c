@@ -6,8 +6,6 @@
 #include "base/parse.h"
 #include "topo/model/names.h"
 
-#include <string.h>
-
 #define SLOTS_MAX 64     /* more adapters under one name are not one host */
 #define BUILDS_TRIED 64  /* of a family, the commonest */
 #define RARE_HOSTS_MAX 4 /* more hosts that lack the same adapters are meant to */

@@ -1,7 +1,5 @@
 #include "ui/page/page.h"
 
-#include <string.h>
-
 Page *page_make(const PageKind *kind, const UiState *ui)
 {
     Page *page = NEW(Page, 1);

@@ -4,7 +4,6 @@
 
 #include "analysis/table/internal.h"
 #include "topo/parts/local_text.h"
-#include "topo/parts/registry.h"
 
 static void mark(AnalysedFabric *analysed, const Port *port, uint32_t index)
 {

@@ -2,7 +2,6 @@
 #include "ui/views/pages.h"
 
 #include "analysis/checks/routes.h"
-#include "topo/model/labels.h"
 
 #define LOAD_CELL_WIDTH 15
 #define LOAD_BAR_WIDTH 5
