@@ -156,7 +156,7 @@ static int compare_commonest_first(const void *left, const void *right, void *co
 static void write_errors(Output *output, EventList *errors)
 {
     const size_t shown = output_limit(output, errors->count, RANKS_SHOWN);
-    if (!shown)
+    if (!errors->count)
         return;
     ARRAY_SORT(*errors, compare_commonest_first, NULL);
     output_section(output);

@@ -144,7 +144,7 @@ static void add_cable_fault(Finder *finder, const Difference *difference)
       : kind == FAULT_UNVERIFIED ? &cabling->unverified
       : kind == FAULT_UNPLANNED  ? &cabling->unplanned
                                  : &cabling->wrong) +=
-        kind != FAULT_RATE || difference->cable->state == MATCH_IN_PLACE;
+        kind != FAULT_RATE || (difference->cable && difference->cable->state == MATCH_IN_PLACE);
     if (!(kind == FAULT_SWAPPED && difference->caused_by != NONE) &&
         !(difference->cable && is_part_of_a_unit(finder, difference)))
         ARRAY_PUSH(cabling->faults, (CablingFault){kind, difference, .doubt = difference->doubt});

@@ -227,10 +227,11 @@ static Label move_job_label(const Wording *words)
     const CableMatch *cable = words->cable;
     const size_t moved = cable_moved_end(cable), lost = cable->sockets[0] != NULL;
     if (moved < 2)
-        return label("%s from %s to %s%s", plug_owner_label(words, moved).text,
-                     port_label(words->fabric, cable->actual[moved]).text,
-                     end_label(words, moved).text,
-                     cable->sockets[moved]->peer != NONE ? ", once that is free" : "");
+        return label(
+            "%s from %s to %s%s", plug_owner_label(words, moved).text,
+            port_label(words->fabric, cable->actual[moved]).text, end_label(words, moved).text,
+            cable->sockets[moved] && cable->sockets[moved]->peer != NONE ? ", once that is free"
+                                                                         : "");
     if (cable->sockets[lost])
         return label("both ends of the cable %s, to run from %s",
                      cable_label(words->fabric, cable->actual[words->near]).text,

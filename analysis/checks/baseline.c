@@ -120,6 +120,7 @@ static void report(const Comparison *comparison, const Difference *difference, F
         WITH_DETAILS(finding_add(findings, rule, place_of_difference(comparison, difference, rule),
                                  describe_difference),
                      fault);
+    finding_share_cause(finding, (uintptr_t)difference_cause(comparison, difference));
     finding->sort_weight = difference->cables + difference->adapters +
                            (difference->switches + difference->chips) * (double)PORT_NUMBER_MAX;
     if (difference->absence && difference->expected) {

@@ -141,6 +141,13 @@ static void add_subjects(Finding *finding, const Cabling *cabling, const Cabling
         finding->also[2 + end] =
             (PortRef){comparison->expected, partner ? partner->expected[end] : NULL};
     }
+    /* A cable between two missing switches belongs to both, and does not make them one cause. */
+    const DifferenceId of_node =
+        fault->absent ? comparison->of_expected_node[node_id(comparison->expected, fault->absent)]
+                      : NONE;
+    const Difference *own =
+        of_node != NONE ? &comparison->differences.items[of_node] : fault->difference;
+    finding_share_cause(finding, (uintptr_t)difference_cause(comparison, own));
     finding_add_difference(finding, comparison, fault->difference, false);
     ARRAY_EACH (const DifferenceId, id, fault->cables)
         finding_add_difference(finding, comparison, &comparison->differences.items[*id], false);

@@ -122,6 +122,7 @@ static void report_group(const Group *group, Findings *findings)
         finding_add(findings, &rule_link_degraded, group->first->port, describe_degraded),
         *group->first);
     finding->count = group->count;
+    finding->is_group = group->count > 1;
     finding->hosts = group->hosts;
     finding->severity = group->severity;
     finding->remedy = shared_remedy;

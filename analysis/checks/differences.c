@@ -36,7 +36,7 @@ void finding_add_difference(Finding *finding, const Comparison *comparison,
     const Difference *cause = difference_cause(comparison, difference);
     finding->is_difference = true;
     host_set_add_all(&finding->hosts, difference->partner ? &cause->hosts : &difference->hosts);
-    finding_share_cause(finding, (uintptr_t)cause);
+
     if (difference->cable)
         add_cable_keys(finding, difference, folds);
     if (difference->partner)

@@ -162,6 +162,7 @@ static void report(RateComparison *comparison, const SlowLink *link, Findings *f
         return;
     finding->severity = SEVERITY_INFO;
     finding->count = *count;
+    finding->is_group = true;
     *count = 0;
     ARRAY_EACH (const SlowLink, other, comparison->slow_links)
         if (other->kind == link->kind && other->slot == link->slot)

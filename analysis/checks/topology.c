@@ -228,6 +228,7 @@ static void check_adapters(const Fabric *fabric, const Rails *rails, Findings *f
         Finding *finding = &findings->items[map_get(&finding_by_key, key)];
         finding->sort_weight += (double)finding->count;
         host_set_add(&finding->hosts, fabric, port_node(fabric, gaps->port));
+        finding->is_group = finding->hosts.count > 1;
     }
     map_free(&finding_by_key);
 }

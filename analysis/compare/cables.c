@@ -114,8 +114,9 @@ static void match_moved(Matcher *matcher, Recognition way)
 /* The moved match that has claimed the cable in this socket by the cable's other end, or NULL. */
 static CableMatch *rival_for(const Matcher *matcher, const Port *socket)
 {
-    const uint32_t index =
-        socket && socket->peer != NONE ? matcher->expected_at[socket->peer] : NONE;
+    if (!socket || socket->peer == NONE)
+        return NULL;
+    const uint32_t index = matcher->expected_at[socket->peer];
     return index < matcher->result.all.count && index == matcher->result.claimed_by[socket->peer] &&
                    matcher->result.all.items[index].state == MATCH_MOVED
                ? &matcher->result.all.items[index]

@@ -20,7 +20,7 @@ DifferenceId cause_at_ends(const Comparison *comparison, const Port *port, Diffe
     const bool is_added = kind == DIFF_NODE_ADDED;
     const Port *ends[] = {port,
                           port_peer(is_added ? comparison->actual : comparison->expected, port)};
-    for (size_t end = 0; end < COUNT_OF(ends); end++) {
+    for (size_t end = 0; end < COUNT_OF(ends) && ends[end]; end++) {
         const DifferenceId id =
             (is_added ? comparison->of_actual_node : comparison->of_expected_node)[ends[end]->node];
         const Difference *node =

@@ -160,6 +160,8 @@ void findings_find_causes(Findings *findings)
     Map explained = {0};
     for (uint32_t index = 0; index < findings->count; index++) {
         Finding *finding = &findings->items[index];
+        if (finding->is_group) /* a fault of its example does not explain the others */
+            continue;
         finding->caused_by = find_cause(&explained, finding);
         offer_keys(&explained, finding, finding->caused_by == NONE ? index : finding->caused_by,
                    false);

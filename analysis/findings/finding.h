@@ -72,6 +72,7 @@ struct Finding {
     char *message; /* for reports; nothing is read back from it */
 
     bool is_difference; /* from a baseline or a plan */
+    bool is_group;      /* about many cables or hosts, of which the subject is one */
     ARRAY(CauseKey) keys;
     uint32_t caused_by; /* the index of the finding that explains it, or NONE */
     uint32_t follow;    /* how many were folded into this one */

@@ -37,6 +37,8 @@ static bool parse_date(const char *text, Millis *time, Millis *grain)
     if (!(text = strptime(text + (*text == 'T'), " %H:%M", &clock)))
         return false;
     const char *seconds_end = strptime(text, ":%S", &clock);
+    if (clock.tm_sec > 59)
+        return false;
     text = seconds_end ? seconds_end : text;
     *grain = !seconds_end ? 60000 : take(&text, ".") ? 1 : 1000;
     *time += ((clock.tm_hour * 60LL + clock.tm_min) * 60 + clock.tm_sec) * 1000 +

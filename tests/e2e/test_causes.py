@@ -42,6 +42,29 @@ def test_a_waived_cause_explains_nothing(tmp_path):
     assert [row["rule"] for row in causes(result)] == ["link-moved"]
 
 
+def test_two_dead_switches_that_were_cabled_together_are_two_causes(tmp_path):
+    before, after = nets.two_level(), nets.two_level()
+    for port in range(1, 7):
+        after.unplug("leaf2", port)
+    for port in (1, 3, 4):
+        after.unplug("spine2", port)
+    old, new = files(tmp_path, before, after)
+    result = report("--load", new, "--check-cabling", old, status=1)
+    assert [row["name"] for row in causes(result)] == ["leaf2", "spine2"]
+
+
+def test_one_cable_does_not_explain_a_finding_about_many(tmp_path):
+    before, after = nets.two_level(hosts=8), nets.two_level(hosts=8)
+    for leaf in range(1, 5):
+        for port in (1, 2):
+            after.set_link_rate(f"leaf{leaf}", port, "4xEDR")
+            if (leaf, port) != (1, 1):
+                before.set_link_rate(f"leaf{leaf}", port, "4xEDR")
+    old, new = files(tmp_path, before, after)
+    result = report("--load", new, "--check=links", "--check-cabling", old, status=1)
+    assert [row["rule"] for row in causes(result)] == ["cable-rate", "link-slower-than-peers"]
+
+
 def test_a_fabric_without_an_sm_has_one_cause(simulate):
     result = simulate(nets.two_level()).report("--check", status=1)
     assert [row["rule"] for row in causes(result)] == ["sm-no-master"]

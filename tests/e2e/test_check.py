@@ -264,6 +264,14 @@ def test_imbalance_across_equal_uplinks(tree):
     )
 
 
+def test_an_idle_spine_is_one_cause(tree):
+    others = [(leaf, n) for leaf in range(1, 5) for n in range(1, 17) if (n + 3) // 4 != leaf]
+    tree.edit_routes({(f"leaf{leaf}", f"cn{n:03}"): 5 for leaf, n in others})
+    result = tree.report("--check=routes")
+    assert (result["check"]["warnings"], result["check"]["warning_causes"]) == (4, 1)
+    assert result["findings"][0]["message"].startswith("spine2 is underused by 4 switches")
+
+
 def test_a_trace_follows_ibtracert_and_finds_its_ends(tree):
     lids = tree.lids()
     trace = tree.report("--trace", "CN001", "--to", hex(lids["cn016"]))["trace"]

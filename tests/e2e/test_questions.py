@@ -324,7 +324,9 @@ def lines_of(text):
 
 
 def test_a_lost_switch_comes_first_and_stands_for_its_cables(tmp_path):
-    assert lines_of(diff(tmp_path, lose_leaf9)) == ["node-removed leaf9 is gone, with links to gpu5"]
+    assert lines_of(diff(tmp_path, lose_leaf9)) == [
+        "node-removed leaf9 is gone, with links to gpu5"
+    ]
     assert diff(tmp_path, lose_leaf9, "-v").count("link-removed") == 4
     changes = json.loads(diff(tmp_path, lose_leaf9, "--json"))["changes"]
     assert changes[0]["name"] == "MF0;leaf9:MQM8700/U1" and len(changes) == 7
