@@ -136,7 +136,7 @@ static bool reads_as(const Condition *condition, const Cell *cell)
             return true;
     for (size_t i = 0; node && i < node->name_count; i++)
         if ((node->names[i].forms &
-             (NAME_SHORT | NAME_RAW | (node_is_host(node) ? NAME_FIRST_WORD : 0))) &&
+             (NameForms)(NAME_SHORT | NAME_RAW | (node_is_host(node) ? NAME_FIRST_WORD : 0))) &&
             text_is(condition, node->names[i].text))
             return true;
     return (cell->kind != CELL_NULL && text_is(condition, cell_shown(&bare, &buffer))) ||
