@@ -80,28 +80,41 @@ static void group_unconfigured(Findings *findings)
     map_free(&others);
 }
 
+static bool is_slow_link(const Finding *finding)
+{
+    return finding->rule->symptom == SYMPTOM_SLOW && !finding->waived;
+}
+
+/* By NodeId: how many of its ports have such a finding, from any area. */
+static Map count_slow_ports(const Findings *findings)
+{
+    const Fabric *fabric = findings->fabric;
+    Map seen = {0}, counts = {0};
+    ARRAY_EACH (const Finding, finding, *findings) {
+        const Port *port = is_slow_link(finding) ? finding_port(finding) : NULL;
+        for (int end = 0; port && end < 2; end++, port = port_peer(fabric, port))
+            if (map_tally(&seen, port_id(fabric, port)) == 1)
+                map_tally(&counts, port->node);
+    }
+    map_free(&seen);
+    return counts;
+}
+
 /* If most links of a switch are slow, the switch is the cause. */
 static void group_slow_links(Findings *findings)
 {
     const Fabric *fabric = findings->fabric;
-    Map ports = {0}, slow = {0};
-    for (int pass = 0; pass < 2; pass++) {
-        ARRAY_EACH (Finding, finding, *findings) {
-            const Port *port = finding->rule->symptom == SYMPTOM_SLOW && !finding->waived
-                                   ? finding_port(finding)
-                                   : NULL;
-            for (int end = 0; port && end < 2; end++, port = port_peer(fabric, port)) {
-                const uint32_t count = map_get(&slow, port->node);
-                if (!pass && map_tally(&ports, port_id(fabric, port)) == 1)
-                    map_tally(&slow, port->node);
-                if (pass && count > CHANCE_PORTS &&
-                    count * 2 > node_count_ports(fabric, port_node(fabric, port), port_has_cable))
-                    finding_share_cause(finding, (uintptr_t)port_node(fabric, port));
-            }
+    Map slow_ports = count_slow_ports(findings);
+    ARRAY_EACH (Finding, finding, *findings) {
+        const Port *port = is_slow_link(finding) ? finding_port(finding) : NULL;
+        for (int end = 0; port && end < 2; end++, port = port_peer(fabric, port)) {
+            const Node *node = port_node(fabric, port);
+            const uint32_t count = map_get(&slow_ports, port->node);
+            if (count > CHANCE_PORTS && count * 2 > node_count_ports(fabric, node, port_has_cable))
+                finding_share_cause(finding, (uintptr_t)node);
         }
     }
-    map_free(&ports);
-    map_free(&slow);
+    map_free(&slow_ports);
 }
 
 /* Notes what the finding explains, unless an earlier one does. */

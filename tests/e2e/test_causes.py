@@ -65,6 +65,15 @@ def test_one_cable_does_not_explain_a_finding_about_many(tmp_path):
     assert [row["rule"] for row in causes(result)] == ["cable-rate", "link-slower-than-peers"]
 
 
+def test_a_switch_with_most_of_its_links_slow_is_one_cause(tmp_path):
+    for slow, expected in ((5, 5), (6, 1)):
+        before, after = nets.two_level(hosts=8), nets.two_level(hosts=8)
+        for port in range(1, slow + 1):
+            after.set_link_rate("leaf2", port, "1xHDR")
+        old, new = files(tmp_path, before, after)
+        assert len(causes(report("--load", new, "--check-cabling", old, status=1))) == expected
+
+
 def test_a_fabric_without_an_sm_has_one_cause(simulate):
     result = simulate(nets.two_level()).report("--check", status=1)
     assert [row["rule"] for row in causes(result)] == ["sm-no-master"]
