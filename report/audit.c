@@ -1,6 +1,7 @@
 /* The report of --check and --check-lid-plan: the verdict, then the causes, worst first. */
 #include "report/reports.h"
 
+#include "analysis/table/internal.h"
 #include "report/document/audit_tables.h"
 #include "report/document/document.h"
 #include "report/output/json_values.h"
@@ -141,10 +142,11 @@ static void write_text(Output *output, const Document *document)
     const Audit *audit = &document->audit;
     if (audit->checked || audit->skipped) {
         output_section(output);
-        output_print(output, "%s: %s (%s; %s)\n", verdict_name(document->verdict),
+        output_print(output, "%s: %s (%s; %s, %s)\n", verdict_name(document->verdict),
                      document->headline.text,
                      audit->checked ? areas_label(audit->checked).text : "nothing checked",
-                     document->size.text);
+                     counted(audit->fabric->nodes.count, "node").text,
+                     counted(fabric_cable_count(audit->fabric), "link").text);
     }
     ARRAY_EACH (const AreaFact, fact, document->facts)
         if (fact->precedes_findings)

@@ -1,6 +1,5 @@
 #include "report/document/document.h"
 
-#include "analysis/table/internal.h"
 #include "topo/select/hostlist.h"
 
 const char *verdict_name(Verdict verdict)
@@ -27,12 +26,6 @@ static void judge(Document *document)
                                counted(tally.causes[SEVERITY_WARNING], "warning").text,
                                tally.waived ? label(", %zu waived", tally.waived).text : "",
                                fails && !audit->complete ? ", and incomplete" : "");
-}
-
-static Label size_label(const Fabric *fabric)
-{
-    return label("%s, %s", counted(fabric->nodes.count, "node").text,
-                 counted(fabric_cable_count(fabric), "link").text);
 }
 
 /* `next` chains the findings that a cause explains, in the report's order. */
@@ -99,7 +92,7 @@ static Strings list_omissions(const Audit *audit)
 
 Document document_make(const Fabric *fabric, const AuditRequest *request)
 {
-    Document document = {audit_run(fabric, request), .size = size_label(fabric)};
+    Document document = {.audit = audit_run(fabric, request)};
     Audit *audit = &document.audit;
     judge(&document);
     document.effects = describe_all_effects(&audit->findings);

@@ -11,7 +11,6 @@ typedef struct {
     Tally tally;
     size_t unwaived; /* the findings before the first that is waived */
     Label headline;  /* "2 errors, 1 warning, and incomplete", in causes */
-    Label size;      /* "287 nodes, 288 links", without what is inside switches */
     char **effects;  /* by finding: "with 16 more lid-unassigned; hosts: cn[01-16]"; or NULL */
     ARRAY(AreaFact) facts; /* in the order of the areas */
     Strings omissions;     /* why it is incomplete, apart from holes; then what it skipped */

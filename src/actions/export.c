@@ -62,7 +62,6 @@ static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 
 static void add_input(ExportInputs *inputs, const char *role, const char *path)
 {
-
     ARRAY_PUSH(*inputs, (ExportInput){.role = role});
     TEXT_COPY_PRINTABLE(ARRAY_LAST(*inputs).name.text, path);
 }
