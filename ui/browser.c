@@ -35,19 +35,23 @@ static int wait_ms(const App *app)
 static void read_keys(App *app)
 {
     wint_t key;
+    terminal_lock();
     for (int status; !app->quits && (status = get_wch(&key)) != ERR;) {
         /* The key was typed ahead, and only drawing tells how long a page is. */
         if (!app->prompt.question && !current_page(app)->visible)
             draw_frame(app);
         handle_key(app, (int)key, status == KEY_CODE_YES);
     }
+    terminal_unlock();
 }
 
 static void run(App *app, int input_fd)
 {
     while (!app->quits && !atomic_load(app->ui.options->stop)) {
         start_next_job(app);
+        terminal_lock();
         draw_frame(app);
+        terminal_unlock();
         /* Keys typed while a file loads are kept for when it is there. */
         const bool holds_keys = !app->ui.analysed && app->job.ready;
         struct pollfd waits[] = {{input_fd, holds_keys ? 0 : POLLIN, 0},

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from cluster import gpu_cluster, with_lids
-from harness import FABSCAN, FIXTURES, PLAN, SNAPSHOT, need, report, sanitizer_runtime, write
+from harness import FABSCAN, FIXTURES, PLAN, SHIM, SNAPSHOT, need, report, sanitizer_runtime, write
 from testbed import nets
 from testbed.simulator import wait_for
 from testbed.terminal import Terminal
@@ -305,7 +305,7 @@ def test_running_out_of_memory_restores_the_terminal_and_says_so(terminal, tmp_p
         pytest.skip("a sanitizer's allocator does not fail as the system's does")
     big = write(tmp_path / "big.topo", nets.three_level(24, 8).text())
     terminal.type("stty -g > before\n")
-    browse(terminal, "--load", SNAPSHOT)
+    browse(terminal, "--load", SNAPSHOT, environment={"LD_PRELOAD": SHIM, "SHIM_SLOW_EXIT": "1"})
     resource.prlimit(fabscan_pid(terminal), resource.RLIMIT_DATA, (4096, 4096))
     terminal.type(f"d{big}\n")
     terminal.wait("fabscan: out of memory", "status=3", gone="LINK RATES")

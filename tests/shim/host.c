@@ -1,6 +1,7 @@
-/* Gives a program a disk that stalls and a clock that is set, as files that a test keeps say:
+/* Gives a program a disk that stalls and a clock that is set, as files that a test keeps say.
  *   SHIM_STALL=PATH   while it exists, fsync and fdatasync wait, and leave PATH.waiting
- *   SHIM_CLOCK=PATH   it holds the seconds to add to the time of day */
+ *   SHIM_CLOCK=PATH   it holds the seconds to add to the time of day
+ *   SHIM_SLOW_EXIT=1  _exit first lets the other threads run, as on a busy host */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #define LOOK_US 10000
+#define SLOW_EXIT_US 300000
 
 static int (*real_clock_gettime)(clockid_t, struct timespec *);
 
@@ -46,6 +48,13 @@ int fdatasync(int fd)
 {
     stall();
     return (int)syscall(SYS_fdatasync, fd);
+}
+
+void _exit(int status)
+{
+    if (getenv("SHIM_SLOW_EXIT"))
+        usleep(SLOW_EXIT_US);
+    _Exit(status);
 }
 
 int clock_gettime(clockid_t clock, struct timespec *now)

@@ -5,6 +5,7 @@
 #include "ui/screen/paint.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -33,15 +34,30 @@ bool terminal_is_possible(void)
     return can_move;
 }
 
+/* Drawing after endwin takes the terminal again, so a thread that ends the process keeps this. */
+static pthread_mutex_t drawing = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+void terminal_lock(void)
+{
+    pthread_mutex_lock(&drawing);
+}
+
+void terminal_unlock(void)
+{
+    pthread_mutex_unlock(&drawing);
+}
+
 /* endwin is not safe in a handler, but the process is lost anyway, and the user's shell is not. */
 static void restore_and_die(int number)
 {
+    terminal_lock();
     endwin();
     raise(number);
 }
 
 void terminal_abandon(void)
 {
+    terminal_lock();
     if (stdscr && endwin() == OK)
         dup2(open("/dev/tty", O_WRONLY), STDERR_FILENO);
 }
