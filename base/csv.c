@@ -43,13 +43,12 @@ static bool take_cell(const char **cursor, char delimiter, char *cell)
 
 bool csv_split(const char *row, char delimiter, Strings *cells)
 {
-    char *cell = mem_copy_text(row);
+    AUTO_FREE char *cell = mem_copy_text(row);
     bool is_closed;
     do {
         is_closed = take_cell(&row, delimiter, cell);
         const char *text = trim(cell);
         ARRAY_PUSH(*cells, mem_copy_text(text + (*text == '\'' && is_formula(text + 1))));
     } while (*row++);
-    free(cell);
     return is_closed;
 }

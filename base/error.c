@@ -12,15 +12,13 @@ void error_set(Error *error, const char *format, ...)
     vsnprintf(raw, sizeof raw, format, arguments);
     va_end(arguments);
 
-    Text safe = {0};
+    AUTO(text_free) Text safe = {0};
     char *rest = raw;
     for (const char *line; (line = strsep(&rest, "\n"));) {
-        char *printable = text_printable(line);
+        AUTO_FREE char *printable = text_printable(line);
         text_add(&safe, "%s%s", printable, rest ? "\n" : "");
-        free(printable);
     }
     TEXT_COPY(error->text, text_of(&safe));
-    text_free(&safe);
 }
 
 bool choose_name(const char *kind, const char *word, const char *const *names, size_t count,

@@ -79,10 +79,8 @@ static bool cannot_write(const char *path, Error *error)
 
 static char *directory_of(const char *path)
 {
-    char *copy = mem_copy_text(path);
-    char *directory = mem_copy_text(dirname(copy));
-    free(copy);
-    return directory;
+    AUTO_FREE char *copy = mem_copy_text(path);
+    return mem_copy_text(dirname(copy));
 }
 
 bool is_standard_output(const char *path)
@@ -199,13 +197,12 @@ bool new_file_write(NewFile *file, const void *bytes, size_t count, Error *error
 /* Makes the rename itself survive a power cut. Not every file system can. */
 static void sync_directory_of(const char *path)
 {
-    char *directory = directory_of(path);
+    AUTO_FREE char *directory = directory_of(path);
     const int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd >= 0) {
         fsync(fd);
         close(fd);
     }
-    free(directory);
 }
 
 bool new_file_commit(NewFile *file, Error *error)

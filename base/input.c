@@ -174,6 +174,11 @@ static Buffer *output_of(Input *input)
     return input->codec == CODEC_NONE ? &input->stored : &input->decoded;
 }
 
+void input_close_at(Input *const *input)
+{
+    input_close(*input);
+}
+
 size_t input_peek(Input *input, const uint8_t **bytes)
 {
     const Buffer *output = output_of(input);

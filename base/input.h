@@ -8,6 +8,8 @@ typedef struct Input Input;
 /* `limit` bounds the size, both as stored and as decompressed. */
 Input *input_open(const char *path, uint64_t limit, Error *error);
 void input_close(Input *input); /* accepts NULL */
+void input_close_at(Input *const *input);
+#define AUTO_INPUT AUTO(input_close_at)
 
 /* The next bytes, without consuming them. The first call gives at least 64 unless the input is
  * shorter. 0 means the end, or a failure. */

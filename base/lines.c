@@ -257,7 +257,7 @@ static LinesResult read_lines(Input *input, bool passes_zeros, LineHandler *hand
                               Error *error)
 {
     input_protect(input); /* nothing that we write can stand in for a text */
-    Reader *reader = NEW(Reader, 1);
+    AUTO_FREE Reader *reader = NEW(Reader, 1);
     reader->passes_zeros = passes_zeros;
     reader->input = input;
     const size_t count = input_peek(input, &reader->next);
@@ -276,7 +276,6 @@ static LinesResult read_lines(Input *input, bool passes_zeros, LineHandler *hand
         iconv_close(reader->from_utf16);
     if (reader->from_1252)
         iconv_close(reader->from_1252);
-    free(reader);
     return result;
 }
 
@@ -292,11 +291,10 @@ LinesResult lines_read_past_zeros(Input *input, LineHandler *handler, void *cont
 
 bool lines_read_config(const char *path, LineHandler *handler, void *context, Error *error)
 {
-    Input *input = input_open(path, LIMIT_CONFIG_BYTES, error);
+    AUTO_INPUT Input *input = input_open(path, LIMIT_CONFIG_BYTES, error);
     if (!input)
         return false;
     const LinesResult result = lines_read(input, handler, context, error);
-    input_close(input);
     return result == LINES_READ;
 }
 

@@ -28,3 +28,10 @@ char *mem_copy_text(const char *text)
 {
     return checked(strdup(text));
 }
+
+void mem_free_at(const void *address_of_pointer)
+{
+    void *memory;
+    memcpy(&memory, address_of_pointer, sizeof memory);
+    free(memory);
+}

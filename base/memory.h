@@ -16,5 +16,11 @@ void *mem_zeroed(size_t count, size_t size) __attribute__((returns_nonnull, mall
 void *mem_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 char *mem_copy_text(const char *text) __attribute__((returns_nonnull));
 
+/* Before a declaration: calls the function with the variable's address when it goes out of scope.
+ * The variable needs an initializer. AUTO_FREE is for a pointer to plain memory, or an ARRAY. */
+#define AUTO(function) __attribute__((cleanup(function), unused))
+#define AUTO_FREE AUTO(mem_free_at)
+void mem_free_at(const void *address_of_pointer);
+
 /* Aborts. A program defines its own to say something first. */
 _Noreturn void out_of_memory(void);

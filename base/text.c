@@ -239,9 +239,8 @@ char *text_printable(const char *raw)
 
 void text_copy_printable(char *to, size_t size, const char *raw)
 {
-    char *safe = text_printable(raw);
+    AUTO_FREE char *safe = text_printable(raw);
     text_copy(to, size, safe);
-    free(safe);
 }
 
 size_t text_width(const char *text)

@@ -45,7 +45,7 @@ static void write_group(Output *output, const Document *document, const uint32_t
 static void write_findings(Output *output, const Document *document)
 {
     const Findings *findings = &document->audit.findings;
-    Indices shown = {0};
+    AUTO_FREE Indices shown = {0};
     size_t groups = 0;
     for (uint32_t index = 0; index < document->unwaived; index++)
         if (output->verbose || findings->items[index].caused_by == NONE)
@@ -65,7 +65,6 @@ static void write_findings(Output *output, const Document *document)
     for (size_t i = document->unwaived; output->verbose && i < findings->count; i++)
         output_print(output, "waived: %s: %s\n", findings->items[i].rule->name,
                      findings->items[i].message);
-    ARRAY_FREE(shown);
 }
 
 static bool passes(const Hole *hole, HoleFilter filter)

@@ -127,7 +127,7 @@ typedef ARRAY(ChangeLine) ChangeLines;
 static ChangeLines choose_lines(const FabricDiff *result, const Table *table, bool verbose)
 {
     const Change *changes = result->diff.changes.items;
-    bool *is_listed = NEW(bool, result->diff.changes.count);
+    AUTO_FREE bool *is_listed = NEW(bool, result->diff.changes.count);
     ChangeLines lines = {0};
     Row row;
     for (size_t index = 0; index < table->row_count && table_row(table, index, &row); index++) {
@@ -140,7 +140,6 @@ static ChangeLines choose_lines(const FabricDiff *result, const Table *table, bo
             ARRAY_PUSH(lines, (ChangeLine){kind ? kind : change_kind_name(change->kind), change});
         is_listed[change - changes] = true;
     }
-    free(is_listed);
     return lines;
 }
 
@@ -148,7 +147,7 @@ static ChangeLines choose_lines(const FabricDiff *result, const Table *table, bo
 static void write_lines(Output *output, const FabricDiff *result, const ChangeLines *lines,
                         size_t most)
 {
-    Map written = {0};
+    AUTO(map_free) Map written = {0};
     ARRAY_EACH (const ChangeLine, first, *lines) {
         size_t count = 0;
         if (map_tally(&written, hash_text(first->kind)) > 1)
@@ -159,7 +158,6 @@ static void write_lines(Output *output, const FabricDiff *result, const ChangeLi
                              change_summary(result, line->change).text);
         output_omitted(output, label("%-15s ", first->kind).text, count - MIN(count, most));
     }
-    map_free(&written);
 }
 
 void report_diff(Output *output, const FabricDiff *result, const TableQuery *query,
@@ -175,8 +173,7 @@ void report_diff(Output *output, const FabricDiff *result, const TableQuery *que
         output_inset_table(output, table, "");
         return;
     }
-    ChangeLines lines = choose_lines(result, table, output->verbose);
+    AUTO_FREE ChangeLines lines = choose_lines(result, table, output->verbose);
     write_lines(output, result, &lines,
                 output->verbose || query->has_limit ? SIZE_MAX : SHOWN_PER_KIND);
-    ARRAY_FREE(lines);
 }

@@ -6,12 +6,11 @@
 void report_explanation(Output *output, const Rule *rule)
 {
     if (output_form(output) != FORM_PROSE || !rule) {
-        Rules rules = rule ? (Rules){0} : rules_all();
+        AUTO_FREE Rules rules = rule ? (Rules){0} : rules_all();
         if (rule)
             ARRAY_PUSH(rules, rule);
         const Table table = rules_table(&rules);
         output_table(output, &table);
-        ARRAY_FREE(rules);
         return;
     }
     output_section(output);

@@ -209,11 +209,10 @@ void report_local(Output *output, const Fabric *fabric)
         write_tables(output, fabric);
         return;
     }
-    Strings lines = local_description(fabric);
+    AUTO(strings_free) Strings lines = local_description(fabric);
     output_section(output);
     ARRAY_EACH (char *const, line, lines)
         output_print(output, "%s\n", *line);
-    strings_free(&lines);
 }
 
 static GETTER(get_status)

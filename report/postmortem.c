@@ -50,26 +50,24 @@ static void write_incident(Output *output, const History *history, size_t index,
                            const Evidence *evidence, bool has_plan)
 {
     const Incident *incident = &history->incidents.items[index];
-    EventList events = {0};
+    AUTO_FREE EventList events = {0};
     for (size_t i = incident->first; i < incident->end; i++)
         if (is_listed(output, &history->timeline.items[i]))
             ARRAY_PUSH(events, &history->timeline.items[i]);
     incident_write(output, incident, index + 1, evidence, has_plan);
     output_print(output, "\n");
     write_events(output, &events, 0, false);
-    ARRAY_FREE(events);
 }
 
 static void write_incident_rows(Output *output, const json_t *summaries)
 {
-    Text joined = {0};
+    AUTO(text_free) Text joined = {0};
     ObjectRows rows = {summaries, .joined = &joined};
     json_t *model = incident_json(&(Incident){0}, &(Evidence){0}, false);
     const Table table = objects_table(history_table_names[TABLE_INCIDENTS], model, &rows);
     output_table(output, &table);
     json_decref(model);
     ARRAY_FREE(rows.columns);
-    text_free(&joined);
 }
 
 static bool write_incidents(Output *output, const History *history, const LidPlan *plan)
@@ -78,13 +76,12 @@ static bool write_incidents(Output *output, const History *history, const LidPla
     bool whole = true;
     for (size_t i = 0; i < history->incidents.count; i++) {
         const Incident *incident = &history->incidents.items[i];
-        Evidence evidence = evidence_gather(history, incident, plan);
+        AUTO(evidence_free) Evidence evidence = evidence_gather(history, incident, plan);
         if (output_form(output) == FORM_PROSE)
             write_incident(output, history, i, &evidence, plan);
         else
             json_array_append_new(summaries, incident_json(incident, &evidence, plan));
         whole &= !evidence.damaged;
-        evidence_free(&evidence);
     }
     if (output_form(output) == FORM_ROWS)
         write_incident_rows(output, summaries);
@@ -169,7 +166,7 @@ static void write_errors(Output *output, EventList *errors)
 
 static void write_other_events(Output *output, const History *history)
 {
-    EventList others = {0}, errors = {0};
+    AUTO_FREE EventList others = {0}, errors = {0};
     for (size_t i = 0, next = 0; i < history->timeline.count; i++) {
         const Event *event = &history->timeline.items[i];
         next += next < history->incidents.count && i >= history->incidents.items[next].end;
@@ -190,14 +187,12 @@ static void write_other_events(Output *output, const History *history)
                              : "");
         write_events(output, &others, skipped, true);
     }
-    ARRAY_FREE(others);
-    ARRAY_FREE(errors);
 }
 
 bool report_history(Output *output, const History *history, HistoryTable wanted,
                     const LidPlan *plan)
 {
-    FlappingLinks flapping = timeline_flapping_links(&history->timeline, history->window);
+    AUTO_FREE FlappingLinks flapping = timeline_flapping_links(&history->timeline, history->window);
     const Table tables[TABLE_ALL] = {[TABLE_TIMELINE] = timeline_table(history),
                                      [TABLE_MASTERS] = masters_table(history),
                                      [TABLE_FLAPPING] = flapping_table(&flapping),
@@ -220,6 +215,5 @@ bool report_history(Output *output, const History *history, HistoryTable wanted,
     for (HistoryTable table = 0; !is_narrative && table < TABLE_ALL; table++)
         if (table != TABLE_INCIDENTS && (wanted == TABLE_ALL || wanted == table))
             output_table(output, &tables[table]);
-    ARRAY_FREE(flapping);
     return whole;
 }

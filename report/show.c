@@ -24,7 +24,7 @@ static void write_identity(Output *output, const NodeDetails *shown, const Place
 {
     const Fabric *fabric = shown->fabric;
     const Node *node = fabric_node(fabric, shown->nodes.items[0]);
-    char *raw = text_printable(node->description);
+    AUTO_FREE char *raw = text_printable(node->description);
     if (node->type == NODE_SWITCH && shown->ports.count == 1)
         output_print(output, "Port %u of ", fabric_port(fabric, shown->ports.items[0])->number);
     output_print(output, "%s: %s%s\n", node->label, node_kind_noun(node),
@@ -51,7 +51,6 @@ static void write_identity(Output *output, const NodeDetails *shown, const Place
                          ? label(", port GUID %s", guid_label(port->guid).text).text
                          : "");
     }
-    free(raw);
 }
 
 /* The rows of a list that stand for these ids. */
@@ -91,7 +90,7 @@ static void write_ports(Output *output, const NodeDetails *shown)
     Column columns[COUNT_OF(port_columns)];
     memcpy(columns, port_columns, sizeof columns);
     columns[0].get = shown->nodes.count > 1 ? get_place : get_port;
-    Table table = {TABLE_COLUMNS(columns), .fabric = fabric, .is_terse = true};
+    AUTO(table_free) Table table = {TABLE_COLUMNS(columns), .fabric = fabric, .is_terse = true};
     ARRAY_EACH (const PortId, id, shown->ports) {
 
         if (output->verbose || shown->ports.count == 1 ||
@@ -101,7 +100,6 @@ static void write_ports(Output *output, const NodeDetails *shown)
     table.row_count = table.ids.count;
     if (table.row_count)
         output_table(output, &table);
-    table_free(&table);
 }
 
 static bool are_alike(const Fabric *fabric, const Detail *a, const Detail *b)
@@ -133,7 +131,7 @@ static Label ports_alike(const NodeDetails *shown, size_t first, bool *reported)
 static void write_details(Output *output, const NodeDetails *shown)
 {
     const Fabric *fabric = shown->fabric;
-    bool *reported = NEW(bool, shown->lines.count);
+    AUTO_FREE bool *reported = NEW(bool, shown->lines.count);
     Label last = {""};
     if (shown->lines.count)
         output_section(output);
@@ -148,7 +146,6 @@ static void write_details(Output *output, const NodeDetails *shown)
             output_print(output, "%s\n", (last = place).text);
         output_print(output, "  %s\n", detail->text);
     }
-    free(reported);
 }
 
 static void write_findings(Output *output, const NodeDetails *shown, const Audit *audit)
@@ -217,9 +214,8 @@ static const Column detail_columns[] = {
 static void write_list(Output *output, const List *list, const NodeDetails *shown,
                        const Placement *placement, const Indices *ids)
 {
-    Table table = list_of(list, shown, placement, ids);
+    AUTO(table_free) Table table = list_of(list, shown, placement, ids);
     output_table(output, &table);
-    table_free(&table);
 }
 
 static void write_tables(Output *output, const NodeDetails *shown, const Audit *audit,
@@ -249,12 +245,11 @@ static void write_tables(Output *output, const NodeDetails *shown, const Audit *
 bool report_subject(Output *output, const Fabric *fabric, const Subject *subject,
                     const Audit *audit, const Placement *placement)
 {
-    NodeDetails shown = node_details_make(fabric, subject, audit);
+    AUTO(node_details_free) NodeDetails shown = node_details_make(fabric, subject, audit);
     const bool is_decided = !shown.undecided.count;
     if (output_form(output) == FORM_PROSE)
         write_text(output, &shown, subject, audit, placement);
     else
         write_tables(output, &shown, audit, placement);
-    node_details_free(&shown);
     return is_decided;
 }

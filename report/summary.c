@@ -101,18 +101,17 @@ static void write_rows(Output *output, json_t *object)
 {
     static const Column columns[] = {{"item", NULL, FIELD(Count, item)},
                                      {"count", NULL, FIELD(Count, count)}};
-    Counts counts = {0};
+    AUTO_FREE Counts counts = {0};
     add_counts(&counts, object);
     add_counts(&counts, json_object_get(object, "rates"));
     output_inset_table(output, &(Table){"summary", TABLE_COLUMNS(columns), TABLE_ITEMS(counts)},
                        "");
-    ARRAY_FREE(counts);
 }
 
 void report_summary(Output *output, const Fabric *fabric)
 {
     Summary summary = summary_make(fabric);
-    Shape shape = shape_make(fabric);
+    AUTO(shape_free) Shape shape = shape_make(fabric);
     json_t *object = to_json(fabric, &summary);
     output_section(output);
     if (output_form(output) == FORM_PROSE)
@@ -121,6 +120,5 @@ void report_summary(Output *output, const Fabric *fabric)
         write_rows(output, object);
     output_member(output, "summary", object);
     output_member(output, "shape", fabric->parts & PART_TOPOLOGY ? shape_json(&shape) : NULL);
-    shape_free(&shape);
     ARRAY_FREE(summary.rates);
 }

@@ -62,14 +62,13 @@ static const Column hop_columns[] = {
 static void write_hops(Output *output, const Fabric *fabric, const Rail *rails, size_t count,
                        Ways way)
 {
-    ARRAY(HopRow) hops = {0};
+    AUTO_FREE ARRAY(HopRow) hops = {0};
     for (uint32_t rail = 0; rail < count; rail++)
         for (uint32_t number = 0; number < leg_of(&rails[rail], way)->hops.count; number++)
             ARRAY_PUSH(hops, (HopRow){leg_of(&rails[rail], way)->hops.items[number], number, rail});
     const Table table = {way == BACK ? "return_hops" : "hops", TABLE_COLUMNS(hop_columns),
                          .fabric = fabric, TABLE_ITEMS(hops), .open_row = open_hop};
     output_inset_table(output, &table, "  ");
-    ARRAY_FREE(hops);
 }
 
 static const Port *end_of(const Row *row, size_t end)
@@ -152,11 +151,10 @@ static void write_leg(Output *output, const Fabric *fabric, const Rail *rail, Wa
 
 static void write_partitions(Output *output, const Fabric *fabric, const TracedRails *rails)
 {
-    EndPairs pairs = {0};
+    AUTO_FREE EndPairs pairs = {0};
     ARRAY_EACH (const Rail, rail, *rails)
         ARRAY_PUSH(pairs, rail->ends);
     report_shared_partitions(output, fabric, &pairs);
-    ARRAY_FREE(pairs);
 }
 
 /* Of several rails, only the routes that fail are shown hop by hop. */

@@ -48,8 +48,8 @@ static OptionRow find_option(char *word, char **value, Error *error)
     const bool is_long = starts_with(word, "--");
     const size_t length = is_long ? strcspn(word, "=") : 2;
     const Label name = label("%.*s", (int)length, word);
-    OptionRows rows = option_rows();
-    Choices names = {0};
+    AUTO_FREE OptionRows rows = option_rows();
+    AUTO_FREE Choices names = {0};
     OptionRow found = {0};
     ARRAY_EACH (const OptionRow, row, rows) {
         ARRAY_PUSH(names, row->option.name);
@@ -62,8 +62,6 @@ static OptionRow find_option(char *word, char **value, Error *error)
         error_set(error, "unknown option '%s'%s", name.text,
                   meant ? label(" (did you mean '--%s'?)", meant).text : "");
     }
-    ARRAY_FREE(names);
-    ARRAY_FREE(rows);
     return found;
 }
 

@@ -105,7 +105,7 @@ static int run_together(const Command *command, Run *run)
 int execute(const Command *command)
 {
     const Options *options = &command->options;
-    Inputs inputs = {0};
+    AUTO(inputs_free) Inputs inputs = {0};
     Run run = {
         options, &inputs,
         .output = {.stream = stdout, .format = options->format, .verbose = options->verbose}};
@@ -126,6 +126,5 @@ int execute(const Command *command)
         status = sole ? sole->action->take_over(sole->state, options, &inputs)
                       : run_together(command, &run);
     strings_free(&run.remarks);
-    inputs_free(&inputs);
     return status;
 }

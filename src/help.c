@@ -20,11 +20,10 @@ static Label help_of(const Option *option)
     const char *gap = strstr(option->help, "{}");
     if (!gap)
         return label("%s", option->help);
-    Choices choices = choices_of(option);
+    AUTO_FREE Choices choices = choices_of(option);
     Join words = {.last_separator = " or "};
     ARRAY_EACH (const char *const, word, choices)
         join_add(&words, "%s", *word);
-    ARRAY_FREE(choices);
     return label("%.*s%s%s", (int)(gap - option->help), option->help, join_label(&words).text,
                  gap + 2);
 }
@@ -56,7 +55,7 @@ void print_help(FILE *stream)
         [SECTION_RECORDING] = "Recordings and post-mortems",
         [SECTION_OTHER] = "Other",
     };
-    OptionRows rows = option_rows();
+    AUTO_FREE OptionRows rows = option_rows();
     fputs("Usage: fabscan [SOURCE] [ACTION...] [OPTION...]\n\nInspects an InfiniBand fabric. It "
           "changes nothing, and needs no subnet manager.\n",
           stream);
@@ -73,17 +72,15 @@ void print_help(FILE *stream)
     fputs("\nExit status: 0 done; 1 an error was found, a trace does not arrive, or --diff\nfound "
           "a change; 2 bad usage or an unusable file; 3 could not tell.\n",
           stream);
-    ARRAY_FREE(rows);
 }
 
 void print_choices(FILE *stream, const char *name)
 {
-    OptionRows rows = option_rows();
+    AUTO_FREE OptionRows rows = option_rows();
     ARRAY_EACH (const OptionRow, row, rows) {
-        Choices choices = strcmp(name, row->option.name) ? (Choices){0} : choices_of(&row->option);
+        AUTO_FREE Choices choices =
+            strcmp(name, row->option.name) ? (Choices){0} : choices_of(&row->option);
         ARRAY_EACH (const char *const, word, choices)
             fprintf(stream, "%s\n", *word);
-        ARRAY_FREE(choices);
     }
-    ARRAY_FREE(rows);
 }

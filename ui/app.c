@@ -33,14 +33,13 @@ void app_free(App *app)
 
 void show_message(App *app, Style style, const char *format, ...)
 {
-    Text text = {0};
+    AUTO(text_free) Text text = {0};
     va_list arguments;
     va_start(arguments, format);
     text_add_list(&text, format, arguments);
     va_end(arguments);
     app->message = replace_characters(text_of(&text), "\n", ' ');
     app->message_style = style;
-    text_free(&text);
 }
 
 Page *current_page(App *app)

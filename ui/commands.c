@@ -65,9 +65,8 @@ static void open_path(App *app, const PageKind *kind, Bookmark from, const Port 
 
 static void open_recorded(App *app, const char *name)
 {
-    char *path = path_join(app->ui.options->recording, name);
+    AUTO_FREE char *path = path_join(app->ui.options->recording, name);
     request_job(app, JOB_OPEN, path);
-    free(path);
 }
 
 COMMAND(go_in)

@@ -73,8 +73,8 @@ Rules rules_all(void)
 
 const Rule *rule_find(const char *name, Error *error)
 {
-    Rules rules = rules_all();
-    ARRAY(const char *) names = {0};
+    AUTO_FREE Rules rules = rules_all();
+    AUTO_FREE ARRAY(const char *) names = {0};
     const Rule *found = NULL;
     ARRAY_EACH (const Rule *const, rule, rules) {
         ARRAY_PUSH(names, (*rule)->name);
@@ -83,8 +83,6 @@ const Rule *rule_find(const char *name, Error *error)
     if (!found)
         error_set(error, "unknown rule '%s'%s; '--explain all' lists them", name,
                   text_suggestion(name, names.items, names.count).text);
-    ARRAY_FREE(names);
-    ARRAY_FREE(rules);
     return found;
 }
 
@@ -121,12 +119,11 @@ static void run_area(Audit *audit, Area area)
 static void apply_waivers(Audit *audit, bool remarks_on_idle)
 {
     const Waivers *waivers = audit->request.waivers;
-    bool *was_checked = remarks_on_idle ? NEW(bool, waivers->count) : NULL;
+    AUTO_FREE bool *was_checked = remarks_on_idle ? NEW(bool, waivers->count) : NULL;
     for (size_t i = 0; was_checked && i < waivers->count; i++)
         was_checked[i] =
             (audit->request.areas & ~audit->skipped) >> rule_area(waivers->items[i].rule) & 1;
     findings_waive(&audit->findings, waivers, was_checked, &audit->remarks);
-    free(was_checked);
 }
 
 static Audit run_areas(const Fabric *fabric, const AuditRequest *request, bool remarks_on_idle)
@@ -158,10 +155,8 @@ size_t audit_preview(const Audit *audit, Area area)
     AuditRequest request = audit->request;
     request.areas = 1U << area;
     request.inputs[AREA_PLAN] = NULL;
-    Audit more = run_areas(audit->fabric, &request, false);
-    const size_t count = count_new_warnings(&audit->findings, &more.findings);
-    audit_free(&more);
-    return count;
+    AUTO(audit_free) Audit more = run_areas(audit->fabric, &request, false);
+    return count_new_warnings(&audit->findings, &more.findings);
 }
 
 void audit_free(Audit *audit)

@@ -31,35 +31,32 @@ static void describe_errors(NodeDetails *shown, const Port *port, const Port *en
                             const char *title)
 {
     const Counters *counters = end ? port_counters(shown->fabric, end) : NULL;
-    Text text = {0};
+    AUTO(text_free) Text text = {0};
     for (Counter counter = 0; counters && counter < ERROR_COUNTER_COUNT; counter++)
         if (counters->value[counter])
             text_add(&text, "%s%s", text.length ? ", " : title,
                      counter_reading(counters, counter).text);
     if (text.length)
         add_detail(shown, port, text_of(&text));
-    text_free(&text);
 }
 
 static void describe(NodeDetails *shown, const Port *port)
 {
-    Strings lines = parts_describe(shown->fabric, port);
+    AUTO(strings_free) Strings lines = parts_describe(shown->fabric, port);
     describe_sm(shown, port);
     describe_errors(shown, port, port, "Errors: ");
     describe_errors(shown, port, port_peer(shown->fabric, port), "Errors at the far end: ");
     ARRAY_EACH (char *const, line, lines)
         add_detail(shown, port, *line);
-    strings_free(&lines);
 }
 
 /* The module or the P_Keys at the far end belong to the same cable. */
 static void describe_far_end(NodeDetails *shown, const Port *port)
 {
     const Port *peer = port_peer(shown->fabric, port);
-    Strings lines = peer ? parts_describe(shown->fabric, peer) : (Strings){0};
+    AUTO(strings_free) Strings lines = peer ? parts_describe(shown->fabric, peer) : (Strings){0};
     ARRAY_EACH (char *const, line, lines)
         add_detail(shown, peer, *line);
-    strings_free(&lines);
 }
 
 static void gather_ports(NodeDetails *shown, const Subject *subject)
@@ -80,12 +77,12 @@ static void gather_ports(NodeDetails *shown, const Subject *subject)
 static void gather_findings(NodeDetails *shown, const Findings *findings)
 {
     const Fabric *fabric = shown->fabric;
-    bool *concerns = NEW(bool, fabric->ports.count);
+    AUTO_FREE bool *concerns = NEW(bool, fabric->ports.count);
     ARRAY_EACH (const NodeId, id, shown->nodes)
         concerns[fabric_node(fabric, *id)->first_port] = true;
     ARRAY_EACH (const PortId, id, shown->ports)
         concerns[*id] = true;
-    uint32_t *places = indices_all_none(findings->count); /* among those shown */
+    AUTO_FREE uint32_t *places = indices_all_none(findings->count); /* among those shown */
     shown->findings.fabric = fabric;
     ARRAY_EACH (const Finding, finding, *findings) {
         const Port *port = finding_port(finding);
@@ -99,8 +96,6 @@ static void gather_findings(NodeDetails *shown, const Findings *findings)
                 finding->caused_by == NONE ? NONE : places[finding->caused_by];
         }
     }
-    free(places);
-    free(concerns);
 }
 
 /* What the audit could not tell of the whole fabric may be true of the subject. */

@@ -37,7 +37,7 @@ static NodeId winner(const Poll *poll)
 NodeId *exchanged_names_find(const Comparison *comparison)
 {
     const Fabric *fabric = comparison->actual;
-    Poll *polls = NEW(Poll, fabric->nodes.count);
+    AUTO_FREE Poll *polls = NEW(Poll, fabric->nodes.count);
     for (unsigned round = 0; round < 2; round++)
         ARRAY_EACH (const CableMatch, cable, comparison->cables.all)
             for (size_t end = 0; end < 2; end++)
@@ -48,6 +48,5 @@ NodeId *exchanged_names_find(const Comparison *comparison)
     for (NodeId id = 0; id < fabric->nodes.count; id++)
         if (winner(&polls[id]) != NONE && winner(&polls[winner(&polls[id])]) == id)
             other[id] = winner(&polls[id]);
-    free(polls);
     return other;
 }

@@ -153,7 +153,7 @@ static void add_cable_fault(Finder *finder, const Difference *difference)
 static void note_exchanged_names(Cabling *cabling)
 {
     const Fabric *fabric = cabling->comparison.actual;
-    NodeId *exchanged = exchanged_names_find(&cabling->comparison);
+    AUTO_FREE NodeId *exchanged = exchanged_names_find(&cabling->comparison);
     ARRAY_EACH (CablingFault, fault, cabling->faults) {
         const CableMatch *cables[] = {fault->difference->cable, fault->difference->partner};
         for (size_t i = 0; i < 4 && cables[i / 2] && !fault->absent &&
@@ -169,7 +169,6 @@ static void note_exchanged_names(Cabling *cabling)
             fault->exchanged[!is_second] = b;
         }
     }
-    free(exchanged);
 }
 
 Cabling cabling_audit(const Fabric *fabric, const CablingPlan *plan)

@@ -186,7 +186,7 @@ static Task *next_in_the_way(const Planner *planner, const Task *task)
 /* A chain may be as long as the plan, so this keeps its own stack. */
 static void carry_out(Planner *planner, uint32_t first)
 {
-    Indices stack = {0};
+    AUTO_FREE Indices stack = {0};
     ARRAY_PUSH(stack, first);
     while (stack.count) {
         Task *task = &planner->tasks[ARRAY_LAST(stack)];
@@ -199,7 +199,6 @@ static void carry_out(Planner *planner, uint32_t first)
             stack.count--;
         }
     }
-    ARRAY_FREE(stack);
 }
 
 Jobs jobs_make(const Cabling *cabling, const bool *is_waived)

@@ -43,14 +43,13 @@ static Label planned_cable_label(const Wording *words)
 /* Among the nodes that the plan does not name. A director's chips all have similar names. */
 static Label nearest_label(const Wording *words, const char *name)
 {
-    ARRAY(const char *) spare = {0};
+    AUTO_FREE ARRAY(const char *) spare = {0};
     ARRAY_EACH (const Node, node, words->fabric->nodes)
         if (words->suggests_names && !name_is_module(name) &&
             !mapped_node(&words->cabling->comparison.pairing.backward, node) &&
             !name_is_default(node->short_name))
             ARRAY_PUSH(spare, node->short_name);
     const char *nearest = text_closest(name, spare.items, spare.count);
-    ARRAY_FREE(spare);
     return nearest ? label(" (the nearest is '%s')", nearest) : (Label){""};
 }
 

@@ -26,8 +26,8 @@ const Rule rule_route_imbalance = {
 static void search_from(const Fabric *fabric, const NodeId *sources, size_t count,
                         uint64_t *signatures)
 {
-    uint64_t *reached = NEW(uint64_t, fabric->nodes.count),
-             *before = NEW(uint64_t, fabric->nodes.count);
+    AUTO_FREE uint64_t *reached = NEW(uint64_t, fabric->nodes.count),
+                       *before = NEW(uint64_t, fabric->nodes.count);
     for (size_t i = 0; i < count; i++)
         reached[sources[i]] = 1ULL << i;
     for (bool spreading = true; spreading;) {
@@ -41,21 +41,18 @@ static void search_from(const Fabric *fabric, const NodeId *sources, size_t coun
             spreading |= reached[*id] != before[*id];
         }
     }
-    free(reached);
-    free(before);
 }
 
 /* By NodeId: a hash of the switch's distances to all switches with hosts. */
 static uint64_t *distance_signatures(const Fabric *fabric)
 {
     uint64_t *signatures = NEW(uint64_t, fabric->nodes.count);
-    Indices sources = {0};
+    AUTO_FREE Indices sources = {0};
     ARRAY_EACH (const NodeId, id, fabric->switches)
         if (switch_host_count(fabric, fabric_node(fabric, *id)))
             ARRAY_PUSH(sources, *id);
     for (size_t first = 0; first < sources.count; first += AT_ONCE)
         search_from(fabric, sources.items + first, MIN(AT_ONCE, sources.count - first), signatures);
-    ARRAY_FREE(sources);
     return signatures;
 }
 
@@ -131,7 +128,7 @@ static NodeId underused_switch(const Finding *finding)
 /* A switch that came back is left idle by all of its neighbours at once. */
 static void group_by_idle_switch(Findings *findings, size_t first)
 {
-    Map counts = {0};
+    AUTO(map_free) Map counts = {0};
     for (size_t i = first; i < findings->count; i++)
         map_tally(&counts, underused_switch(&findings->items[i]));
     for (size_t i = first; i < findings->count; i++) {
@@ -140,15 +137,13 @@ static void group_by_idle_switch(Findings *findings, size_t first)
         finding_share_cause(finding,
                             (uintptr_t)&rule_route_imbalance ^ hash_mix(underused_switch(finding)));
     }
-    map_free(&counts);
 }
 
 void check_route_balance(const Fabric *fabric, const uint32_t *load, Findings *findings)
 {
     const size_t first = findings->count;
-    uint64_t *signatures = distance_signatures(fabric);
+    AUTO_FREE uint64_t *signatures = distance_signatures(fabric);
     ARRAY_EACH (const NodeId, id, fabric->switches)
         check_switch(fabric, fabric_node(fabric, *id), load, signatures, findings);
     group_by_idle_switch(findings, first);
-    free(signatures);
 }

@@ -136,7 +136,7 @@ static void report(const Comparison *comparison, const Difference *difference, F
 static void report_all(const Comparison *comparison, Findings *findings)
 {
     const Difference *all = comparison->differences.items;
-    uint32_t *finding_of = indices_all_none(comparison->differences.count);
+    AUTO_FREE uint32_t *finding_of = indices_all_none(comparison->differences.count);
     bool has_silence = false;
     ARRAY_EACH (const Finding, finding, *findings)
         has_silence |= finding->rule->symptom == SYMPTOM_SILENT;
@@ -154,7 +154,6 @@ static void report_all(const Comparison *comparison, Findings *findings)
         if (index != NONE)
             finding_add_difference(&findings->items[index], comparison, &all[id], true);
     }
-    free(finding_of);
 }
 
 static void run(const Fabric *fabric, Audit *audit)

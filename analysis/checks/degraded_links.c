@@ -147,7 +147,7 @@ static void join_group(const Fabric *fabric, Groups *groups, Map *by_rates, cons
 
 void check_degraded_links(const Fabric *fabric, bool *reported, bool *explained, Findings *findings)
 {
-    ARRAY(Link) slow = {0};
+    AUTO_FREE ARRAY(Link) slow = {0};
     Tallies tallies = {0};
     ARRAY_EACH (const PortId, id, fabric->links) {
         const Link link = describe(fabric, fabric_port(fabric, *id));
@@ -162,8 +162,8 @@ void check_degraded_links(const Fabric *fabric, bool *reported, bool *explained,
         if (is_slow && !reported[*id])
             ARRAY_PUSH(slow, link);
     }
-    Groups groups = {0};
-    Map groups_by_rates = {0};
+    AUTO_FREE Groups groups = {0};
+    AUTO(map_free) Map groups_by_rates = {0};
     ARRAY_EACH (const Link, link, slow) {
         const Severity severity = judge(&tallies, link);
         (severity == SEVERITY_ERROR ? reported : explained)[port_id(fabric, link->port)] = true;
@@ -176,9 +176,6 @@ void check_degraded_links(const Fabric *fabric, bool *reported, bool *explained,
     }
     ARRAY_EACH (const Group, group, groups)
         report_group(group, findings);
-    ARRAY_FREE(groups);
-    ARRAY_FREE(slow);
-    map_free(&groups_by_rates);
     map_free(&tallies.sizes);
     map_free(&tallies.rates);
 }

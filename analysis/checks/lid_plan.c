@@ -193,8 +193,8 @@ static void check_pins(const LidPlanCheck *check)
 {
     const Fabric *fabric = check->fabric;
     const Pin *pins = check->plan->pins.items;
-    PinState *states = NEW(PinState, check->plan->pins.count);
-    Indices matching = {0};
+    AUTO_FREE PinState *states = NEW(PinState, check->plan->pins.count);
+    AUTO_FREE Indices matching = {0};
     bool lacks_a_name = false;
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
         const Port *port = fabric_port(fabric, *id);
@@ -211,8 +211,6 @@ static void check_pins(const LidPlanCheck *check)
             check_pin(check, &pins[index], states[index].wrong,
                       hides_nodes ||
                           (lacks_a_name && selector_needs_name(pins[index].selector.items)));
-    ARRAY_FREE(matching);
-    free(states);
 }
 
 static void check_class(const LidPlanCheck *check, const LidClass *lid_class, const ClassUse *use)

@@ -82,7 +82,7 @@ static DESCRIBE(describe_silence)
 
 static void check_silence(const Fabric *fabric, bool *reported, Findings *findings)
 {
-    bool *named = NEW(bool, fabric->nodes.count);
+    AUTO_FREE bool *named = NEW(bool, fabric->nodes.count);
     ARRAY_EACH (const Hole, hole, fabric->holes) {
         if (hole->cause != CAUSE_SILENT || hole->node == NONE || !hole_affects(hole, PART_TOPOLOGY))
             continue;
@@ -98,7 +98,6 @@ static void check_silence(const Fabric *fabric, bool *reported, Findings *findin
                                  identified ? describe_partial_silence : describe_silence),
                      *hole);
     }
-    free(named);
 }
 
 static Label whereabouts(const Fabric *fabric, const Port *port)
@@ -140,8 +139,8 @@ static bool *find_moved(const Fabric *fabric)
 
 static void check_guids(const Fabric *fabric, Findings *findings)
 {
-    bool *passed_over = find_moved(fabric);
-    Map first_by_node_guid = {0};
+    AUTO_FREE bool *passed_over = find_moved(fabric);
+    AUTO(map_free) Map first_by_node_guid = {0};
     ARRAY_EACH (const Port, port, fabric->ports) {
         const Node *node = port_node(fabric, port);
         if (!port_is_endpoint(fabric, port) || passed_over[port->node])
@@ -157,8 +156,6 @@ static void check_guids(const Fabric *fabric, Findings *findings)
         if (first == NONE)
             map_put(&first_by_node_guid, node->guid, port_id(fabric, port));
     }
-    map_free(&first_by_node_guid);
-    free(passed_over);
 }
 
 static bool differ(unsigned a, unsigned b)
@@ -207,14 +204,14 @@ static DESCRIBE(describe_inactive)
 
 static void check_links(const Fabric *fabric, Findings *findings)
 {
-    bool *reported = NEW(bool, fabric->ports.count);
+    AUTO_FREE bool *reported = NEW(bool, fabric->ports.count);
     check_silence(fabric, reported, findings);
     check_guids(fabric, findings);
     ARRAY_EACH (const PortId, id, fabric->links)
         if (!reported[*id] && !link_is_active(fabric, fabric_port(fabric, *id)))
             reported[*id] = finding_add(findings, &rule_link_inactive, fabric_port(fabric, *id),
                                         describe_inactive);
-    bool *rate_explained = NEW(bool, fabric->ports.count);
+    AUTO_FREE bool *rate_explained = NEW(bool, fabric->ports.count);
     check_degraded_links(fabric, reported, rate_explained, findings);
     ARRAY_EACH (const PortId, id, fabric->links) {
         const Port *port = fabric_port(fabric, *id);
@@ -223,8 +220,6 @@ static void check_links(const Fabric *fabric, Findings *findings)
         reported[*id] |= rate_explained[*id];
     }
     check_slow_links(fabric, reported, findings);
-    free(rate_explained);
-    free(reported);
 }
 
 static void run(const Fabric *fabric, Audit *audit)

@@ -141,7 +141,7 @@ static Deviations compare_port(Auditor *auditor, const Port *port, bool is_self)
 {
     const PartitionPlan *plan = auditor->plan;
     const PkeyTable *table = port_pkeys(auditor->fabric, port);
-    PlannedMemberships shares = partition_plan_memberships(
+    AUTO_FREE PlannedMemberships shares = partition_plan_memberships(
         plan, port->guid, port_node(auditor->fabric, port)->type, is_self);
     Deviations found = {0};
     Deviation keyless = {0};
@@ -160,7 +160,6 @@ static Deviations compare_port(Auditor *auditor, const Port *port, bool is_self)
     }
     compare_rest(auditor, table, &keyless, &found);
 
-    ARRAY_FREE(shares);
     return found;
 }
 
@@ -230,13 +229,13 @@ static void audit_port(Auditor *auditor, const Port *port, Findings *findings)
 static bool depends_on_self(const Auditor *auditor, const Port *port)
 {
     const NodeType type = port_node(auditor->fabric, port)->type;
-    PlannedMemberships plain = partition_plan_memberships(auditor->plan, port->guid, type, false),
-                       own = partition_plan_memberships(auditor->plan, port->guid, type, true);
+    AUTO_FREE PlannedMemberships plain = partition_plan_memberships(auditor->plan, port->guid, type,
+                                                                    false),
+                                 own = partition_plan_memberships(auditor->plan, port->guid, type,
+                                                                  true);
     bool differs = plain.count != own.count;
     for (size_t i = 0; !differs && i < own.count; i++)
         differs = plain.items[i].grant.membership != own.items[i].grant.membership;
-    ARRAY_FREE(plain);
-    ARRAY_FREE(own);
     return differs;
 }
 

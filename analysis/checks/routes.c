@@ -68,13 +68,12 @@ static Label lids_affected(const Fabric *fabric, const Break *cause)
 
 static Label circle_label(const Fabric *fabric, const Break *cause)
 {
-    Trace trace =
+    AUTO(trace_free) Trace trace =
         trace_route(fabric, fabric_node(fabric, cause->node)->first_port, cause->first_lid);
     Join hops = {CIRCLE_SHOWN, .separator = " > "};
     for (size_t i = 0; i + 1 < trace.hops.count; i++)
         join_add(&hops, "%s:%d", fabric_node(fabric, trace.hops.items[i].node)->label,
                  trace.hops.items[i].out_port);
-    trace_free(&trace);
     return label("%s > %s", join_label(&hops).text, fabric_node(fabric, cause->node)->label);
 }
 

@@ -66,7 +66,7 @@ static bool names_an_sm(const Port *port)
 /* The LID that most ports have as their SM's, or 0. */
 static uint16_t commonest_sm_lid(const Fabric *fabric)
 {
-    Map counts = {0};
+    AUTO(map_free) Map counts = {0};
     uint32_t most = 0;
     uint16_t commonest = 0;
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
@@ -75,7 +75,6 @@ static uint16_t commonest_sm_lid(const Fabric *fabric)
         commonest = count > most ? port->sm_lid : commonest;
         most = MAX(most, count);
     }
-    map_free(&counts);
     return commonest;
 }
 
@@ -147,7 +146,7 @@ static DESCRIBE(describe_no_standby)
 /* One finding for each wrong LID, however many ports hold it. */
 static void check_stale(const Fabric *fabric, const Port *master, Findings *findings)
 {
-    Map by_lid = {0};
+    AUTO(map_free) Map by_lid = {0};
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
         const Port *port = fabric_port(fabric, *id);
         if (!names_an_sm(port) || port_owns_lid(master, port->sm_lid))
@@ -160,7 +159,6 @@ static void check_stale(const Fabric *fabric, const Port *master, Findings *find
         finding->count++;
         host_set_add_cable(&finding->hosts, fabric, port);
     }
-    map_free(&by_lid);
 }
 
 static void run(const Fabric *fabric, Audit *audit)

@@ -192,7 +192,7 @@ static DESCRIBE(describe_short_host)
     const MissingAdapter *gaps = finding->details;
     const char *name = node_first_word(port_node(fabric, port));
     const Label like = counted(gaps->like_hosts, "host");
-    Text lacks = {0};
+    AUTO(text_free) Text lacks = {0};
     for (const MissingAdapter *gap = gaps; gap < gaps + finding->count; gap++) {
         text_separate(&lacks, ", ");
         text_add(&lacks, "%s", slot_label(fabric, gap->example).text);
@@ -208,12 +208,11 @@ static DESCRIBE(describe_short_host)
     else
         text_add(text, "%s has %u of the %u adapter ports that %s like it have; missing: %s", name,
                  gaps->has, gaps->usual, like.text, text_of(&lacks));
-    text_free(&lacks);
 }
 
 static void check_adapters(const Fabric *fabric, const Rails *rails, Findings *findings)
 {
-    Map finding_by_key = {0};
+    AUTO(map_free) Map finding_by_key = {0};
     for (size_t first = 0, end = 0; first < rails->missing.count; first = end) {
         const MissingAdapter *gaps = &rails->missing.items[first];
         const uint64_t key = lost_leaf_key(fabric, gaps);
@@ -230,7 +229,6 @@ static void check_adapters(const Fabric *fabric, const Rails *rails, Findings *f
         host_set_add(&finding->hosts, fabric, port_node(fabric, gaps->port));
         finding->is_group = finding->hosts.count > 1;
     }
-    map_free(&finding_by_key);
 }
 
 static Label where_label(const Fabric *fabric, const Port *port)
@@ -285,8 +283,8 @@ static DESCRIBE(describe_factory_name)
 
 static void check_names(const Fabric *fabric, Findings *findings)
 {
-    NodeId *next = NEW(NodeId, fabric->nodes.count);
-    Map first_by_name = {0};
+    AUTO_FREE NodeId *next = NEW(NodeId, fabric->nodes.count);
+    AUTO(map_free) Map first_by_name = {0};
     for (NodeId id = (NodeId)fabric->nodes.count; id--;) {
         const Node *node = fabric_node(fabric, id);
         if (!node_has_name(node) || node_is_built_in(fabric, node))
@@ -303,8 +301,6 @@ static void check_names(const Fabric *fabric, Findings *findings)
     ARRAY_EACH (const Node, node, fabric->nodes)
         if (map_get(&first_by_name, duplicate_key(fabric, node)) == node_id(fabric, node))
             report_namesakes(fabric, node_id(fabric, node), next, findings);
-    map_free(&first_by_name);
-    free(next);
 }
 
 static void run(const Fabric *fabric, Audit *audit)

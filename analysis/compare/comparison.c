@@ -256,7 +256,7 @@ static void count_shared_causes(Comparison *comparison)
 {
     const Fabric *fabric = comparison->expected;
     const Absence *missing = comparison->missing;
-    Map pairs = {0};
+    AUTO(map_free) Map pairs = {0};
     ARRAY_EACH (const NodeId, id, fabric->switches) {
         if (missing[*id].state != NODE_GONE || missing[*id].anchor || missing[*id].cause == *id)
             continue;
@@ -270,7 +270,6 @@ static void count_shared_causes(Comparison *comparison)
                     .shared_causes++;
         }
     }
-    map_free(&pairs);
 }
 
 Comparison comparison_make(Pairing pairing)

@@ -169,10 +169,9 @@ Event change_event(const FabricDiff *result, const Change *change)
     Event event = event_make(change_kind_name(change->kind), result->diff.before->scan.finished,
                              result->diff.after->scan.finished, change_guid(change),
                              change_name(change), change_summary(result, change).text);
-    HostSet hosts = change_hosts(result, change);
+    AUTO_FREE HostSet hosts = change_hosts(result, change);
     event_add_hosts(&event, &hosts);
     event.is_consequence = change_caused_by(result, change) != NONE;
-    ARRAY_FREE(hosts);
     return event;
 }
 

@@ -62,7 +62,7 @@ static void pair_by_name(Pairing *pairing)
 static NodeId node_in_place_of(const Pairing *pairing, const Node *old)
 {
     const Mapping *forward = &pairing->forward;
-    Map votes = {0};
+    AUTO(map_free) Map votes = {0};
     uint32_t sockets = 0, most = 0;
     NodeId best = NONE;
     NODE_PORTS_EACH (port, forward->from, old) {
@@ -77,7 +77,6 @@ static NodeId node_in_place_of(const Pairing *pairing, const Node *old)
             best = found->node;
         }
     }
-    map_free(&votes);
     return most * 2 > sockets ? best : NONE;
 }
 

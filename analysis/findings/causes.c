@@ -57,7 +57,7 @@ static bool touches_switch_without_lid(const Fabric *fabric, const Port *port)
 static void group_unconfigured(Findings *findings)
 {
     enum { NO_MASTER, SWITCHES, OTHERS };
-    Map others = {0};
+    AUTO(map_free) Map others = {0};
     bool has_master = true;
     ARRAY_EACH (const Finding, finding, *findings) {
         has_master &= finding->waived || finding->rule->symptom != SYMPTOM_NO_MASTER;
@@ -77,7 +77,6 @@ static void group_unconfigured(Findings *findings)
         if (event != OTHERS || others.count > CHANCE_PORTS)
             ARRAY_PUSH(finding->keys, (CauseKey){SYMPTOM_NO_MASTER, .place = event});
     }
-    map_free(&others);
 }
 
 static bool is_slow_link(const Finding *finding)
@@ -104,7 +103,7 @@ static Map count_slow_ports(const Findings *findings)
 static void group_slow_links(Findings *findings)
 {
     const Fabric *fabric = findings->fabric;
-    Map slow_ports = count_slow_ports(findings);
+    AUTO(map_free) Map slow_ports = count_slow_ports(findings);
     ARRAY_EACH (Finding, finding, *findings) {
         const Port *port = is_slow_link(finding) ? finding_port(finding) : NULL;
         for (int end = 0; port && end < 2; end++, port = port_peer(fabric, port)) {
@@ -114,7 +113,6 @@ static void group_slow_links(Findings *findings)
                 finding_share_cause(finding, (uintptr_t)node);
         }
     }
-    map_free(&slow_ports);
 }
 
 /* Notes what the finding explains, unless an earlier one does. */
@@ -138,7 +136,7 @@ static uint32_t find_cause(const Map *explained, const Finding *finding)
 
 static void fold(Findings *findings)
 {
-    Map explained = {0};
+    AUTO(map_free) Map explained = {0};
     for (uint32_t index = 0; index < findings->count; index++)
         offer_keys(&explained, &findings->items[index], index, true);
     ARRAY_EACH (Finding, finding, *findings) {
@@ -159,7 +157,6 @@ static void fold(Findings *findings)
             finding_free(finding);
     }
     findings->count = kept;
-    map_free(&explained);
 }
 
 void findings_find_causes(Findings *findings)
@@ -170,7 +167,7 @@ void findings_find_causes(Findings *findings)
     findings_sort(findings);
     group_unconfigured(findings);
     group_slow_links(findings);
-    Map explained = {0};
+    AUTO(map_free) Map explained = {0};
     for (uint32_t index = 0; index < findings->count; index++) {
         Finding *finding = &findings->items[index];
         if (finding->is_group) /* a fault of its example does not explain the others */
@@ -179,18 +176,16 @@ void findings_find_causes(Findings *findings)
         offer_keys(&explained, finding, finding->caused_by == NONE ? index : finding->caused_by,
                    false);
     }
-    map_free(&explained);
 }
 
 size_t count_new_warnings(const Findings *known, const Findings *more)
 {
-    Map explained = {0};
+    AUTO(map_free) Map explained = {0};
     size_t count = 0;
     ARRAY_EACH (const Finding, finding, *known)
         offer_keys(&explained, finding, 0, false);
     ARRAY_EACH (const Finding, finding, *more)
         count += !finding->waived && finding->severity == SEVERITY_WARNING &&
                  finding->caused_by == NONE && find_cause(&explained, finding) == NONE;
-    map_free(&explained);
     return count;
 }

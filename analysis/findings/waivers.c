@@ -113,7 +113,7 @@ void findings_waive(Findings *findings, const Waivers *waivers, const bool *was_
 {
     enum { BY_SELECTOR = 1, WHOLE_RULE };
     Matcher matcher = {0};
-    Map waived_rules = {0}, found_rules = {0};
+    AUTO(map_free) Map waived_rules = {0}, found_rules = {0};
     ARRAY_EACH (const Waiver, waiver, *waivers) {
         if (map_get(&waived_rules, (uintptr_t)waiver->rule) != WHOLE_RULE)
             map_put(&waived_rules, (uintptr_t)waiver->rule,
@@ -151,6 +151,4 @@ void findings_waive(Findings *findings, const Waivers *waivers, const bool *was_
     ARRAY_FREE(matcher.rules);
     ARRAY_FREE(matcher.matching);
     free(matcher.uses);
-    map_free(&waived_rules);
-    map_free(&found_rules);
 }

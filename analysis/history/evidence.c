@@ -17,7 +17,7 @@ static const Fabric *open_snapshot(const History *history, const Event *event, c
         error_set(failure, "a snapshot from before or after is missing");
         return NULL;
     }
-    char *path = history_snapshot_path(history, event);
+    AUTO_FREE char *path = history_snapshot_path(history, event);
     *shown_path = text_printable(path);
     const Fabric *fabric =
         file_exists(path) ? snapshot_read_path(path, history->names, failure) : NULL;
@@ -25,14 +25,14 @@ static const Fabric *open_snapshot(const History *history, const Event *event, c
         error_set(failure, "%s has been pruned", event->snapshot);
     else if (!fabric)
         evidence->damaged = true;
-    free(path);
     return fabric;
 }
 
 static void find_new_strays(const Fabric *before, const Fabric *after, const LidPlan *plan,
                             Strings *strays)
 {
-    Placement was = placement_make(plan, before), now = placement_make(plan, after);
+    AUTO(placement_free) Placement was = placement_make(plan, before),
+                                   now = placement_make(plan, after);
     ARRAY_EACH (const PortId, id, after->endpoints) {
         const Port *port = fabric_port(after, *id);
         const Port *old = port_counterpart(after, port, before);
@@ -44,8 +44,6 @@ static void find_new_strays(const Fabric *before, const Fabric *after, const Lid
                     port_lids_label(port).text, lid_class->name,
                     lid_ranges_label(&lid_class->ranges).text);
     }
-    placement_free(&was);
-    placement_free(&now);
 }
 
 static bool is_listed(const Map *listed, const Port *port)
@@ -85,7 +83,7 @@ static bool is_a_loss(const Event *event)
 static void pass_over_earlier(const Timeline *timeline, const Incident *incident,
                               const Fabric *before, Map *listed)
 {
-    Map seen = {0};
+    AUTO(map_free) Map seen = {0};
     for (size_t i = incident->first; i-- && timeline->items[i].time >= before->scan.started;) {
         const Event *event = &timeline->items[i];
         const bool left = event_is(event, change_kind_name(CHANGE_NODE_REMOVED));
@@ -95,7 +93,6 @@ static void pass_over_earlier(const Timeline *timeline, const Incident *incident
             continue;
         map_tally(listed, node_id(before, node));
     }
-    map_free(&seen);
 }
 
 /* What died and came back within the incident shows only in the snapshots between. */
@@ -103,7 +100,7 @@ static void find_hardware(const History *history, const Incident *incident,
                           const FabricDiff *result, Strings *lines)
 {
     const Fabric *before = result->diff.before;
-    Map listed = {0}, opened = {0};
+    AUTO(map_free) Map listed = {0}, opened = {0};
     pass_over_earlier(&history->timeline, incident, before, &listed);
     add_differences(&result->comparison, "", &listed, lines);
     map_tally(&opened, hash_text(incident->after->snapshot));
@@ -114,18 +111,14 @@ static void find_hardware(const History *history, const Incident *incident,
             map_tally(&opened, hash_text(event->snapshot)) > 1)
             continue;
         Error unused;
-        char *path = history_snapshot_path(history, event);
-        const Fabric *midway = snapshot_read_path(path, history->names, &unused);
+        AUTO_FREE char *path = history_snapshot_path(history, event);
+        AUTO_FABRIC const Fabric *midway = snapshot_read_path(path, history->names, &unused);
         if (midway) {
-            Comparison comparison = comparison_make(pair_by_guid(before, midway));
+            AUTO(comparison_free) Comparison comparison =
+                comparison_make(pair_by_guid(before, midway));
             add_differences(&comparison, " (only for a while)", &listed, lines);
-            comparison_free(&comparison);
         }
-        fabric_free(midway);
-        free(path);
     }
-    map_free(&listed);
-    map_free(&opened);
 }
 
 static void list_events(const Timeline *timeline, const Incident *incident, ChangeKind kind,
@@ -140,25 +133,24 @@ static void list_events(const Timeline *timeline, const Incident *incident, Chan
 Evidence evidence_gather(const History *history, const Incident *incident, const LidPlan *plan)
 {
     Evidence evidence = {0};
-    const Fabric *before = open_snapshot(history, incident->before, &evidence.before, &evidence);
-    const Fabric *after = open_snapshot(history, incident->after, &evidence.after, &evidence);
+    AUTO_FABRIC const Fabric *before =
+        open_snapshot(history, incident->before, &evidence.before, &evidence);
+    AUTO_FABRIC const Fabric *after =
+        open_snapshot(history, incident->after, &evidence.after, &evidence);
     evidence.compared = before && after;
     if (evidence.compared) {
-        FabricDiff result = fabric_diff(before, after);
+        AUTO(fabric_diff_free) FabricDiff result = fabric_diff(before, after);
         ARRAY_EACH (const Change, change, result.diff.changes)
             if (change->kind == CHANGE_LID || change->kind == CHANGE_ROUTES)
                 strings_add(change->kind == CHANGE_LID ? &evidence.lids : &evidence.tables, "%s",
                             change_label(&result.diff, change).text);
         find_new_strays(before, after, plan, &evidence.strays);
         find_hardware(history, incident, &result, &evidence.hardware);
-        fabric_diff_free(&result);
     } else {
         list_events(&history->timeline, incident, CHANGE_NODE_REMOVED, &evidence.hardware);
         if (!evidence.hardware.count)
             list_events(&history->timeline, incident, CHANGE_LINK_REMOVED, &evidence.hardware);
     }
-    fabric_free(before);
-    fabric_free(after);
     return evidence;
 }
 

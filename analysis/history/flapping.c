@@ -12,7 +12,7 @@ static uint64_t ends_key(const FlappingLink *link)
 static FlappingLinks sum_up(const Timeline *timeline, Window window)
 {
     FlappingLinks links = {0};
-    Map index = {0};
+    AUTO(map_free) Map index = {0};
     ARRAY_EACH (const Event, event, *timeline) {
         if (!event_is(event, EVENT_FLAPPING) || !*event->name ||
             !window_meets(window, event->since, event->time))
@@ -29,7 +29,6 @@ static FlappingLinks sum_up(const Timeline *timeline, Window window)
         link->downs += MIN(event->count, UINT32_MAX);
         link->last = event->time;
     }
-    map_free(&index);
     return links;
 }
 
@@ -43,7 +42,7 @@ static int compare_worst_first(const void *left, const void *right, void *contex
 FlappingLinks timeline_flapping_links(const Timeline *timeline, Window window)
 {
     FlappingLinks links = sum_up(timeline, window);
-    Map by_name = {0}, by_ends = {0};
+    AUTO(map_free) Map by_name = {0}, by_ends = {0};
     for (uint32_t i = 0; i < links.count; i++) {
         const FlappingLink *link = &links.items[i];
         if (link->is_recorded && map_get(&by_name, hash_text(link->name)) == NONE) {
@@ -69,8 +68,6 @@ FlappingLinks timeline_flapping_links(const Timeline *timeline, Window window)
                                true};
         link->downs = 0;
     }
-    map_free(&by_name);
-    map_free(&by_ends);
     ARRAY_SORT(links, compare_worst_first, NULL);
     while (links.count && !ARRAY_LAST(links).downs)
         links.count--;

@@ -45,13 +45,12 @@ static void choose_snapshots(Reading *reading, const char *directory, const Time
     if (incidents.count && ARRAY_LAST(incidents).after)
         consult(reading, directory, ARRAY_LAST(incidents).after->snapshot);
     ARRAY_FREE(incidents);
-    StoredSnapshots stored = {0};
+    AUTO_FREE StoredSnapshots stored = {0};
     Error unused;
     if (recording_list(directory, &stored, &unused) && stored.count) {
         consult(reading, directory, ARRAY_LAST(stored).name);
         consult(reading, directory, stored.items[0].name);
     }
-    ARRAY_FREE(stored);
 }
 
 static void rename_events(const Reading *reading, Timeline *timeline)
@@ -61,10 +60,9 @@ static void rename_events(const Reading *reading, Timeline *timeline)
         return;
     ARRAY_EACH (char *const, path, reading->snapshots) {
         Error unused;
-        const Fabric *fabric = snapshot_read_path(*path, NULL, &unused);
+        AUTO_FABRIC const Fabric *fabric = snapshot_read_path(*path, NULL, &unused);
         if (fabric)
             renames_learn(&renames, fabric);
-        fabric_free(fabric);
     }
     renames_apply(&renames, timeline);
     renames_free(&renames);
@@ -117,7 +115,7 @@ static bool is_log_in_directory(const char *name, const char *path)
 static bool read_directory(Reading *reading, const char *directory, Error *error)
 {
     History *history = reading->history;
-    Strings names = {0};
+    AUTO(strings_free) Strings names = {0};
     uint64_t messages = 0;
     bool is_read = list_directory(directory, &names, error);
     for (size_t i = 0; is_read && i < names.count; i++) {
@@ -131,7 +129,6 @@ static bool read_directory(Reading *reading, const char *directory, Error *error
         is_read = is_known || log_read(&history->logs, path, true, reading->notes, error);
         messages += is_known ? 1 : is_read ? ARRAY_LAST(history->logs.files).messages : 0;
     }
-    strings_free(&names);
     return is_read && (messages || FAIL(error,
                                         "%s: not a recording: there is no " JOURNAL_NAME
                                         " in it, nor a log of OpenSM's",
@@ -143,24 +140,19 @@ static bool is_empty_file(const char *path)
     Error unused;
     struct stat status;
     const uint8_t *bytes;
-    Input *input = stat(path, &status) == 0 && S_ISREG(status.st_mode)
-                       ? input_open(path, LIMIT_LOG_BYTES, &unused)
-                       : NULL;
-    const bool is_empty = input && !input_peek(input, &bytes) && !input_failure(input);
-    input_close(input);
-    return is_empty;
+    AUTO_INPUT Input *input = stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                                  ? input_open(path, LIMIT_LOG_BYTES, &unused)
+                                  : NULL;
+    return input && !input_peek(input, &bytes) && !input_failure(input);
 }
 
 static bool read_path(Reading *reading, const char *path, Error *error)
 {
     const char *slash = strrchr(path, '/');
     if (!strcmp(slash ? slash + 1 : path, JOURNAL_NAME)) {
-        char *directory = mem_copy_text(slash ? path : ".");
+        AUTO_FREE char *directory = mem_copy_text(slash ? path : ".");
         directory[slash ? MAX(slash - path, 1) : 1] = '\0';
-        const bool is_read =
-            is_repeat(reading, directory) || read_recording(reading, directory, error);
-        free(directory);
-        return is_read;
+        return is_repeat(reading, directory) || read_recording(reading, directory, error);
     }
     if (is_repeat(reading, path))
         return true;
@@ -195,14 +187,13 @@ static void digest_logs(const Reading *reading)
 
 static void find_incidents(History *history)
 {
-    Incidents all = timeline_incidents(&history->timeline);
+    AUTO_FREE Incidents all = timeline_incidents(&history->timeline);
     ARRAY_EACH (const Incident, incident, all) {
         const Millis opened = incident->opened->time,
                      last = history->timeline.items[incident->end - 1].time;
         if (window_meets(history->window, MIN(opened, last), MAX(opened, last)))
             ARRAY_PUSH(history->incidents, *incident);
     }
-    ARRAY_FREE(all);
 }
 
 bool history_read(const HistoryRequest *request, History *history, Strings *notes, Error *error)

@@ -81,11 +81,10 @@ static const Column columns[] = {
 static Table firmware_table(const Fabric *fabric, const Placement *placement)
 {
     Table table = {"firmware", TABLE_COLUMNS(columns), .fabric = fabric, .placement = placement};
-    Indices nodes = nodes_by_name(fabric);
+    AUTO_FREE Indices nodes = nodes_by_name(fabric);
     ARRAY_EACH (const NodeId, id, nodes)
         if (node_has_own_firmware(fabric_node(fabric, *id)))
             ARRAY_PUSH(table.ids, fabric_node(fabric, *id)->first_port);
-    ARRAY_FREE(nodes);
     table.row_count = table.ids.count;
     return table;
 }

@@ -153,7 +153,7 @@ static Table phy_table(const Fabric *fabric, const Placement *placement)
 {
     Table table = table_of_ports(
         (Table){"phy", TABLE_COLUMNS(columns), .fabric = fabric, .placement = placement}, has_row);
-    Rank *ranks = NEW(Rank, fabric->ports.count);
+    AUTO_FREE Rank *ranks = NEW(Rank, fabric->ports.count);
     for (size_t i = 0; i < table.ids.count; i++)
         ranks[table.ids.items[i]] = rank_of(fabric, fabric_port(fabric, table.ids.items[i]), i);
     ARRAY_EACH (const PortId, id, table.ids) {
@@ -163,7 +163,6 @@ static Table phy_table(const Fabric *fabric, const Placement *placement)
         ranks[*id].worse = compare_ranks(other, own) < 0 ? other : own;
     }
     ARRAY_SORT(table.ids, compare_ports, ranks);
-    free(ranks);
     return table;
 }
 

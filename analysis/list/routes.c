@@ -58,14 +58,13 @@ static Table routes_table(const Fabric *fabric, const Placement *placement)
 {
     Table table = {"routes", TABLE_COLUMNS(route_columns), .fabric = fabric, .placement = placement,
                    .open_row = open_route};
-    Indices nodes = nodes_by_name(fabric);
+    AUTO_FREE Indices nodes = nodes_by_name(fabric);
     size_t lids = 0;
     ARRAY_EACH (const NodeId, id, nodes) {
         lids = MAX(lids, fabric_node(fabric, *id)->lft.size);
         if (fabric_node(fabric, *id)->lft.size)
             ARRAY_PUSH(table.ids, *id);
     }
-    ARRAY_FREE(nodes);
     table.row_count = table.ids.count * lids;
     return table;
 }

@@ -48,7 +48,7 @@ static void replay(Readers *readers, LogEntryHandler *handler)
 static char *name_writers(const Logs *logs, const NameResolver *resolver, uint32_t file)
 {
     Text names = {0};
-    Map named = {0};
+    AUTO(map_free) Map named = {0};
     ARRAY_EACH (const Stream, stream, logs->streams) {
         const Writer *writer = &logs->writers.items[stream->writer];
         if (stream->file != file || map_tally(&named, stream->writer) > 1 ||
@@ -58,7 +58,6 @@ static char *name_writers(const Logs *logs, const NameResolver *resolver, uint32
         text_add(&names, "%s%s", writer_name(logs, resolver, stream->writer).text,
                  writer->is_inferred ? " (inferred)" : "");
     }
-    map_free(&named);
     return names.length ? text_release(&names) : NULL;
 }
 

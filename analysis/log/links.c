@@ -83,7 +83,7 @@ typedef struct {
 
 static Wording word_pair(const NameResolver *resolver, const LinkEpisode *episode)
 {
-    Bundle *bundle = NEW(Bundle, 1);
+    AUTO_FREE Bundle *bundle = NEW(Bundle, 1);
     gather_bundle(resolver, episode, bundle);
     const Label near = end_name(resolver, episode->near), far = end_name(resolver, episode->far);
     Wording wording = {label("%s to %s", near.text, far.text),
@@ -108,7 +108,6 @@ static Wording word_pair(const NameResolver *resolver, const LinkEpisode *episod
     if (list.count)
         wording.remark =
             label("; it is one of %u cables: %s", bundle->count, join_label(&list).text);
-    free(bundle);
     return wording;
 }
 

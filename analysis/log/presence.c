@@ -149,7 +149,7 @@ void presence_finish(Presence *presence)
 
 static void group_sweep(Event *events, size_t count, const char *kind)
 {
-    Map nodes = {0};
+    AUTO(map_free) Map nodes = {0};
     for (uint32_t i = 0; i < count; i++)
         if (event_is(&events[i], kind) && !events[i].peer_guid)
             map_put(&nodes, events[i].guid, i);
@@ -165,7 +165,6 @@ static void group_sweep(Event *events, size_t count, const char *kind)
     for (size_t i = 0; i < count; i++)
         if (event_is(&events[i], kind) && events[i].hosts_along)
             event_add_hosts_along(&events[i], events[i].hosts_along);
-    map_free(&nodes);
 }
 
 void presence_group(Timeline *events)

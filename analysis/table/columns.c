@@ -196,12 +196,11 @@ GETTER(get_time_field)
 
 Table table_of_ports(Table table, bool (*test)(const Fabric *, const Port *))
 {
-    Indices nodes = nodes_by_name(table.fabric);
+    AUTO_FREE Indices nodes = nodes_by_name(table.fabric);
     ARRAY_EACH (const NodeId, id, nodes)
         NODE_PORTS_EACH (port, table.fabric, fabric_node(table.fabric, *id))
             if (test(table.fabric, port))
                 ARRAY_PUSH(table.ids, port_id(table.fabric, port));
-    ARRAY_FREE(nodes);
     table.row_count = table.ids.count;
     return table;
 }

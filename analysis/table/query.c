@@ -11,11 +11,9 @@ bool query_add_match(TableQuery *query, const char *text, Error *error)
 {
     const bool is_spaced_name =
         strchr(text, ' ') && !strpbrk(text, "\",") && !starts_with(text, "re:");
-    Text selector = {0};
+    AUTO(text_free) Text selector = {0};
     text_add(&selector, is_spaced_name ? "\"%s\"" : "%s", text);
-    const bool parsed = selectors_parse(&query->match, text_of(&selector), error);
-    text_free(&selector);
-    return parsed;
+    return selectors_parse(&query->match, text_of(&selector), error);
 }
 
 bool query_add_condition(TableQuery *query, const char *text, Error *error)
@@ -42,12 +40,11 @@ static bool add_names(Strings *names, const char *list, Error *error)
 
 bool query_add_sort(TableQuery *query, const char *text, Error *error)
 {
-    Strings names = {0};
+    AUTO(strings_free) Strings names = {0};
     const bool parsed = add_names(&names, text, error);
     ARRAY_EACH (char *const, name, names)
         ARRAY_PUSH(query->sort, (Ordering){mem_copy_text(*name + (**name == '-' || **name == '+')),
                                            **name == '-'});
-    strings_free(&names);
     return parsed;
 }
 
@@ -58,7 +55,7 @@ bool query_add_columns(TableQuery *query, const char *text, Error *error)
 
 void query_add_typed(TableQuery *query, const char *text)
 {
-    Text sought = {0};
+    AUTO(text_free) Text sought = {0};
     Error unused;
     for (size_t length; *(text = skip_blanks(text)); text += length) {
         length = strcspn(text, " ");
@@ -73,7 +70,6 @@ void query_add_typed(TableQuery *query, const char *text)
     }
     free(query->search);
     query->search = sought.length ? text_release(&sought) : NULL;
-    text_free(&sought);
 }
 
 void query_free(TableQuery *query)

@@ -116,7 +116,7 @@ static SortKey *sort_keys(SortKey *keys, size_t count)
 void rows_sort(Indices *rows, const Table *table, const Column *column, bool descending,
                NameOrder names)
 {
-    SortKey *keys = NEW(SortKey, rows->count);
+    AUTO_FREE SortKey *keys = NEW(SortKey, rows->count);
     Words words = {0};
     Row row;
     for (size_t i = 0; i < rows->count; i++) {
@@ -129,7 +129,7 @@ void rows_sort(Indices *rows, const Table *table, const Column *column, bool des
                             rows->items[i], KEY_NUMBER}
                 : key_of(&cell, rows->items[i], &words, names);
     }
-    uint32_t *ranks = rank_words(&words);
+    AUTO_FREE uint32_t *ranks = rank_words(&words);
     for (SortKey *key = keys; key < keys + rows->count; key++) {
         if (key->key_class == KEY_TEXT)
             key->value = (uint64_t)ranks[key->value >> PORT_BITS] << PORT_BITS |
@@ -139,6 +139,4 @@ void rows_sort(Indices *rows, const Table *table, const Column *column, bool des
     keys = sort_keys(keys, rows->count);
     for (size_t i = 0; i < rows->count; i++)
         rows->items[i] = keys[i].row;
-    free(ranks);
-    free(keys);
 }

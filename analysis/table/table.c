@@ -48,7 +48,7 @@ Label column_name(const Column *column)
 
 const Column *table_column(const Table *table, const char *name, Error *error)
 {
-    Strings names = {0};
+    AUTO(strings_free) Strings names = {0};
     const Column *found = NULL;
     for (size_t index = 0; index < table->column_count; index++) {
         const Column *column = &table->columns[index];
@@ -64,7 +64,6 @@ const Column *table_column(const Table *table, const char *name, Error *error)
     size_t unused;
     if (!found)
         choose_name("column", name, (const char *const *)names.items, names.count, &unused, error);
-    strings_free(&names);
     return found;
 }
 

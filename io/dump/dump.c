@@ -9,10 +9,9 @@
 Reading complain(Complaints *report, uint32_t line, const char *cause)
 {
     if (report->lines.count <= LIMIT_BAD_LINES) {
-        Text complaint = {0};
+        AUTO(text_free) Text complaint = {0};
         text_add(&complaint, "%s:%u: %s", report->file, line, cause);
         ARRAY_PUSH(report->lines, text_printable(text_of(&complaint)));
-        text_free(&complaint);
     }
     return LINE_BAD;
 }

@@ -199,7 +199,7 @@ static uint64_t cable_hash(const NodeReference *near, const NodeReference *far)
 static void identify_far_ends(DumpParser *parser, const State *state)
 {
     const uint32_t ambiguous = NONE - 1;
-    Map rows_by_cable = {0};
+    AUTO(map_free) Map rows_by_cable = {0};
     for (uint32_t index = 0; index < state->rows.count; index++) {
         const Row *row = &state->rows.items[index];
         const uint64_t key = cable_hash(&row->near, &row->far);
@@ -222,7 +222,6 @@ static void identify_far_ends(DumpParser *parser, const State *state)
             row->far.port_guid = state->rows.items[mirror].near.port_guid;
         }
     }
-    map_free(&rows_by_cable);
 }
 
 /* What is known of each node from all rows together. */

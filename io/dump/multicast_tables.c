@@ -307,7 +307,8 @@ void multicast_attach(const MulticastSet *set, Fabric *fabric)
     fabric->parts |= PART_MULTICAST;
     ARRAY_EACH (char *const, complaint, set->complaints)
         add_hole(fabric, NONE, *complaint);
-    bool *doubted = NEW(bool, fabric->nodes.count), *is_short = NEW(bool, fabric->nodes.count);
+    AUTO_FREE bool *doubted = NEW(bool, fabric->nodes.count),
+                   *is_short = NEW(bool, fabric->nodes.count);
     const MulticastTable **chosen = choose_tables(set, fabric, doubted);
     ARRAY_EACH (const NodeId, id, fabric->switches) {
         const MulticastTable *table = doubted[*id] ? NULL : chosen[*id];
@@ -323,8 +324,6 @@ void multicast_attach(const MulticastSet *set, Fabric *fabric)
         if (is_short[*id] && !doubted[*id])
             fabric_add_hole(fabric, &part_multicast.hole, CAUSE_NOT_IN_FILE, *id, 0);
     free((void *)chosen);
-    free(doubted);
-    free(is_short);
 }
 
 void multicast_free(MulticastSet *set)

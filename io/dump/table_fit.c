@@ -74,8 +74,8 @@ static void lend_lmc(const TableSet *set, const Targets *targets, const bool *is
 
 void tables_lend_lmc(const TableSet *set, DumpParser *topology)
 {
-    bool *is_base = NEW(bool, LID_SPACE);
-    Targets switches = {0}, adapters = {0};
+    AUTO_FREE bool *is_base = NEW(bool, LID_SPACE);
+    AUTO_FREE Targets switches = {0}, adapters = {0};
     ARRAY_EACH (const Draft, draft, topology->builder.drafts) {
         for (Port *port = draft->ports; port <= draft->ports + draft->node.port_count; port++) {
             if (!lid_is_unicast(port->lid))
@@ -93,9 +93,6 @@ void tables_lend_lmc(const TableSet *set, DumpParser *topology)
     }
     lend_lmc(set, &switches, is_base);
     lend_lmc(set, &adapters, is_base);
-    ARRAY_FREE(switches);
-    ARRAY_FREE(adapters);
-    free(is_base);
 }
 
 static void add_hole(Fabric *fabric, NodeId node, Label note)
@@ -290,7 +287,7 @@ void tables_attach(TableSet *set, Fabric *fabric, const char *topology_file)
     else if (set->two_numberings)
         add_hole(fabric, NONE, label("%s: they are of different times", set->two_numberings));
     forget_lost_blocks(fabric, set);
-    bool *has_hole = nodes_with_holes(fabric, PART_ROUTES);
+    AUTO_FREE bool *has_hole = nodes_with_holes(fabric, PART_ROUTES);
     uint32_t highest_lid = LID_MAX;
     while (highest_lid && fabric->lid_owner[highest_lid] == NONE)
         highest_lid--;
@@ -307,5 +304,4 @@ void tables_attach(TableSet *set, Fabric *fabric, const char *topology_file)
     ARRAY_EACH (const NodeId, id, fabric->switches)
         if (!fabric_node(fabric, *id)->lft.size)
             fabric_add_hole(fabric, &part_routes.hole, CAUSE_NOT_IN_FILE, *id, 0);
-    free(has_hole);
 }

@@ -77,8 +77,8 @@ void parser_check_connected(DumpParser *parser)
 {
     if (!parser->coverage.count || parser->report.lines.count)
         return;
-    bool *reached = NEW(bool, parser->coverage.count);
-    Indices queue = {0};
+    AUTO_FREE bool *reached = NEW(bool, parser->coverage.count);
+    AUTO_FREE Indices queue = {0};
     ARRAY_PUSH(queue, 0);
     reached[0] = true;
     for (size_t next = 0; next < queue.count; next++) {
@@ -99,8 +99,6 @@ void parser_check_connected(DumpParser *parser)
                            builder_node(&parser->builder, id)->description,
                            builder_node(&parser->builder, 0)->description)
                          .text);
-    ARRAY_FREE(queue);
-    free(reached);
 }
 
 static size_t ports_at_speed(const DumpParser *parser, Speed speed)

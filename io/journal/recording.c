@@ -18,10 +18,8 @@
 
 bool recording_exists(const char *directory)
 {
-    char *path = path_join(directory, JOURNAL_NAME);
-    const bool exists = file_exists(path);
-    free(path);
-    return exists;
+    AUTO_FREE char *path = path_join(directory, JOURNAL_NAME);
+    return file_exists(path);
 }
 
 Label recording_snapshot_name(Millis time)
@@ -50,9 +48,8 @@ static int compare_times(const void *left, const void *right, void *context)
 Millis recording_last_alive(const char *directory)
 {
     struct stat lock;
-    char *path = path_join(directory, LOCK_NAME);
+    AUTO_FREE char *path = path_join(directory, LOCK_NAME);
     const bool exists = stat(path, &lock) == 0;
-    free(path);
     return exists ? (Millis)lock.st_mtim.tv_sec * 1000 + lock.st_mtim.tv_nsec / 1000000 : 0;
 }
 
@@ -102,13 +99,12 @@ bool recording_list(const char *directory, StoredSnapshots *snapshots, Error *er
     ARRAY_EACH (char *const, name, names) {
         StoredSnapshot snapshot;
         struct stat status;
-        char *path = path_join(directory, *name);
+        AUTO_FREE char *path = path_join(directory, *name);
         if (parse_snapshot_name(*name, &snapshot.time) && stat(path, &status) == 0) {
             TEXT_COPY(snapshot.name, *name);
             snapshot.bytes = (uint64_t)MAX(status.st_size, status.st_blocks * 512);
             ARRAY_PUSH(*snapshots, snapshot);
         }
-        free(path);
     }
     strings_free(&names);
     ARRAY_SORT(*snapshots, compare_times, NULL);
@@ -157,8 +153,8 @@ static bool write_whole(const char *path, const char *text, Error *error)
  */
 bool recording_replace(const char *directory, const char *name, const char *text, Error *error)
 {
-    char *path = path_join(directory, name),
-         *next = path_join(directory, label(NEW_FILE_PREFIX "%s", name).text);
+    AUTO_FREE char *path = path_join(directory, name),
+                   *next = path_join(directory, label(NEW_FILE_PREFIX "%s", name).text);
     const bool replaced =
         write_whole(next, text, error) &&
         (rename(next, path) == 0 || FAIL(error, "cannot write %s: %s", path, strerror(errno)));
@@ -167,8 +163,6 @@ bool recording_replace(const char *directory, const char *name, const char *text
         fsync(fd);
         close(fd);
     }
-    free(path);
-    free(next);
     return replaced;
 }
 
@@ -184,9 +178,8 @@ bool recording_mark_newest(const char *directory, const char *name, Error *error
     strings_free(&names);
     if (has_later)
         return recording_replace(directory, NEWEST_NAME, label("%s\n", name).text, error);
-    char *path = path_join(directory, NEWEST_NAME);
+    AUTO_FREE char *path = path_join(directory, NEWEST_NAME);
     unlink(path);
-    free(path);
     return true;
 }
 
@@ -218,12 +211,11 @@ char *journal_format(const Event *event)
         json_object_set_new(object, "peer_guid", json_string(guid_label(event->peer_guid).text));
     if (event->hosts.count)
         add_hosts(object, &event->hosts);
-    char *json = json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII);
+    AUTO_FREE char *json = json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII);
     if (!json)
         out_of_memory();
     Text line = {0};
     text_add(&line, "%s\n", json);
-    free(json);
     json_decref(object);
     return text_release(&line);
 }

@@ -29,7 +29,7 @@ static bool load_snapshot(Loading *loading, Input *input, Error *error)
 
 static bool load_file(Loading *loading, const char *path, bool may_be_unrelated, Error *error)
 {
-    Input *input = input_open(path, LIMIT_DUMP_BYTES, error);
+    AUTO_INPUT Input *input = input_open(path, LIMIT_DUMP_BYTES, error);
     if (!input)
         return false;
     bool loaded;
@@ -42,16 +42,15 @@ static bool load_file(Loading *loading, const char *path, bool may_be_unrelated,
                         input_name(input));
         loaded = result == IMPORT_TAKEN || (result == IMPORT_UNRELATED && may_be_unrelated);
     }
-    input_close(input);
     return loaded;
 }
 
 static bool load_directory(Loading *loading, const char *directory, Error *error)
 {
-    Strings names = {0};
+    AUTO(strings_free) Strings names = {0};
     bool loaded = list_directory(directory, &names, error);
     for (size_t i = 0; loaded && i < names.count; i++) {
-        char *path = path_join(directory, names.items[i]);
+        AUTO_FREE char *path = path_join(directory, names.items[i]);
         struct stat status;
         if (*names.items[i] != '.' && stat(path, &status) == 0 && S_ISREG(status.st_mode))
             loaded = load_file(loading, path, true, error);
@@ -59,18 +58,14 @@ static bool load_directory(Loading *loading, const char *directory, Error *error
             ARRAY_PUSH(
                 *loading->notes,
                 text_printable(label("passed over %s: hidden, or not a plain file", path).text));
-        free(path);
     }
-    strings_free(&names);
     return loaded;
 }
 
 static bool load_recording(Loading *loading, const char *directory, Error *error)
 {
-    char *path = recording_newest(directory, loading->notes, error);
-    const bool loaded = path && load_file(loading, path, false, error);
-    free(path);
-    return loaded;
+    AUTO_FREE char *path = recording_newest(directory, loading->notes, error);
+    return path && load_file(loading, path, false, error);
 }
 
 static bool load_path(Loading *loading, const char *path, Error *error)

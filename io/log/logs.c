@@ -75,7 +75,7 @@ static void sift_down(Cursor *heap, size_t count, size_t at)
 
 void logs_replay(const Logs *logs, LogEntryHandler *handler, void *context)
 {
-    Cursor *heap = NEW(Cursor, logs->streams.count);
+    AUTO_FREE Cursor *heap = NEW(Cursor, logs->streams.count);
     size_t count = 0;
     ARRAY_EACH (const Stream, stream, logs->streams)
         if (stream->entries.count)
@@ -93,5 +93,4 @@ void logs_replay(const Logs *logs, LogEntryHandler *handler, void *context)
             *heap = heap[--count];
         sift_down(heap, count, 0);
     }
-    free(heap);
 }

@@ -282,10 +282,9 @@ bool log_recognise(const char *path)
 {
     Error unused;
     bool is_log = false;
-    Input *input = input_open(path, LIMIT_LOG_BYTES, &unused);
+    AUTO_INPUT Input *input = input_open(path, LIMIT_LOG_BYTES, &unused);
     if (input)
         lines_read(input, sniff_line, &is_log, &unused);
-    input_close(input);
     return is_log;
 }
 

@@ -20,14 +20,13 @@ bool zone_exists(const char *name)
     if (parse_fixed(name, &unused))
         return true;
     const char *directory = getenv("TZDIR");
-    char *path = path_join(directory ? directory : "/usr/share/zoneinfo", name);
+    AUTO_FREE char *path = path_join(directory ? directory : "/usr/share/zoneinfo", name);
     FILE *file = fopen(path, "re");
     char magic[4] = "";
     const bool exists =
         file && fread(magic, sizeof magic, 1, file) == 1 && !memcmp(magic, "TZif", sizeof magic);
     if (file)
         fclose(file);
-    free(path);
     return exists;
 }
 

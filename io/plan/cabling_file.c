@@ -108,7 +108,7 @@ static bool read_dump(const char *path, const NameMap *names, const Reader *read
 
 static PlanResult read_file(const char *path, Reader *reader, Error *error)
 {
-    Input *input = input_open(path, LIMIT_PLAN_BYTES, error);
+    AUTO_INPUT Input *input = input_open(path, LIMIT_PLAN_BYTES, error);
     PlanResult result = PLAN_FAILED;
     if (!input)
         return result;
@@ -119,7 +119,6 @@ static PlanResult read_file(const char *path, Reader *reader, Error *error)
                   path);
     else
         result = snapshot_recognise(input) ? PLAN_OTHER : read_text(input, reader, error);
-    input_close(input);
     return result;
 }
 

@@ -142,7 +142,7 @@ static bool seek_heading(Sheet *sheet, const Line *line, Error *error)
                                                       [SHEET_B_PORT] = "b_port"};
     bool is_sound = true;
     for (const char *delimiter = ",;\t|"; *delimiter && !sheet->delimiter; delimiter++) {
-        Strings cells = {0};
+        AUTO(strings_free) Strings cells = {0};
         csv_split(line->text, *delimiter, &cells);
         const size_t found = find_roles(sheet, &cells);
         if (found == REQUIRED_ROLES) {
@@ -154,7 +154,6 @@ static bool seek_heading(Sheet *sheet, const Line *line, Error *error)
             if (sheet->column_of[role] == NONE)
                 sheet->near_miss =
                     label("%u: the heading has no column %s", line->number, names[role]);
-        strings_free(&cells);
     }
     return is_sound;
 }
@@ -242,13 +241,11 @@ static bool read_row(Sheet *sheet, const Strings *cells, Error *error)
 
 static bool has_both_ends(const Sheet *sheet, const Strings *cells)
 {
-    PlannedCable cable = {0};
+    AUTO(planned_cable_free) PlannedCable cable = {0};
     Error unused;
-    const bool has_both = read_end(sheet, cells, 0, &cable.ends[0], &unused) &&
-                          read_end(sheet, cells, 1, &cable.ends[1], &unused) &&
-                          (cable.ends[0].port || cable.ends[1].port);
-    planned_cable_free(&cable);
-    return has_both;
+    return read_end(sheet, cells, 0, &cable.ends[0], &unused) &&
+           read_end(sheet, cells, 1, &cable.ends[1], &unused) &&
+           (cable.ends[0].port || cable.ends[1].port);
 }
 
 /* A row may begin with a label such as #4. Any other cable behind a # is counted, for a remark. */
@@ -256,10 +253,9 @@ static bool is_comment(Sheet *sheet, const Line *line)
 {
     if (*line->text != '#')
         return false;
-    Strings cells = {0};
+    AUTO(strings_free) Strings cells = {0};
     csv_split(line->text, sheet->delimiter, &cells);
     const bool is_cable = has_both_ends(sheet, &cells);
-    strings_free(&cells);
     if (is_cable && isdigit((unsigned char)line->text[1]) && sheet->column_of[SHEET_A_NAME] &&
         sheet->column_of[SHEET_B_NAME])
         return false;
@@ -289,11 +285,10 @@ bool sheet_read_line(Sheet *sheet, const Line *line, Error *error)
         return FAIL(error, "the quote that opens on line %u is not closed", sheet->row_line);
     if (sheet->row_line != line->number && !strchr(line->text, '"'))
         return true;
-    Strings cells = {0};
+    AUTO(strings_free) Strings cells = {0};
     const bool is_whole = csv_split(text_of(&sheet->row), sheet->delimiter, &cells);
     const bool is_sound = !is_whole || read_row(sheet, &cells, error);
     sheet->row.length = is_whole ? 0 : sheet->row.length;
-    strings_free(&cells);
     return is_sound;
 }
 

@@ -67,14 +67,13 @@ bool guid2lid_read(const char *path, Guid2lid *guid2lid, Error *error)
 {
     Reader reader = {guid2lid, false};
     guid2lid->file = text_printable(path);
-    Input *input = input_open(path, LIMIT_CONFIG_BYTES, error);
+    AUTO_INPUT Input *input = input_open(path, LIMIT_CONFIG_BYTES, error);
     if (!input)
         return false;
     const uint8_t *start;
     if (input_peek(input, &start) && *start >= 0xEF)
         add_flaw(guid2lid, "the file starts with a byte order mark, which OpenSM cannot read", 1);
     const LinesResult result = lines_read(input, read_line, &reader, error);
-    input_close(input);
     return result == LINES_READ;
 }
 

@@ -259,7 +259,7 @@ static bool read_line(void *context, const Line *line, Error *error)
 
 static bool read_file(Parser *parser, const char *path, Error *error)
 {
-    Input *input = input_open(path, LIMIT_CONFIG_BYTES, error);
+    AUTO_INPUT Input *input = input_open(path, LIMIT_CONFIG_BYTES, error);
     if (!input)
         return false;
     parser->plan->file = text_printable(input_name(input));
@@ -267,9 +267,7 @@ static bool read_file(Parser *parser, const char *path, Error *error)
     parser->line = 1;
     if (input_peek(input, &start) && (*start == 0xEF || *start >= 0xFE))
         note_pitfall(parser, "OpenSM may ignore a file that starts with a byte order mark");
-    const bool is_read = lines_read(input, read_line, parser, error) == LINES_READ;
-    input_close(input);
-    return is_read;
+    return lines_read(input, read_line, parser, error) == LINES_READ;
 }
 
 PartitionPlan *partition_plan_read(const char *path, Error *error)

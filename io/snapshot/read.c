@@ -77,14 +77,13 @@ static bool finish_topology(Loader *loader)
             return damaged(loader, "its cables contradict each other");
     if (is_drafted(builder, loader->origin))
         builder_set_origin(builder, loader->origin.node, loader->origin.port);
-    NodeId *ids = NEW(NodeId, builder->drafts.count);
+    AUTO_FREE NodeId *ids = NEW(NodeId, builder->drafts.count);
     Fabric *fabric = loader->fabric = builder_finish(builder, ids);
     fabric->scan = loader->scan;
     fabric->parts = loader->parts & parts_known();
     bool in_order = true;
     for (NodeId id = 0; id < fabric->nodes.count; id++)
         in_order &= ids[id] == id;
-    free(ids);
     return in_order || damaged(loader, "its nodes are out of order");
 }
 
@@ -243,10 +242,8 @@ const Fabric *snapshot_read(Input *input, const NameMap *names, Strings *notes, 
 
 const Fabric *snapshot_read_path(const char *path, const NameMap *names, Error *error)
 {
-    Input *input = input_open(path, LIMIT_SNAPSHOT_BYTES, error);
+    AUTO_INPUT Input *input = input_open(path, LIMIT_SNAPSHOT_BYTES, error);
     if (!input)
         return NULL;
-    const Fabric *fabric = snapshot_read(input, names, NULL, error);
-    input_close(input);
-    return fabric;
+    return snapshot_read(input, names, NULL, error);
 }

@@ -93,7 +93,7 @@ void assemble_fabric(Explorer *explorer)
                                                               builder_limit_label().text)
                                                             .text)});
 
-    NodeId *ids = NEW(NodeId, builder.drafts.count);
+    AUTO_FREE NodeId *ids = NEW(NodeId, builder.drafts.count);
     Fabric *fabric = explorer->fabric = builder_finish(&builder, ids);
     fabric->is_partial = explorer->is_partial;
     explorer->agent_of_port = NEW(Agent *, fabric->ports.count);
@@ -102,5 +102,4 @@ void assemble_fabric(Explorer *explorer)
         explorer->agent_of_port[fabric_node(fabric, (*agent)->id)->first_port +
                                 agent_endpoint(*agent)] = *agent;
     }
-    free(ids);
 }

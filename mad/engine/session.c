@@ -132,7 +132,7 @@ static bool is_eligible(Search *search, const UmadPort *port)
 static void explain_absence(Search *search)
 {
     const PortChoice *choice = search->choice;
-    Text known = {0};
+    AUTO(text_free) Text known = {0};
     ARRAY_EACH (const UmadPort, port, search->list.ports) {
         text_separate(&known, ", ");
         text_add(&known, "%s", name_of(port).text);
@@ -144,7 +144,6 @@ static void explain_absence(Search *search)
     else
         error_set(search->error, "no InfiniBand device was found.\nLoad the adapter's driver (such "
                                  "as mlx5_ib) and ib_umad, or read a saved fabric with --load.");
-    text_free(&known);
     ARRAY_EACH (char *const, name, search->list.broken)
         if (!choice->device || !strcmp(choice->device, *name))
             reject(search, UNFIT_BROKEN,

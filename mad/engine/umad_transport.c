@@ -98,12 +98,11 @@ static uint64_t now_us(Transport *base)
 
 static void close_transport(Transport *base)
 {
-    UmadTransport *self = (UmadTransport *)base;
+    AUTO_FREE UmadTransport *self = (UmadTransport *)base;
     if (self->gsi >= 0 && self->gsi != self->smi)
         umad_close_port(self->gsi);
     if (self->smi >= 0)
         umad_close_port(self->smi);
-    free(self);
 }
 
 /* libibumad's own return codes hide the cause, which is left in errno. */

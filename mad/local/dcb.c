@@ -59,7 +59,7 @@ void local_read_pfc(LocalState *local, uint32_t port)
         *netdev ? mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC | SOCK_NONBLOCK) : NULL;
     if (!socket)
         return;
-    void *buffer = mem_zeroed(BUFFER_BYTES, 1);
+    AUTO_FREE void *buffer = mem_zeroed(BUFFER_BYTES, 1);
     struct nlmsghdr *message = mnl_nlmsg_put_header(buffer);
     message->nlmsg_type = RTM_GETDCB;
     message->nlmsg_flags = NLM_F_REQUEST;
@@ -73,6 +73,5 @@ void local_read_pfc(LocalState *local, uint32_t port)
         if (length > 0 && mnl_nlmsg_ok(message, (int)length))
             local_absorb_dcb_reply(local, port, message);
     }
-    free(buffer);
     mnl_socket_close(socket);
 }

@@ -147,7 +147,7 @@ static bool has_device(const LocalState *local, const char *name)
 /* Verbs passes over a device whose provider library is not installed, and ibsim has none. */
 static void add_umad_ports(LocalState *local, const char *only)
 {
-    UmadPorts list = umad_ports_list();
+    AUTO(umad_ports_free) UmadPorts list = umad_ports_list();
     const char *current = "";
     ARRAY_EACH (const UmadPort, known, list.ports) {
         if ((only && strcmp(only, known->device) != 0) || has_device(local, known->device))
@@ -167,7 +167,6 @@ static void add_umad_ports(LocalState *local, const char *only)
         port->sm_lid = known->sm_lid;
         port->guid = known->guid;
     }
-    umad_ports_free(&list);
 }
 
 static int compare_devices(const void *left, const void *right, void *context)

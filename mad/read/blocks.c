@@ -55,7 +55,7 @@ static void ask_next(Cursor *cursor)
 bool blocks_read(Explorer *explorer, const BlockTable *table, void *context)
 {
     const Fabric *fabric = explorer->fabric;
-    ARRAY(Cursor) cursors = {0};
+    AUTO_FREE ARRAY(Cursor) cursors = {0};
     ARRAY_EACH (const NodeId, id, fabric->switches) {
         Agent *agent = agent_at(explorer, node_port(fabric, fabric_node(fabric, *id), 0));
         ARRAY_PUSH(cursors, (Cursor){agent, table, context, 0, table->count(agent, context)});
@@ -72,7 +72,5 @@ bool blocks_read(Explorer *explorer, const BlockTable *table, void *context)
             ask_next(cursor);
     }
     progress_begin(explorer->progress, table->part->noun, blocks);
-    const bool finished = engine_run(explorer->engine);
-    ARRAY_FREE(cursors);
-    return finished;
+    return engine_run(explorer->engine);
 }

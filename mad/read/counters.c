@@ -183,7 +183,7 @@ static void choose_targets(Reading *reading, const Explorer *explorer)
 {
     const Fabric *fabric = explorer->fabric;
     const Selectors *counted = explorer->request->counted;
-    bool *selected = counted ? nodes_selected(fabric, counted) : NULL;
+    AUTO_FREE bool *selected = counted ? nodes_selected(fabric, counted) : NULL;
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
         const Port *port = fabric_port(fabric, *id);
         Agent *agent = explorer->agent_of_port[*id];
@@ -191,7 +191,6 @@ static void choose_targets(Reading *reading, const Explorer *explorer)
             has_wanted_port(agent))
             ARRAY_PUSH(reading->targets, (CounterTarget){reading, agent, .endpoint = port});
     }
-    free(selected);
 }
 
 bool read_counters(Explorer *explorer)

@@ -214,7 +214,7 @@ static Agent *spokesman(const Explorer *explorer, const Node *node)
 
 bool read_firmware(Explorer *explorer)
 {
-    Survey survey = {explorer, &part_firmware.hole, .notes_size = sizeof(Notes)};
+    AUTO(survey_free) Survey survey = {explorer, &part_firmware.hole, .notes_size = sizeof(Notes)};
     ARRAY_EACH (const Node, node, explorer->fabric->nodes) {
         Agent *agent = spokesman(explorer, node);
         if (agent && has_vendor_class(&agent->info) && node_has_own_firmware(node))
@@ -230,6 +230,5 @@ bool read_firmware(Explorer *explorer)
         if (missed_class && has_vendor_smps(&target->agent->info))
             firmware->registers = REGISTERS_UNKNOWN;
     }
-    survey_free(&survey);
     return finished;
 }

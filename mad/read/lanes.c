@@ -134,10 +134,8 @@ static bool ask_all(Explorer *explorer, Reading *reading)
 
 static bool has_cycle(const Fabric *fabric)
 {
-    RouteReport report = routes_verify(fabric);
-    const bool found = report.credit_loop.count;
-    route_report_free(&report);
-    return found;
+    AUTO(route_report_free) RouteReport report = routes_verify(fabric);
+    return report.credit_loop.count;
 }
 
 bool read_lanes(Explorer *explorer)

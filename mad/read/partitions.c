@@ -134,9 +134,9 @@ static void want_port(Explorer *explorer, PortId id, Map *ends)
 bool read_named_partitions(Explorer *explorer)
 {
     const ScanRequest *request = explorer->request;
-    EndPairs pairs = {0};
+    AUTO_FREE EndPairs pairs = {0};
     Subject subject = {0};
-    Map ends = {0};
+    AUTO(map_free) Map ends = {0};
     Error unused;
     if (request->trace_from)
         trace_find_pairs(explorer->fabric, request->trace_from, request->trace_to, &pairs, &unused);
@@ -149,8 +149,6 @@ bool read_named_partitions(Explorer *explorer)
     for (size_t i = 0; (subject.is_one || subject.is_address) && i < subject.ports.count; i++)
         want_port(explorer, subject.ports.items[i], &ends);
     const bool finished = engine_run(explorer->engine) && read_tables(explorer, &ends);
-    ARRAY_FREE(pairs);
     ARRAY_FREE(subject.ports);
-    map_free(&ends);
     return finished;
 }

@@ -246,7 +246,7 @@ static const SurveyQuery queries[] = {
 static void note_unheard(Survey *survey)
 {
     Fabric *fabric = survey->explorer->fabric;
-    Map silent = {0};
+    AUTO(map_free) Map silent = {0};
     ARRAY_EACH (const SurveyTarget, target, survey->targets) {
         Agent *agent = target->agent;
         if (node_firmware(fabric, agent_node(agent))->registers != REGISTERS_UNKNOWN)
@@ -264,7 +264,6 @@ static void note_unheard(Survey *survey)
                                  survey->hole->subject, counted(silent.count, "node").text);
         fabric_add_noted_hole(fabric, survey->hole, CAUSE_SILENT, NONE, 0, note.text);
     }
-    map_free(&silent);
 }
 
 /* Where registers go by local number, a port whose number did not turn up was never asked. */
@@ -281,7 +280,8 @@ static void note_unnumbered(const SurveyTarget *target)
 
 bool read_phy(Explorer *explorer)
 {
-    Survey survey = {explorer, &part_phy.hole, .notes_size = sizeof(Notes), .is_announced = true};
+    AUTO(survey_free) Survey survey = {explorer, &part_phy.hole, .notes_size = sizeof(Notes),
+                                       .is_announced = true};
     ARRAY_EACH (const PortId, id, explorer->fabric->endpoints) {
         Agent *agent = explorer->agent_of_port[*id];
         if (!node_is_aggregation(agent_node(agent)))
@@ -291,6 +291,5 @@ bool read_phy(Explorer *explorer)
     note_unheard(&survey);
     ARRAY_EACH (const SurveyTarget, target, survey.targets)
         note_unnumbered(target);
-    survey_free(&survey);
     return finished;
 }

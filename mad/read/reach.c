@@ -11,10 +11,8 @@ static bool has_usable_lid(const Fabric *fabric, const Port *port)
 
 static bool route_is_broken(const Fabric *fabric, const Port *from, const Port *to)
 {
-    Trace trace = trace_route(fabric, port_id(fabric, from), to->lid);
-    const bool broken = trace_is_broken(&trace);
-    trace_free(&trace);
-    return broken;
+    AUTO(trace_free) Trace trace = trace_route(fabric, port_id(fabric, from), to->lid);
+    return trace_is_broken(&trace);
 }
 
 bool lid_is_unreachable(const Fabric *fabric, const Port *endpoint)

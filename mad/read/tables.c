@@ -100,12 +100,11 @@ bool read_entry(Agent *agent, uint32_t lid)
 static bool read_route(Explorer *explorer, PortId from, uint32_t lid)
 {
     for (bool going = true; going;) {
-        Trace trace = trace_route(explorer->fabric, from, lid);
+        AUTO(trace_free) Trace trace = trace_route(explorer->fabric, from, lid);
         const Node *last = fabric_node(explorer->fabric, ARRAY_LAST(trace.hops).node);
         going = trace.fate == FATE_UNKNOWN && last->type == NODE_SWITCH &&
                 lft_get(&last->lft, lid) == LFT_UNREAD &&
                 read_entry(agent_at(explorer, node_port(explorer->fabric, last, 0)), lid);
-        trace_free(&trace);
     }
     return engine_run(explorer->engine);
 }
@@ -119,13 +118,12 @@ bool has_traced_routes(const ScanRequest *request)
 bool read_traced_routes(Explorer *explorer)
 {
     const ScanRequest *request = explorer->request;
-    EndPairs pairs = {0};
+    AUTO_FREE EndPairs pairs = {0};
     Error unused;
     bool goes_on = true;
     trace_find_pairs(explorer->fabric, request->trace_from, request->trace_to, &pairs, &unused);
     ARRAY_EACH (const EndPair, ends, pairs)
         goes_on = goes_on && read_route(explorer, ends->from.port, ends->to.lid) &&
                   read_route(explorer, ends->to.port, ends->from.lid);
-    ARRAY_FREE(pairs);
     return goes_on;
 }

@@ -10,7 +10,7 @@ static PortId *find_routes(const Fabric *fabric)
     const Port *origin = fabric_port(fabric, fabric->origin);
     PortId *via = NEW(PortId, fabric->nodes.count);
     memset(via, 0xFF, fabric->nodes.count * sizeof *via);
-    Indices queue = {0};
+    AUTO_FREE Indices queue = {0};
     ARRAY_PUSH(queue, origin->node);
     for (size_t next = 0; next < queue.count; next++) {
         NODE_PORTS_EACH (port, fabric, fabric_node(fabric, queue.items[next])) {
@@ -24,7 +24,6 @@ static PortId *find_routes(const Fabric *fabric)
             }
         }
     }
-    ARRAY_FREE(queue);
     return via;
 }
 

@@ -145,11 +145,11 @@ static const Fabric *scan_once(Engine *engine, const ScanRequest *request, Progr
     for (Pass pass = follow_applies(request) ? PASS_PARTIAL : PASS_FIRST; result == PASS_AGAIN;
          pass++) {
         Map to_shun = {0};
-        Explorer explorer = {.engine = engine,
-                             .request = request,
-                             .progress = progress,
-                             .is_second_pass = pass == PASS_LAST,
-                             .shunned = &shunned};
+        AUTO(explorer_free) Explorer explorer = {.engine = engine,
+                                                 .request = request,
+                                                 .progress = progress,
+                                                 .is_second_pass = pass == PASS_LAST,
+                                                 .shunned = &shunned};
         result = run_pass(&explorer, pass, &to_shun, error);
         map_free(&shunned);
         shunned = to_shun;
@@ -159,7 +159,6 @@ static const Fabric *scan_once(Engine *engine, const ScanRequest *request, Progr
             fabric->parts |= PART_TOPOLOGY;
             stamp(fabric, engine, start);
         }
-        explorer_free(&explorer);
     }
     if (!fabric)
         explain_stop(engine, error);

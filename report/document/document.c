@@ -31,7 +31,7 @@ static void judge(Document *document)
 /* `next` chains the findings that a cause explains, in the report's order. */
 static char *describe_effects(const Findings *findings, uint32_t cause, const uint32_t *next)
 {
-    HostSet hosts = {0};
+    AUTO_FREE HostSet hosts = {0};
     Join rules = {.last_separator = " and "};
     size_t run = 0;
     for (uint32_t index = next[cause]; index != NONE; index = next[index]) {
@@ -50,14 +50,13 @@ static char *describe_effects(const Findings *findings, uint32_t cause, const ui
     text_add(&text, "with %s", join_label(&rules).text);
     if (hosts.count > findings->items[cause].hosts.count)
         text_add(&text, "; hosts: %s", hosts_label(&hosts).text);
-    ARRAY_FREE(hosts);
     return text_release(&text);
 }
 
 static char **describe_all_effects(const Findings *findings)
 {
     char **effects = NEW(char *, findings->count);
-    uint32_t *next = indices_all_none(findings->count);
+    AUTO_FREE uint32_t *next = indices_all_none(findings->count);
     for (uint32_t index = (uint32_t)findings->count; index--;) {
         const uint32_t cause = findings->items[index].caused_by;
         if (cause != NONE) {
@@ -67,7 +66,6 @@ static char **describe_all_effects(const Findings *findings)
             effects[index] = describe_effects(findings, index, next);
         }
     }
-    free(next);
     return effects;
 }
 

@@ -35,8 +35,8 @@ ExportResult export_cabling(const Export *job, Error *error)
     (void)error;
     const Fabric *fabric = job->fabric;
 
-    Indices nodes = nodes_by_name(fabric);
-    Tiers tiers = tiers_make(fabric);
+    AUTO_FREE Indices nodes = nodes_by_name(fabric);
+    AUTO(tiers_free) Tiers tiers = tiers_make(fabric);
     if (fabric_may_hide_nodes(fabric))
         fputs(PLAN_PARTIAL_MARK ": a part of the fabric was not read. Delete this line once the "
                                 "plan has every cable.\n",
@@ -56,8 +56,6 @@ ExportResult export_cabling(const Export *job, Error *error)
             fprintf(job->out, "%s,\n", rate_is_known(rate) ? rate_label(rate).text : "");
         }
     }
-    tiers_free(&tiers);
-    ARRAY_FREE(nodes);
 
     return EXPORT_WRITTEN;
 }

@@ -63,7 +63,7 @@ static void find_pods(Picture *picture)
 {
     const Fabric *fabric = picture->fabric;
     const Tiers *tiers = &picture->tiers;
-    Indices queue = {0};
+    AUTO_FREE Indices queue = {0};
     ARRAY_EACH (const NodeId, root, fabric->switches) {
         if (tiers->top <= 2 || picture->pod_of[*root] || tiers->of[*root] > 2)
             continue;
@@ -81,7 +81,6 @@ static void find_pods(Picture *picture)
             }
         }
     }
-    ARRAY_FREE(queue);
 }
 
 static uint64_t rate_key(Rate rate)
@@ -165,7 +164,7 @@ static void write_escaped(FILE *out, const char *text)
 
 static void write_box(Box *box, size_t index, FILE *out)
 {
-    Text list = {0};
+    AUTO(text_free) Text list = {0};
     hostlist_add(&list, &box->names);
     char shown[LIST_WIDTH + 1];
     TEXT_COPY(shown, text_of(&list));
@@ -181,12 +180,11 @@ static void write_box(Box *box, size_t index, FILE *out)
             box->tier ? "#dbe7f5" : "#f4f4f4",
             box->faulty ? ", color=\"" FAULT_COLOUR "\", fontcolor=\"" FAULT_COLOUR "\", penwidth=2"
                         : "");
-    text_free(&list);
 }
 
 static Rate commonest_rate(const Picture *picture)
 {
-    Map counts = {0};
+    AUTO(map_free) Map counts = {0};
     Rate commonest = {0};
     uint32_t most = 0;
     ARRAY_EACH (const Edge, edge, picture->edges) {
@@ -196,7 +194,6 @@ static Rate commonest_rate(const Picture *picture)
             commonest = edge->rate;
         }
     }
-    map_free(&counts);
     return commonest;
 }
 

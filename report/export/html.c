@@ -150,7 +150,7 @@ ExportResult export_html(const Export *job, Error *error)
     FILE *out = job->out;
     const Audit *audit = &job->document->audit;
     const Verdict verdict = job->document->verdict;
-    Shape shape = shape_make(job->fabric);
+    AUTO(shape_free) Shape shape = shape_make(job->fabric);
     Summary summary = summary_make(job->fabric);
     write_head(out, verdict_name(verdict));
     fprintf(out, "<header><h1>Fabric report</h1>\n<p id=verdict class=%s><b>%s</b> %s</p>\n",
@@ -173,6 +173,5 @@ ExportResult export_html(const Export *job, Error *error)
     html_nodes(out, job->fabric, &audit->findings);
     fprintf(out, "<script>\n%s</script></body></html>\n", report_js);
     ARRAY_FREE(summary.rates);
-    shape_free(&shape);
     return EXPORT_WRITTEN;
 }

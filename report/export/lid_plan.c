@@ -36,7 +36,7 @@ static int compare_stems(const void *left, const void *right, void *context)
 
 static void find_families(Drafting *draft)
 {
-    Map seen = {0};
+    AUTO(map_free) Map seen = {0};
     for (int i = 0; i < FIXED_CLASSES; i++)
         ARRAY_PUSH(draft->families, (Family){.stem = ""});
     ARRAY_EACH (const Node, node, draft->fabric->nodes) {
@@ -48,7 +48,6 @@ static void find_families(Drafting *draft)
     }
     sort_items(draft->families.items + FIXED_CLASSES, draft->families.count - FIXED_CLASSES,
                sizeof(Family), compare_stems, NULL);
-    map_free(&seen);
 }
 
 static uint32_t family_of(const Drafting *draft, const Node *node)
@@ -85,7 +84,7 @@ static uint32_t place_ports(Drafting *draft)
 /* A gap goes to the class below it. A class that is still short gets a block above the top. */
 static void add_room(Drafting *draft, uint32_t top)
 {
-    uint32_t *sizes = NEW(uint32_t, draft->families.count);
+    AUTO_FREE uint32_t *sizes = NEW(uint32_t, draft->families.count);
     for (uint32_t lid = 1; lid <= top; lid++) {
         if (draft->family_at[lid] == NONE)
             draft->family_at[lid] = draft->family_at[lid - 1];
@@ -98,7 +97,6 @@ static void add_room(Drafting *draft, uint32_t top)
              lids && size < lids + MAX(lids / 4, SPARE_MIN) && top < LID_MAX; size++)
             draft->family_at[++top] = index;
     }
-    free(sizes);
 }
 
 static void write_ranges(const Drafting *draft, uint32_t index, FILE *out)

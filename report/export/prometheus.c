@@ -100,7 +100,7 @@ static void write_findings(const Export *job)
 {
     write_family(job->out, "findings", "gauge",
                  "Findings that are not waived, by rule and severity.");
-    Rules rules = rules_all();
+    AUTO_FREE Rules rules = rules_all();
     ARRAY_EACH (const Rule *const, each, rules) {
         const Rule *rule = *each;
         const bool checked = job->document->audit.checked >> rule_area(rule) & 1;
@@ -112,7 +112,6 @@ static void write_findings(const Export *job)
                 fprintf(job->out, "fabscan_findings{rule=\"%s\",severity=\"%s\"} %zu\n", rule->name,
                         severity_name(severity), counts[severity]);
     }
-    ARRAY_FREE(rules);
 }
 
 ExportResult export_prometheus(const Export *job, Error *error)

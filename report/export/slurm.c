@@ -45,7 +45,7 @@ static Label plain_name(const Node *node)
 static void name_switches(Tree *tree)
 {
     const Fabric *fabric = tree->fabric;
-    Map uses = {0};
+    AUTO(map_free) Map uses = {0};
     ARRAY_EACH (const NodeId, id, fabric->switches)
         map_tally(&uses, hash_text(plain_name(fabric_node(fabric, *id)).text));
     ARRAY_EACH (const NodeId, id, fabric->switches) {
@@ -58,21 +58,19 @@ static void name_switches(Tree *tree)
                    : label("%.40s%s%016" PRIx64 "s", name.text, *name.text ? "-" : "", node->guid)
                          .text);
     }
-    map_free(&uses);
 }
 
 static void write_line(const Tree *tree, const char *name, const char *key, Strings *members)
 {
-    Text list = {0};
+    AUTO(text_free) Text list = {0};
     hostlist_add(&list, members);
     fprintf(tree->out, "SwitchName=%s %s=%s\n", name, key, text_of(&list));
-    text_free(&list);
 }
 
 static void write_switch(Tree *tree, NodeId id)
 {
     const Fabric *fabric = tree->fabric;
-    Strings hosts = {0}, children = {0};
+    AUTO(strings_free) Strings hosts = {0}, children = {0};
     NODE_PORTS_EACH (port, fabric, fabric_node(fabric, id)) {
         const Node *far = port_neighbour(fabric, port);
         const NodeId far_id = far ? node_id(fabric, far) : id;
@@ -92,8 +90,6 @@ static void write_switch(Tree *tree, NodeId id)
     if (children.count)
         write_line(tree, tree->names[id], "Switches", &children);
     tree->written[id] = hosts.count || children.count;
-    strings_free(&hosts);
-    strings_free(&children);
 }
 
 static int compare_switches(const void *left, const void *right, void *context)
@@ -119,7 +115,7 @@ ExportResult export_slurm(const Export *job, Error *error)
                  0,
                  job->out};
     name_switches(&tree);
-    NodeId *order = NEW(NodeId, fabric->switches.count);
+    AUTO_FREE NodeId *order = NEW(NodeId, fabric->switches.count);
     memcpy(order, fabric->switches.items, fabric->switches.count * sizeof *order);
     sort_items(order, fabric->switches.count, sizeof *order, compare_switches, &tree);
 
@@ -140,7 +136,6 @@ ExportResult export_slurm(const Export *job, Error *error)
         free(tree.names[*id]);
     free(tree.names);
     free(tree.written);
-    free(order);
     tiers_free(&tree.tiers);
     return EXPORT_WRITTEN;
 }

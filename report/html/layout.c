@@ -33,7 +33,7 @@ static int fitting_across(const Layout *layout, int width)
 
 static void collect_groups(const Fabric *fabric, const Shape *shape, Layout *layout)
 {
-    Indices nodes = nodes_by_name(fabric);
+    AUTO_FREE Indices nodes = nodes_by_name(fabric);
     for (uint32_t pod = 0; pod <= shape->pod_count; pod++)
         ARRAY_PUSH(layout->groups, (Group){.pod = pod});
     for (uint32_t tier = shape->is_fat_tree ? shape->tiers.top : 1; tier; tier--) {
@@ -49,7 +49,6 @@ static void collect_groups(const Fabric *fabric, const Shape *shape, Layout *lay
                     MAX(layout->name_length, MIN((int)text_width(node->label), NAME_LENGTH_MAX));
         }
     }
-    ARRAY_FREE(nodes);
 }
 
 static size_t end_of_tier(const Shape *shape, const Group *group, size_t first)

@@ -132,7 +132,7 @@ static void draw_caption(const Picture *picture, const Group *group)
 static void draw_cables(const Picture *picture)
 {
     const Fabric *fabric = picture->fabric;
-    Map drawn = {0};
+    AUTO(map_free) Map drawn = {0};
     for (int mark = MARK_ERROR;
          mark >= (picture->layout.has_room_for_cables ? MARK_NONE : MARK_ERROR); mark--) {
         ARRAY_EACH (const PortId, id, fabric->links) {
@@ -149,7 +149,6 @@ static void draw_cables(const Picture *picture)
                     b.y + b.height / 2 - down);
         }
     }
-    map_free(&drawn);
 }
 
 static void draw_switch(const Picture *picture, NodeId id)
@@ -181,7 +180,7 @@ static const char *absent_switch(const Finding *finding)
 
 static void list_absent_switches(FILE *out, const Findings *findings)
 {
-    Map named = {0};
+    AUTO(map_free) Map named = {0};
     ARRAY_EACH (const Finding, finding, *findings) {
         const Label name = name_shortened(absent_switch(finding) ? absent_switch(finding) : "");
         if (!*name.text || map_tally(&named, name_key(name.text)) > 1 ||
@@ -193,7 +192,6 @@ static void list_absent_switches(FILE *out, const Findings *findings)
     if (named.count > MISSING_SHOWN)
         fprintf(out, "and %zu more", named.count - MISSING_SHOWN);
     fputs(named.count ? "</p>\n" : "", out);
-    map_free(&named);
 }
 
 void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Findings *findings)

@@ -18,7 +18,7 @@ static void write_remedies(FILE *out, const Findings *findings, size_t count)
                                      {NULL, "LEVEL", FIELD(Remedy, severity)},
                                      {NULL, "FINDINGS", FIELD(Remedy, count)},
                                      {NULL, "WHAT TO DO", FIELD(Remedy, remedy)}};
-    ARRAY(Remedy) remedies = {0};
+    AUTO_FREE ARRAY(Remedy) remedies = {0};
     for (const Finding *finding = findings->items; finding < findings->items + count; finding++) {
         const Remedy own = {severity_name(finding->severity), finding->rule->name,
                             .remedy = finding->remedy};
@@ -33,7 +33,6 @@ static void write_remedies(FILE *out, const Findings *findings, size_t count)
     }
     html_table(out, &(Table){"remedies", TABLE_COLUMNS(columns), TABLE_ITEMS(remedies)}, "Remedies",
                UNFOLDED_RESULTS);
-    ARRAY_FREE(remedies);
 }
 
 static void write_causes(FILE *out, const Document *document)
@@ -41,11 +40,10 @@ static void write_causes(FILE *out, const Document *document)
     for (size_t index = 0; index < document->unwaived; index++) {
         if (!document->effects[index])
             continue;
-        Text line = {0};
+        AUTO(text_free) Text line = {0};
         text_add(&line, "One cause: %s (%s).", document->audit.findings.items[index].message,
                  document->effects[index]);
         html_element(out, "p", text_of(&line));
-        text_free(&line);
     }
 }
 
@@ -103,15 +101,14 @@ static void write_switches(FILE *out, const Fabric *fabric, const Shape *shape)
         {NULL, "POD", .get = get_pod},       {NULL, "LID", get_lid, NEAR},
         {NULL, "CABLES", .get = get_cables}, {NULL, "ADAPTERS", .get = get_adapters},
         {NULL, "GUID", get_guid, NEAR}};
-    Table table = {"switches", TABLE_COLUMNS(columns), .fabric = fabric, .data = shape};
-    Indices nodes = nodes_by_name(fabric);
+    AUTO(table_free) Table table = {"switches", TABLE_COLUMNS(columns), .fabric = fabric,
+                                    .data = shape};
+    AUTO_FREE Indices nodes = nodes_by_name(fabric);
     ARRAY_EACH (const NodeId, id, nodes)
         if (fabric_node(fabric, *id)->type == NODE_SWITCH)
             ARRAY_PUSH(table.ids, fabric_node(fabric, *id)->first_port);
     table.row_count = table.ids.count;
     html_table(out, &table, "Switches", UNFOLDED_INVENTORY);
-    table_free(&table);
-    ARRAY_FREE(nodes);
 }
 
 static bool is_host_port(const Fabric *fabric, const Port *port)

@@ -6,10 +6,9 @@
 
 static void write_csv_hosts(FILE *stream, const HostSet *hosts)
 {
-    Text list = {0};
+    AUTO(text_free) Text list = {0};
     hostlist_add_hosts(&list, hosts, hosts->count);
     csv_write_text(stream, text_of(&list));
-    text_free(&list);
 }
 
 /* Without a row, the heading. */

@@ -25,13 +25,12 @@ void output_print(Output *output, const char *format, ...)
 {
     if (!output->format->print)
         return;
-    Text text = {0};
+    AUTO(text_free) Text text = {0};
     va_list arguments;
     va_start(arguments, format);
     text_add_list(&text, format, arguments);
     va_end(arguments);
     output->format->print(output, text_of(&text));
-    text_free(&text);
 }
 
 void output_omitted(Output *output, const char *prefix, size_t count)

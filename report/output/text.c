@@ -62,13 +62,12 @@ static void write_row(FILE *stream, const Table *table, const Layout *layouts, R
 
 static void write_table(Output *output, const Table *table, const char *indent)
 {
-    Layout *layouts = measure(table);
+    AUTO_FREE Layout *layouts = measure(table);
     Row row;
     write_row(output->stream, table, layouts, NULL, indent);
     for (size_t index = 0; index < table->row_count && !ferror(output->stream); index++)
         if (table_row(table, index, &row))
             write_row(output->stream, table, layouts, &row, indent);
-    free(layouts);
 }
 
 static void print(Output *output, const char *text)

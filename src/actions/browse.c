@@ -76,11 +76,9 @@ static void cancel_live(void *context)
 static const Fabric *fetch_files(void *context, Error *error)
 {
     const Origin *origin = context;
-    Strings notes = {0};
-    const Fabric *fabric = load_paths(origin->options->load.items, origin->options->load.count,
-                                      &origin->inputs->names, &notes, error);
-    strings_free(&notes);
-    return fabric;
+    AUTO(strings_free) Strings notes = {0};
+    return load_paths(origin->options->load.items, origin->options->load.count,
+                      &origin->inputs->names, &notes, error);
 }
 
 static Source file_source(Origin *origin)

@@ -68,7 +68,7 @@ static ExitStatus compare(void *state, Run *run, Error *error)
 static void say_old_holes(Run *run, Parts compared)
 {
     const Fabric *old = run->inputs->old;
-    Map own = {0};
+    AUTO(map_free) Map own = {0};
     size_t count = 0;
     ARRAY_EACH (const Hole, hole, run->fabric->holes)
         map_tally(&own, hash_text(hole_label(run->fabric, hole).text));
@@ -81,7 +81,6 @@ static void say_old_holes(Run *run, Parts compared)
     if (count > HOLES_SHOWN && !run->options->verbose)
         run_remark(run, label("not read in the old fabric: and %s more; --verbose lists them",
                               grouped_digits(count - HOLES_SHOWN).text));
-    map_free(&own);
 }
 
 static void run_diff(void *state, Run *run)

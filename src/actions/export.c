@@ -113,7 +113,7 @@ static void run_export(void *state, Run *run)
         run->incomplete = true;
         return;
     }
-    Document document = document_for(exporter, run);
+    AUTO(document_free) Document document = document_for(exporter, run);
     document_add_facts(&document);
     ExportInputs inputs = inputs_of(run->options);
     Error error;
@@ -128,7 +128,6 @@ static void run_export(void *state, Run *run)
     run->needed |= areas_needs(document.audit.checked);
     run->found |= result == EXPORT_IMPOSSIBLE;
     run->incomplete |= result == EXPORT_UNKNOWN;
-    document_free(&document);
 }
 
 static const Option rows[] = {

@@ -44,16 +44,14 @@ static SETTER(add_lists)
 /* A misspelt column should not cost a scan. */
 static bool check_columns(void *state, const Run *run, Error *error)
 {
-    const Fabric *nothing = scan_nothing(0, NULL);
+    AUTO_FABRIC const Fabric *nothing = scan_nothing(0, NULL);
     const Placement no_plan = {0};
     bool fits = true;
     ARRAY_EACH (const Listed, listed, ((const Listing *)state)->lists) {
-        Table table = listed->list->make(nothing, &no_plan);
+        AUTO(table_free) Table table = listed->list->make(nothing, &no_plan);
         fits = fits && (query_fits(&run->options->query, &table, error) ||
                         FAIL(error, "--list %s: %s", listed->list->name, error->text));
-        table_free(&table);
     }
-    fabric_free(nothing);
     return fits;
 }
 

@@ -17,10 +17,8 @@ void note_selection(const Selection *selection)
 
 static bool has_match(const TableQuery *query, const Fabric *fabric)
 {
-    bool *selected = nodes_selected(fabric, &query->match);
-    const bool has_any = memchr(selected, true, fabric->nodes.count);
-    free(selected);
-    return has_any;
+    AUTO_FREE bool *selected = nodes_selected(fabric, &query->match);
+    return memchr(selected, true, fabric->nodes.count);
 }
 
 void note_if_nothing_matches(const TableQuery *query, const Fabric *fabric, const Fabric *other)

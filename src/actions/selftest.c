@@ -21,7 +21,7 @@ static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
 static void run_selftest(void *state, Run *run)
 {
     (void)state;
-    SelftestSteps steps =
+    AUTO_FREE SelftestSteps steps =
         selftest_run(fabric_local(run->fabric), run->options->device, run->options->port);
     if (!steps.count)
         print_error(
@@ -32,7 +32,6 @@ static void run_selftest(void *state, Run *run)
     run->incomplete |= !steps.count;
     ARRAY_EACH (const SelftestStep, step, steps)
         run->found |= step->status == STEP_FAILED;
-    ARRAY_FREE(steps);
 }
 
 static const Option rows[] = {

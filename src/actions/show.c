@@ -64,11 +64,10 @@ static void show(void *state, Run *run)
 {
     const Subject *subject = &((const Showing *)state)->subject;
     const AuditRequest request = audit_request(run->options, run->inputs, areas_to_check(run));
-    Audit audit = audit_run(run->fabric, &request);
+    AUTO(audit_free) Audit audit = audit_run(run->fabric, &request);
     run->needed |= PART_TOPOLOGY | parts_with_own_holes(run->fabric, subject);
     run->incomplete |=
         !report_subject(&run->output, run->fabric, subject, &audit, &audit.placement);
-    audit_free(&audit);
 }
 
 static void free_showing(void *state)

@@ -38,7 +38,7 @@ static ExitStatus find_ends(void *state, Run *run, Error *error)
 
 static void run_trace(void *state, Run *run)
 {
-    TracedRails rails = {0};
+    AUTO_FREE TracedRails rails = {0};
     ARRAY_EACH (const EndPair, ends, ((const Tracing *)state)->pairs) {
         const Rail rail = {*ends, trace_route(run->fabric, ends->from.port, ends->to.lid),
                            trace_route(run->fabric, ends->to.port, ends->from.lid)};
@@ -53,7 +53,6 @@ static void run_trace(void *state, Run *run)
         trace_free(&rail->there);
         trace_free(&rail->back);
     }
-    ARRAY_FREE(rails);
 }
 
 static void free_tracing(void *state)

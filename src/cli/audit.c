@@ -74,7 +74,7 @@ void run_audit(Run *run)
     const bool is_prose = output_form(&run->output) == FORM_PROSE;
     if (is_prose && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))
         request.notes = NULL; /* they are on the screen already */
-    Document document = document_make(run->fabric, &request);
+    AUTO(document_free) Document document = document_make(run->fabric, &request);
     const Audit *audit = &document.audit;
     document_add_facts(&document);
     run_require(run, areas_needs(options->named_areas | audit->checked) |
@@ -88,5 +88,4 @@ void run_audit(Run *run)
         if (run->shape_shown && fact->key && !strcmp(fact->key, "shape"))
             fact->key = NULL;
     report_audit(&run->output, &document);
-    document_free(&document);
 }

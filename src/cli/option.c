@@ -45,11 +45,9 @@ bool read_bounded(const char *value, uint64_t least, uint64_t most, uint32_t *nu
 bool choose(const char *kind, const char *word, void (*list)(Choices *), size_t *index,
             Error *error)
 {
-    Choices choices = {0};
+    AUTO_FREE Choices choices = {0};
     list(&choices);
-    const bool found = choose_name(kind, word, choices.items, choices.count, index, error);
-    ARRAY_FREE(choices);
-    return found;
+    return choose_name(kind, word, choices.items, choices.count, index, error);
 }
 
 SETTER(add_area_path)

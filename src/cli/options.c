@@ -85,10 +85,9 @@ static SETTER(set_format)
 
 void list_rules(Choices *choices)
 {
-    Rules rules = rules_all();
+    AUTO_FREE Rules rules = rules_all();
     ARRAY_EACH (const Rule *const, rule, rules)
         ARRAY_PUSH(*choices, (*rule)->name);
-    ARRAY_FREE(rules);
 }
 
 static SETTER(add_waiver)

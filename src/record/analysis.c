@@ -7,7 +7,7 @@
 
 static void verify(Analysis *analysis)
 {
-    RouteReport routes = routes_verify(analysis->fabric);
+    AUTO(route_report_free) RouteReport routes = routes_verify(analysis->fabric);
     const Break *worst = NULL;
     ARRAY_EACH (const Break, cause, routes.breaks)
         if (!worst || cause->host_pairs > worst->host_pairs)
@@ -24,25 +24,23 @@ static void verify(Analysis *analysis)
         analysis->breaks = label("%s; with %s, %s in all", analysis->breaks.text,
                                  counted(routes.breaks.count - 1, "other cause").text,
                                  counted(routes.pairs_broken, "pair").text);
-    route_report_free(&routes);
 }
 
 static void save(Analysis *analysis)
 {
     const Label name = recording_snapshot_name(analysis->fabric->scan.finished);
-    char *path = path_join(analysis->directory, name.text);
+    AUTO_FREE char *path = path_join(analysis->directory, name.text);
     analysis->save_failed = !snapshot_write(analysis->fabric, 0, path, &analysis->failure);
     if (!analysis->save_failed) {
         TEXT_COPY(analysis->snapshot, name.text);
         analysis->save_failed =
             !recording_mark_newest(analysis->directory, name.text, &analysis->failure);
     }
-    free(path);
 }
 
 static void compare(Analysis *analysis)
 {
-    FabricDiff result = fabric_diff(analysis->previous, analysis->fabric);
+    AUTO(fabric_diff_free) FabricDiff result = fabric_diff(analysis->previous, analysis->fabric);
     analysis->is_stable = true;
     ARRAY_EACH (const Change, change, result.diff.changes) {
         const ChangeKind kind = change->kind;
@@ -50,7 +48,6 @@ static void compare(Analysis *analysis)
         analysis->routes_changed |= kind == CHANGE_ROUTES || kind == CHANGE_LID;
         ARRAY_PUSH(analysis->changes, change_event(&result, change));
     }
-    fabric_diff_free(&result);
 }
 
 static void *analyse(void *argument)

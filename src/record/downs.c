@@ -69,7 +69,7 @@ static int compare_worst_first(const void *left, const void *right, void *contex
 Timeline downs_update(Downs *downs, const Fabric *fabric)
 {
     Downs next = {0};
-    Unseen *unseen = NEW(Unseen, fabric->ports.count);
+    AUTO_FREE Unseen *unseen = NEW(Unseen, fabric->ports.count);
     ARRAY_EACH (const Port, port, fabric->ports) {
         if (!is_witness(fabric, port))
             continue;
@@ -93,7 +93,6 @@ Timeline downs_update(Downs *downs, const Fabric *fabric)
     for (PortId id = 0; id < fabric->ports.count; id++)
         if (unseen[id].times)
             ARRAY_PUSH(events, describe(fabric, fabric_port(fabric, id), &unseen[id]));
-    free(unseen);
     ARRAY_SORT(events, compare_worst_first, NULL);
     return events;
 }

@@ -85,17 +85,15 @@ static void prune_snapshots(JournalWriter *writer)
 {
     const uint64_t journal =
         MIN(store_journal_bytes(&writer->store), retention_journal_limit(writer->budget));
-    StoredSnapshots stored = {0};
+    AUTO_FREE StoredSnapshots stored = {0};
     Error unused;
     recording_list(writer->store.directory, &stored, &unused);
     pthread_mutex_lock(&writer->mutex);
-    Strings surplus = retention_surplus(
+    AUTO(strings_free) Strings surplus = retention_surplus(
         &writer->retention, &stored, writer->budget - MIN(journal, writer->budget), writer->keep);
     pthread_mutex_unlock(&writer->mutex);
     ARRAY_EACH (char *const, name, surplus)
         store_remove(&writer->store, *name);
-    strings_free(&surplus);
-    ARRAY_FREE(stored);
 }
 
 /* To three quarters, so that it is not rewritten for every event. */

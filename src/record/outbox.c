@@ -2,9 +2,8 @@
 
 static void add_line(Outbox *outbox, const Event *event)
 {
-    char *line = outbox->format(event);
+    AUTO_FREE char *line = outbox->format(event);
     text_add(&outbox->lines, "%s", line);
-    free(line);
 }
 
 void outbox_add(Outbox *outbox, const Event *event)
@@ -21,14 +20,14 @@ void outbox_add(Outbox *outbox, const Event *event)
 Text outbox_take(Outbox *outbox)
 {
     if (outbox->dropped) {
-        Event notice = event_make(EVENT_FAULT, outbox->first_dropped, outbox->last_dropped, 0, "",
-                                  label("%s since %s %s", counted(outbox->dropped, "event").text,
-                                        time_label(outbox->first_dropped).text, outbox->fate)
-                                      .text);
+        AUTO(event_free) Event notice =
+            event_make(EVENT_FAULT, outbox->first_dropped, outbox->last_dropped, 0, "",
+                       label("%s since %s %s", counted(outbox->dropped, "event").text,
+                             time_label(outbox->first_dropped).text, outbox->fate)
+                           .text);
         notice.count = outbox->dropped;
         TEXT_COPY(notice.cause, FAULT_DROPPED);
         add_line(outbox, &notice);
-        event_free(&notice);
     }
     const Text lines = outbox->lines;
     outbox->lines = (Text){0};

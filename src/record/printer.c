@@ -53,10 +53,9 @@ static void *work(void *argument)
         pthread_mutex_lock(&printer->mutex);
         while (!printer->outbox.lines.length && !printer->impatient)
             pthread_cond_wait(&printer->wake, &printer->mutex);
-        Text lines = outbox_take(&printer->outbox);
+        AUTO(text_free) Text lines = outbox_take(&printer->outbox);
         pthread_mutex_unlock(&printer->mutex);
         goes_on = lines.length && print(printer, &lines);
-        text_free(&lines);
     }
     return NULL;
 }

@@ -278,12 +278,11 @@ static void run(Recorder *recorder)
 static void resume(Recorder *recorder, PreviousRun previous_run)
 {
     const char *directory = recorder->options->directory;
-    StoredSnapshots stored = {0};
+    AUTO_FREE StoredSnapshots stored = {0};
     Error unused;
     if (recording_list(directory, &stored, &unused) && stored.count) {
-        char *path = path_join(directory, ARRAY_LAST(stored).name);
+        AUTO_FREE char *path = path_join(directory, ARRAY_LAST(stored).name);
         recorder->previous = snapshot_read_path(path, recorder->options->scan.names, &unused);
-        free(path);
     }
     const Millis ahead = previous_run.last_alive - clock_wall();
     if (ahead > STEP_BACK_MS)
@@ -298,14 +297,12 @@ static void resume(Recorder *recorder, PreviousRun previous_run)
         TEXT_COPY(recorder->tracker.snapshot, ARRAY_LAST(stored).name);
         recorder->tracker.last_scan_started = recorder->previous->scan.started;
         watch_learn(recorder->watch, recorder->previous, previous_run.last_alive);
-        Timeline none = downs_update(&recorder->downs, recorder->previous);
-        timeline_free(&none);
+        AUTO(timeline_free) Timeline none = downs_update(&recorder->downs, recorder->previous);
     }
     if (ahead > 0) {
         watch_shift_clock(recorder->watch, -ahead);
         incident_tracker_shift_clock(&recorder->tracker, -ahead);
     }
-    ARRAY_FREE(stored);
 }
 
 static RecorderResult judge(const Recorder *recorder, Error *error)

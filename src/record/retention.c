@@ -102,7 +102,7 @@ static void thin_out(Shortening *journal, size_t first, size_t end, bool keeps_e
 
 static void drop_least_important(Shortening *journal)
 {
-    Incidents incidents = timeline_incidents(journal->timeline);
+    AUTO_FREE Incidents incidents = timeline_incidents(journal->timeline);
     size_t next = 0;
     ARRAY_EACH (const Incident, incident, incidents) {
         thin_out(journal, next, incident->first, false);
@@ -125,7 +125,6 @@ static void drop_least_important(Shortening *journal)
                 drop(journal, i);
         }
     }
-    ARRAY_FREE(incidents);
 }
 
 Text retention_shorten(const Timeline *timeline, size_t damaged_lines, uint64_t limit)

@@ -14,19 +14,17 @@
 
 static int open_in(const Store *store, const char *name, int flags, Error *error)
 {
-    char *path = path_join(store->directory, name);
+    AUTO_FREE char *path = path_join(store->directory, name);
     const int fd = open(path, flags | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (fd < 0)
         error_set(error, "cannot write %s: %s", path, strerror(errno));
-    free(path);
     return fd;
 }
 
 void store_remove(const Store *store, const char *name)
 {
-    char *path = path_join(store->directory, name);
+    AUTO_FREE char *path = path_join(store->directory, name);
     unlink(path);
-    free(path);
 }
 
 static void let_go(int *fd)
@@ -39,11 +37,9 @@ static void let_go(int *fd)
 static bool holds(const Store *store, int fd, const char *name)
 {
     struct stat held, named;
-    char *path = path_join(store->directory, name);
-    const bool same = fd >= 0 && fstat(fd, &held) == 0 && lstat(path, &named) == 0 &&
-                      held.st_dev == named.st_dev && held.st_ino == named.st_ino;
-    free(path);
-    return same;
+    AUTO_FREE char *path = path_join(store->directory, name);
+    return fd >= 0 && fstat(fd, &held) == 0 && lstat(path, &named) == 0 &&
+           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
 static bool take_lock(Store *store, Error *error)
@@ -82,20 +78,17 @@ static bool open_journal(Store *store, Error *error)
 
 static bool read_journal(const Store *store, Timeline *timeline, size_t *damaged, Error *error)
 {
-    Strings notes = {0};
-    const bool readable = journal_read(store->directory, timeline, &notes, damaged, error);
-    strings_free(&notes);
-    return readable;
+    AUTO(strings_free) Strings notes = {0};
+    return journal_read(store->directory, timeline, &notes, damaged, error);
 }
 
 static bool remove_leftovers(const Store *store, Error *error)
 {
-    Strings names = {0};
+    AUTO(strings_free) Strings names = {0};
     const bool listed = list_directory(store->directory, &names, error);
     ARRAY_EACH (char *const, name, names)
         if (starts_with(*name, NEW_FILE_PREFIX))
             store_remove(store, *name);
-    strings_free(&names);
     return listed;
 }
 
@@ -148,16 +141,14 @@ bool store_append(Store *store, const Text *lines, Error *error)
 
 bool store_shorten_journal(Store *store, uint64_t limit, Error *error)
 {
-    Timeline timeline = {0};
+    AUTO(timeline_free) Timeline timeline = {0};
     size_t damaged;
     bool done = read_journal(store, &timeline, &damaged, error);
     if (done) {
-        Text text = retention_shorten(&timeline, damaged, limit);
+        AUTO(text_free) Text text = retention_shorten(&timeline, damaged, limit);
         done = recording_replace(store->directory, JOURNAL_NAME, text_of(&text), error) &&
                open_journal(store, error);
-        text_free(&text);
     }
-    timeline_free(&timeline);
     return done;
 }
 

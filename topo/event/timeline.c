@@ -106,14 +106,13 @@ static int compare_positions(const void *left, const void *right, void *context)
 
 void timeline_sort(Timeline *timeline)
 {
-    uint32_t *order = NEW(uint32_t, timeline->count);
+    AUTO_FREE uint32_t *order = NEW(uint32_t, timeline->count);
     Event *sorted = NEW(Event, timeline->count);
     for (uint32_t i = 0; i < timeline->count; i++)
         order[i] = i;
     sort_items(order, timeline->count, sizeof *order, compare_positions, timeline->items);
     for (size_t i = 0; i < timeline->count; i++)
         sorted[i] = timeline->items[order[i]];
-    free(order);
     free(timeline->items);
     timeline->items = sorted;
     timeline->capacity = timeline->count;

@@ -142,7 +142,7 @@ static int compare_drafts(const void *left, const void *right, void *context)
 static void move_nodes(Builder *builder, Fabric *fabric, NodeId *ids)
 {
     const size_t count = builder->drafts.count;
-    NodeId *order = NEW(NodeId, count);
+    AUTO_FREE NodeId *order = NEW(NodeId, count);
     for (NodeId id = 0; id < count; id++)
         order[id] = id;
     sort_items(order, count, sizeof *order, compare_drafts, builder);
@@ -160,7 +160,6 @@ static void move_nodes(Builder *builder, Fabric *fabric, NodeId *ids)
         fabric->nodes.items[fabric->nodes.count++] = draft->node;
         draft->node = (Node){0};
     }
-    free(order);
 }
 
 static int compare_endpoints(const void *left, const void *right, void *context)

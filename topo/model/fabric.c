@@ -5,6 +5,11 @@
 #define VENDOR_MELLANOX 0x2C9
 #define DEVICE_AGGREGATION_NODE 0xCF09
 
+void fabric_free_at(const Fabric *const *sealed)
+{
+    fabric_free(*sealed);
+}
+
 Fabric *fabric_derive(const Fabric *from, Parts replaced)
 {
     const Fabric *base = from->base ? from->base : from;
@@ -66,10 +71,9 @@ void fabric_free(const Fabric *sealed)
 {
     Fabric *fabric = (Fabric *)sealed;
     if (fabric && fabric->base) {
-        Fabric *derived = fabric;
+        AUTO_FREE Fabric *derived = fabric;
         fabric = (Fabric *)derived->base;
         free_holes_and_stores(derived);
-        free(derived);
     }
     if (!fabric || atomic_fetch_sub(fabric->borrowers, 1))
         return;

@@ -233,6 +233,8 @@ typedef struct {
 } PortRef;
 
 void fabric_free(const Fabric *sealed);
+void fabric_free_at(const Fabric *const *sealed);
+#define AUTO_FABRIC AUTO(fabric_free_at)
 /* Frees what is derived from the names, so that it can be derived again. */
 void fabric_clear_names(Fabric *fabric);
 void fabric_clear_groups(Fabric *fabric);

@@ -42,7 +42,7 @@ static void list_adapters(Fabric *fabric)
 
 void fabric_group_nodes(Fabric *fabric)
 {
-    Map by_name = {0};
+    AUTO(map_free) Map by_name = {0};
     fabric_clear_groups(fabric);
     ARRAY_EACH (Node, node, fabric->nodes) {
         node->is_built_in = node_is_built_in(fabric, node);
@@ -52,7 +52,6 @@ void fabric_group_nodes(Fabric *fabric)
             join_host(fabric, &by_name, node);
     }
     list_adapters(fabric);
-    map_free(&by_name);
 }
 
 const Host *node_host(const Fabric *fabric, const Node *node)
@@ -106,12 +105,11 @@ void host_set_normalize(HostSet *set)
 {
     if (set->count < 2)
         return;
-    Map seen = {0};
+    AUTO(map_free) Map seen = {0};
     size_t kept = 0;
     ARRAY_EACH (const Host *const, host, *set)
         if (map_tally(&seen, (*host)->name ? name_key((*host)->name) : (uintptr_t)*host) == 1)
             set->items[kept++] = *host;
     set->count = kept;
-    map_free(&seen);
     ARRAY_SORT(*set, compare_hosts, NULL);
 }

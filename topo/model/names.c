@@ -49,7 +49,7 @@ void fabric_apply_names(Fabric *fabric, const NameMap *map)
 {
     assert(!fabric->is_sealed);
     fabric_clear_names(fabric);
-    Map uses = {0}, short_uses = {0};
+    AUTO(map_free) Map uses = {0}, short_uses = {0};
     ARRAY_EACH (Node, node, fabric->nodes) {
         name_node(fabric, node, map);
         map_tally(&uses, hash_text(node->name));
@@ -63,8 +63,6 @@ void fabric_apply_names(Fabric *fabric, const NameMap *map)
 
         node->label = mem_copy_text(is_unique ? node->short_name : node->whole_label);
     }
-    map_free(&short_uses);
-    map_free(&uses);
     name_index_build(fabric);
 }
 

@@ -141,7 +141,7 @@ static const char *read_lanes(Fabric *fabric, uint16_t tag, Codec *codec)
 static void diff_lanes(Diff *diff)
 {
     const Fabric *after = diff->after;
-    uint32_t *changed = NEW(uint32_t, after->nodes.count);
+    AUTO_FREE uint32_t *changed = NEW(uint32_t, after->nodes.count);
     ARRAY_EACH (const LaneMap, map, fabric_lanes(after)->maps) {
         const Port *out = fabric_port(after, map->out);
         const Port *same = port_counterpart(after, out, diff->before);
@@ -152,7 +152,6 @@ static void diff_lanes(Diff *diff)
     ARRAY_EACH (const Node, node, after->nodes)
         add_table_change(diff, CHANGE_LANES, node,
                          (TableChanges){.changed = changed[node_id(after, node)]});
-    free(changed);
 }
 
 static void describe_levels(const Fabric *fabric, const Port *port, Strings *lines)

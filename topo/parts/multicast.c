@@ -140,8 +140,8 @@ static void diff_table(Diff *diff, const Node *node, Stretch before, Stretch aft
 
 static void diff_entries(Diff *diff)
 {
-    bool *unread_before = nodes_with_holes(diff->before, PART_MULTICAST),
-         *unread_after = nodes_with_holes(diff->after, PART_MULTICAST);
+    AUTO_FREE bool *unread_before = nodes_with_holes(diff->before, PART_MULTICAST),
+                   *unread_after = nodes_with_holes(diff->after, PART_MULTICAST);
     ARRAY_EACH (const NodeId, id, diff->after->switches) {
         const Node *node = fabric_node(diff->after, *id);
         const Node *was = node_counterpart(diff->after, node, diff->before);
@@ -149,8 +149,6 @@ static void diff_entries(Diff *diff)
             diff_table(diff, node, entries_of(diff->before, node_id(diff->before, was)),
                        entries_of(diff->after, *id));
     }
-    free(unread_before);
-    free(unread_after);
 }
 
 /* For a switch, the groups in its table; for any other port, those that are sent out of it or, on a

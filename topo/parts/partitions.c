@@ -183,7 +183,7 @@ static int compare_by_partition(const void *left, const void *right, void *conte
 static void index_partitions(const Fabric *fabric, Store *store)
 {
     uint32_t *rank = NEW(uint32_t, fabric->ports.count), ranked = 0;
-    Indices nodes = nodes_by_name(fabric);
+    AUTO_FREE Indices nodes = nodes_by_name(fabric);
     ARRAY_EACH (const NodeId, id, nodes) {
         const Node *node = fabric_node(fabric, *id);
         for (PortId port = node->first_port; port <= node->first_port + node->port_count; port++) {
@@ -200,7 +200,6 @@ static void index_partitions(const Fabric *fabric, Store *store)
         ARRAY_LAST(store->partitions).members.count++;
         ARRAY_LAST(store->partitions).full_members += member->membership != MEMBER_LIMITED;
     }
-    ARRAY_FREE(nodes);
     free(rank);
 }
 

@@ -110,14 +110,13 @@ static void diff_table(Diff *diff, const Node *was, const Node *node, const LidP
 
 static void diff_routes(Diff *diff)
 {
-    LidPairs pairs = pair_destinations(diff);
+    AUTO_FREE LidPairs pairs = pair_destinations(diff);
     ARRAY_EACH (const NodeId, id, diff->after->switches) {
         const Node *node = fabric_node(diff->after, *id);
         const Node *was = node_counterpart(diff->after, node, diff->before);
         if (was)
             diff_table(diff, was, node, &pairs);
     }
-    ARRAY_FREE(pairs);
 }
 
 const PartKind part_routes = {

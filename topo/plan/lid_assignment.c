@@ -90,8 +90,8 @@ static PortId *choose_pinned_ports(const Work *work)
 {
     const Fabric *fabric = work->fabric;
     PortId *chosen = NEW(PortId, work->plan->pins.count);
-    bool *is_chosen = NEW(bool, fabric->ports.count);
-    Indices pins = {0};
+    AUTO_FREE bool *is_chosen = NEW(bool, fabric->ports.count);
+    AUTO_FREE Indices pins = {0};
     for (size_t index = 0; index < work->plan->pins.count; index++)
         chosen[index] = NONE;
     for (int any_lid = 0; any_lid < 2; any_lid++) {
@@ -107,15 +107,13 @@ static PortId *choose_pinned_ports(const Work *work)
             }
         }
     }
-    ARRAY_FREE(pins);
-    free(is_chosen);
     return chosen;
 }
 
 static bool assign_pins(Work *work, Error *error)
 {
     const LidPlan *plan = work->plan;
-    PortId *chosen = choose_pinned_ports(work);
+    AUTO_FREE PortId *chosen = choose_pinned_ports(work);
     for (size_t index = 0; index < plan->pins.count; index++)
         if (chosen[index] == NONE)
             work->use[plan->pins.items[index].lid] = LID_PINNED_TO_ABSENT;
@@ -130,7 +128,6 @@ static bool assign_pins(Work *work, Error *error)
                       plan->file, pin->line, port_label(work->fabric, port).text,
                       lid_label(pin->lid).text, counted(need_of(work, port).size, "LID").text);
     }
-    free(chosen);
     return fitted;
 }
 
@@ -183,12 +180,11 @@ static void keep_absent(Work *work, AbsentPort *absent)
 /* As in OpenSM, a GUID has one record. */
 static void follow_old_file(Work *work, const Guid2lid *old)
 {
-    Map seen = {0};
+    AUTO(map_free) Map seen = {0};
     ARRAY_EACH (const Guid2lidEntry, record, old->entries)
         if (!fabric_find_port(work->fabric, record->guid) &&
             !is_node_guid(work->fabric, record->guid) && map_tally(&seen, record->guid) == 1)
             ARRAY_PUSH(work->result->absent, (AbsentPort){record, 0});
-    map_free(&seen);
     ARRAY_EACH (AbsentPort, absent, work->result->absent)
         keep_absent(work, absent);
     ARRAY_EACH (const Guid2lidEntry, record, old->entries) {

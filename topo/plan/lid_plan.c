@@ -141,7 +141,7 @@ Label lid_ranges_label(const LidRanges *ranges)
 static NameForms *choose_pin_forms(const LidPlan *plan, const Fabric *fabric)
 {
     NameForms *forms = NEW(NameForms, plan->pins.count);
-    Indices pins = {0};
+    AUTO_FREE Indices pins = {0};
     for (size_t index = 0; index < plan->pins.count; index++)
         forms[index] = NAMES_SHORT_TOO;
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
@@ -150,7 +150,6 @@ static NameForms *choose_pin_forms(const LidPlan *plan, const Fabric *fabric)
         ARRAY_EACH (const uint32_t, index, pins)
             forms[*index] = NAMES_WHOLE;
     }
-    ARRAY_FREE(pins);
     return forms;
 }
 

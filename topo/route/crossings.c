@@ -45,7 +45,7 @@ static bool is_hosts_lid(const Fabric *fabric, uint32_t lid)
 static uint32_t *find_components(Walker *walker)
 {
     const Fabric *fabric = walker->fabric;
-    Dependencies dependencies = dependencies_make(fabric);
+    AUTO(dependencies_free) Dependencies dependencies = dependencies_make(fabric);
     for (uint32_t lid = 1; lid <= LID_MAX; lid++) {
         for (size_t leaf = 0; leaf < walker->leaves.count && is_hosts_lid(fabric, lid); leaf++) {
             const bool arrives = follow(walker, walker->leaves.items[leaf], lid);
@@ -54,9 +54,7 @@ static uint32_t *find_components(Walker *walker)
                                  fabric_port(fabric, walker->path.items[i].out)->number);
         }
     }
-    uint32_t *component = dependencies_components(&dependencies, fabric);
-    dependencies_free(&dependencies);
-    return component;
+    return dependencies_components(&dependencies, fabric);
 }
 
 /* The hosts of a leaf share the path, but for the port by which they enter it. */

@@ -16,8 +16,8 @@ static uint32_t successor(const Digraph *graph, Frame *frame)
 
 static uint32_t vertex_on_some_cycle(const Digraph *graph)
 {
-    uint8_t *marks = NEW(uint8_t, graph->vertex_count);
-    Frame *stack = NEW(Frame, graph->vertex_count);
+    AUTO_FREE uint8_t *marks = NEW(uint8_t, graph->vertex_count);
+    AUTO_FREE Frame *stack = NEW(Frame, graph->vertex_count);
     uint32_t found = NONE;
     for (uint32_t root = 0; root < graph->vertex_count && found == NONE; root++) {
         size_t depth = 0;
@@ -35,16 +35,14 @@ static uint32_t vertex_on_some_cycle(const Digraph *graph)
                 stack[depth++] = (Frame){next, 0};
         }
     }
-    free(stack);
-    free(marks);
     return found;
 }
 
 /* Breadth first, because the shortest cycle through a vertex is the easiest to read. */
 static Indices shortest_cycle_through(const Digraph *graph, uint32_t start)
 {
-    uint32_t *came_from = indices_all_none(graph->vertex_count);
-    Indices queue = {0};
+    AUTO_FREE uint32_t *came_from = indices_all_none(graph->vertex_count);
+    AUTO_FREE Indices queue = {0};
     ARRAY_PUSH(queue, start);
     for (size_t head = 0; head < queue.count && came_from[start] == NONE; head++) {
         Frame frame = {queue.items[head], 0};
@@ -62,8 +60,6 @@ static Indices shortest_cycle_through(const Digraph *graph, uint32_t start)
     ARRAY_PUSH(cycle, start);
     while (queue.count)
         ARRAY_PUSH(cycle, queue.items[--queue.count]);
-    ARRAY_FREE(queue);
-    free(came_from);
     return cycle;
 }
 

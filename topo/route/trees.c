@@ -119,7 +119,7 @@ static uint32_t next_branch(const void *context, uint32_t index, uint32_t *curso
 static void find_loop(Verifier *verifier)
 {
     const Fabric *fabric = verifier->fabric;
-    Indices cycle =
+    AUTO_FREE Indices cycle =
         digraph_find_cycle(&(Digraph){(uint32_t)verifier->branches.count, next_branch, verifier});
     size_t lowest = 0;
     for (size_t i = 0; i < cycle.count; i++) {
@@ -131,7 +131,6 @@ static void find_loop(Verifier *verifier)
     TreeFault *fault = port ? note_fault(verifier, TREE_LOOP, port->node, port->number) : NULL;
     for (size_t i = 0; fault && i < cycle.count; i++)
         ARRAY_PUSH(fault->circle, cycle.items[(lowest + i) % cycle.count]);
-    ARRAY_FREE(cycle);
 }
 
 static bool is_unread(const Verifier *verifier, uint32_t vertex)
@@ -251,7 +250,7 @@ static uint32_t main_vertex(const Verifier *verifier, const uint32_t *component)
 
 static void find_splits(Verifier *verifier)
 {
-    uint32_t *component =
+    AUTO_FREE uint32_t *component =
         digraph_components(&(Digraph){(uint32_t)verifier->vertices.count, next_switch, verifier});
     const uint32_t root = main_vertex(verifier, component);
     if (root != NONE)
@@ -263,7 +262,6 @@ static void find_splits(Verifier *verifier)
         const Vertex *broken = search_piece(verifier, index, component);
         note_parted(note_fault(verifier, TREE_ISLAND, broken->node, broken->dead_port), vertex);
     }
-    free(component);
 }
 
 static void find_loose_ends(Verifier *verifier)

@@ -54,7 +54,7 @@ static size_t add_group(Text *text, const Strings *names, size_t start)
 {
     const Split head = split(names->items[start]);
     Split first = head, last = head;
-    Text ranges = {0};
+    AUTO(text_free) Text ranges = {0};
     size_t end = start + 1;
     for (;; end++) {
         const Split next = split(end < names->count ? names->items[end] : "");
@@ -75,7 +75,6 @@ static size_t add_group(Text *text, const Strings *names, size_t start)
     const bool several = strpbrk(text_of(&ranges), ",-");
     text_add(text, "%s%.*s%s%s%s", start ? "," : "", (int)head.stem, head.name, several ? "[" : "",
              text_of(&ranges), several ? "]" : "");
-    text_free(&ranges);
     return end;
 }
 

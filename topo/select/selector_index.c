@@ -193,8 +193,8 @@ void selector_index_find_text(const SelectorIndex *index, const char *text, Indi
 bool *nodes_selected(const Fabric *fabric, const Selectors *selectors)
 {
     bool *selected = NEW(bool, fabric->nodes.count);
-    SelectorIndex index = {0};
-    Indices matching = {0};
+    AUTO(selector_index_free) SelectorIndex index = {0};
+    AUTO_FREE Indices matching = {0};
     ARRAY_EACH (const Selector, selector, *selectors)
         selector_index_add(&index, selector);
     ARRAY_EACH (const Port, port, fabric->ports) {
@@ -203,8 +203,6 @@ bool *nodes_selected(const Fabric *fabric, const Selectors *selectors)
         selector_index_find(&index, fabric, port, NAMES_SHORT_TOO, &matching);
         selected[port->node] = matching.count;
     }
-    ARRAY_FREE(matching);
-    selector_index_free(&index);
     return selected;
 }
 

@@ -75,12 +75,10 @@ static bool is_one(const Fabric *fabric, const Subject *subject)
 
 static Label nearest_name(const Fabric *fabric, const char *text)
 {
-    ARRAY(const char *) names = {0};
+    AUTO_FREE ARRAY(const char *) names = {0};
     ARRAY_EACH (const Node, node, fabric->nodes)
         ARRAY_PUSH(names, node_name_in(node, strchr(text, ' ') ? NAME_SHORT : NAME_SHORT_WORD));
-    const Label suggestion = text_suggestion(text, names.items, names.count);
-    ARRAY_FREE(names);
-    return suggestion;
+    return text_suggestion(text, names.items, names.count);
 }
 
 static bool find_port(const Fabric *fabric, const char *text, Indices *found, Error *error)
@@ -118,7 +116,7 @@ void subject_is_ambiguous(const Fabric *fabric, const Subject *subject, const ch
                           Error *error)
 {
     const Indices *found = &subject->ports;
-    Text list = {0};
+    AUTO(text_free) Text list = {0};
     for (size_t i = 0; i < MIN(found->count, CANDIDATES_SHOWN); i++) {
         const Port *port = fabric_port(fabric, found->items[i]),
                    *endpoint = port_endpoint(fabric, port);
@@ -129,5 +127,4 @@ void subject_is_ambiguous(const Fabric *fabric, const Subject *subject, const ch
         text_add(&list, "\n  and %zu more", found->count - CANDIDATES_SHOWN);
     error_set(error, "'%s' is ambiguous; give the whole name, NAME:PORT, a LID or a port GUID:%s",
               text, text_of(&list));
-    text_free(&list);
 }

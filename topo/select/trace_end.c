@@ -38,7 +38,7 @@ static bool are_namesakes(const Fabric *fabric, PortId left, PortId right)
 static uint32_t *find_partners(const Fabric *fabric, const Indices *many, const Indices *few)
 {
     uint32_t *partners = NEW(uint32_t, many->count);
-    bool *taken = NEW(bool, few->count);
+    AUTO_FREE bool *taken = NEW(bool, few->count);
     for (size_t i = 0; i < many->count; i++) {
         partners[i] = NONE;
         for (uint32_t j = 0; many->count != few->count && j < few->count && partners[i] == NONE;
@@ -56,7 +56,6 @@ static uint32_t *find_partners(const Fabric *fabric, const Indices *many, const 
         if (partners[i] == NONE)
             partners[i] = next < few->count ? next++ : 0;
     }
-    free(taken);
     return partners;
 }
 
@@ -65,11 +64,10 @@ static void pair_off(const Fabric *fabric, const Subject *from, const Subject *t
     const bool from_has_more = from->ports.count >= to->ports.count;
     const Indices *many = from_has_more ? &from->ports : &to->ports,
                   *few = from_has_more ? &to->ports : &from->ports;
-    uint32_t *partners = find_partners(fabric, many, few);
+    AUTO_FREE uint32_t *partners = find_partners(fabric, many, few);
     for (size_t i = 0; i < many->count; i++)
         ARRAY_PUSH(*pairs, (EndPair){end_at(fabric, from, from_has_more ? i : partners[i]),
                                      end_at(fabric, to, from_has_more ? partners[i] : i)});
-    free(partners);
 }
 
 EndLookup trace_find_pairs(const Fabric *fabric, const char *from, const char *to, EndPairs *pairs,

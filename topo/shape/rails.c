@@ -118,8 +118,8 @@ static int compare_builds(const void *left, const void *right, void *context)
 
 static void find_builds(RailSearch *search)
 {
-    Map by_slots = {0};
-    Indices commonest = {0};
+    AUTO(map_free) Map by_slots = {0};
+    AUTO_FREE Indices commonest = {0};
     ARRAY_EACH (Machine, machine, search->machines) {
         uint64_t key = machine->family;
         SLOTS_EACH (slot, search, machine)
@@ -142,8 +142,6 @@ static void find_builds(RailSearch *search)
     }
     ARRAY_EACH (Machine, machine, search->machines)
         machine->build = search->builds.items[machine->build].whole;
-    ARRAY_FREE(commonest);
-    map_free(&by_slots);
 }
 
 static NodeId leaf_of(const RailSearch *search, const Slot *slot)

@@ -49,7 +49,7 @@ static bool is_fat_tree(const Fabric *fabric, const Shape *shape)
 static void flood_pod(const Fabric *fabric, Shape *shape, NodeId first)
 {
     const uint32_t ceiling = MAX(shape->tiers.top - 1, 2);
-    Indices queue = {0};
+    AUTO_FREE Indices queue = {0};
     shape->pod_of[first] = ++shape->pod_count;
     ARRAY_PUSH(queue, first);
     for (size_t next = 0; next < queue.count; next++) {
@@ -63,7 +63,6 @@ static void flood_pod(const Fabric *fabric, Shape *shape, NodeId first)
             }
         }
     }
-    ARRAY_FREE(queue);
 }
 
 static uint32_t root_of(const uint32_t *merged_into, uint32_t pod)
@@ -84,9 +83,9 @@ static uint32_t pod_of_adapter(const Fabric *fabric, const Shape *shape, const N
 /* Each rail may have spines of its own. The hosts that those share make them one pod. */
 static void merge_rails(const Fabric *fabric, Shape *shape)
 {
-    uint32_t *merged_into = NEW(uint32_t, shape->pod_count + 1),
-             *numbers = NEW(uint32_t, shape->pod_count + 1);
-    Map spans = {0};
+    AUTO_FREE uint32_t *merged_into = NEW(uint32_t, shape->pod_count + 1),
+                       *numbers = NEW(uint32_t, shape->pod_count + 1);
+    AUTO(map_free) Map spans = {0};
     ARRAY_EACH (const Host, host, fabric->hosts) {
         const uint32_t first = pod_of_adapter(fabric, shape, host_adapter(fabric, host, 0));
         for (uint32_t index = 1; first && index < host->count; index++) {
@@ -103,9 +102,6 @@ static void merge_rails(const Fabric *fabric, Shape *shape)
     ARRAY_EACH (const NodeId, id, fabric->switches)
         shape->pod_of[*id] = numbers[shape->pod_of[*id]];
     shape->pod_count = count;
-    map_free(&spans);
-    free(merged_into);
-    free(numbers);
 }
 
 static int compare_names(const void *left, const void *right, void *context)
@@ -116,7 +112,7 @@ static int compare_names(const void *left, const void *right, void *context)
 
 static void find_pods(const Fabric *fabric, Shape *shape)
 {
-    Indices leaves = {0};
+    AUTO_FREE Indices leaves = {0};
     ARRAY_EACH (const NodeId, id, fabric->switches)
         if (shape->tiers.of[*id] == 1)
             ARRAY_PUSH(leaves, *id);
@@ -124,7 +120,6 @@ static void find_pods(const Fabric *fabric, Shape *shape)
     ARRAY_EACH (const NodeId, id, leaves)
         if (!shape->pod_of[*id])
             flood_pod(fabric, shape, *id);
-    ARRAY_FREE(leaves);
     if (shape->rails.count > 1)
         merge_rails(fabric, shape);
 }
@@ -152,8 +147,8 @@ static Capacity capacity_of(const Fabric *fabric, const Tiers *tiers, const Node
  * missing cables and one odd leaf say nothing about the design. */
 static double usual_taper(const Fabric *fabric, const Tiers *tiers, uint32_t tier)
 {
-    ARRAY(Capacity) all = {0};
-    Map ups = {0}, downs = {0};
+    AUTO_FREE ARRAY(Capacity) all = {0};
+    AUTO(map_free) Map ups = {0}, downs = {0};
     uint64_t up = 0, fullest = 0, fullest_shared = 0;
     uint32_t most = 0;
     ARRAY_EACH (const NodeId, id, fabric->switches)
@@ -173,9 +168,6 @@ static double usual_taper(const Fabric *fabric, const Tiers *tiers, uint32_t tie
         if (map_tally(&downs, each->down) > 1)
             fullest_shared = MAX(fullest_shared, each->down);
     }
-    ARRAY_FREE(all);
-    map_free(&ups);
-    map_free(&downs);
     return up ? (double)(fullest_shared ? fullest_shared : fullest) / (double)up : 0;
 }
 

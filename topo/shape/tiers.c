@@ -44,8 +44,8 @@ static void climb(const Fabric *fabric, Tiers *tiers, Indices *queue)
 static size_t leaves_in_reach(const Fabric *fabric, const Tiers *tiers, NodeId first,
                               uint32_t ceiling)
 {
-    bool *seen = NEW(bool, fabric->nodes.count);
-    Indices queue = {0};
+    AUTO_FREE bool *seen = NEW(bool, fabric->nodes.count);
+    AUTO_FREE Indices queue = {0};
     size_t leaves = 0;
     ARRAY_PUSH(queue, first);
     seen[first] = true;
@@ -60,8 +60,6 @@ static size_t leaves_in_reach(const Fabric *fabric, const Tiers *tiers, NodeId f
             }
         }
     }
-    ARRAY_FREE(queue);
-    free(seen);
     return leaves;
 }
 
@@ -92,9 +90,9 @@ static void fold_empty_branches(const Fabric *fabric, Tiers *tiers, NodeId a_lea
 static bool is_cabled_like_a_leaf(const Fabric *fabric, const Tiers *tiers, const Node *node,
                                   uint32_t *shared, uint32_t *counted_for)
 {
-    Indices leaves = {0};
+    AUTO_FREE Indices leaves = {0};
     uint32_t neighbours = 0, most = 0;
-    Map seen = {0};
+    AUTO(map_free) Map seen = {0};
     NODE_PORTS_EACH (port, fabric, node) {
         const Node *spine = port_neighbour_switch(fabric, port);
         if (!spine || map_tally(&seen, node_id(fabric, spine)) > 1)
@@ -112,8 +110,6 @@ static bool is_cabled_like_a_leaf(const Fabric *fabric, const Tiers *tiers, cons
     }
     ARRAY_EACH (const NodeId, leaf, leaves)
         shared[*leaf] = counted_for[*leaf] = 0;
-    ARRAY_FREE(leaves);
-    map_free(&seen);
     return most > 1 && most * 4 > neighbours * 3;
 }
 
@@ -121,9 +117,9 @@ static bool is_cabled_like_a_leaf(const Fabric *fabric, const Tiers *tiers, cons
  * spines of different pods, though. */
 static void lower_empty_leaves(const Fabric *fabric, Tiers *tiers)
 {
-    uint32_t *shared = NEW(uint32_t, fabric->nodes.count),
-             *counted_for = NEW(uint32_t, fabric->nodes.count);
-    Indices empty = {0};
+    AUTO_FREE uint32_t *shared = NEW(uint32_t, fabric->nodes.count),
+                       *counted_for = NEW(uint32_t, fabric->nodes.count);
+    AUTO_FREE Indices empty = {0};
     size_t cores = 0;
     ARRAY_EACH (const NodeId, id, fabric->switches) {
         cores += tiers->of[*id] == 3;
@@ -133,16 +129,13 @@ static void lower_empty_leaves(const Fabric *fabric, Tiers *tiers)
     }
     for (size_t i = 0; empty.count < cores && i < empty.count; i++)
         tiers->of[empty.items[i]] = 1;
-    ARRAY_FREE(empty);
-    free(shared);
-    free(counted_for);
 }
 
 Tiers tiers_make(const Fabric *fabric)
 {
     Tiers tiers = {NEW(uint32_t, fabric->nodes.count), 0};
-    unsigned *hosts = NEW(unsigned, fabric->nodes.count);
-    Indices queue = {0};
+    AUTO_FREE unsigned *hosts = NEW(unsigned, fabric->nodes.count);
+    AUTO_FREE Indices queue = {0};
     ARRAY_EACH (const NodeId, id, fabric->switches)
         hosts[*id] = switch_host_count(fabric, fabric_node(fabric, *id));
     ARRAY_EACH (const NodeId, id, fabric->switches) {
@@ -159,8 +152,6 @@ Tiers tiers_make(const Fabric *fabric)
         tiers.of[*id] = MAX(tiers.of[*id], 1); /* those with no host in reach */
         tiers.top = MAX(tiers.top, 1);
     }
-    ARRAY_FREE(queue);
-    free(hosts);
     return tiers;
 }
 

@@ -54,7 +54,7 @@ static void find_siblings(UplinkSearch *search, const Node *node)
 static void count_regular_uplinks(UplinkSearch *search, NodeId own)
 {
     const Fabric *fabric = search->fabric;
-    Map users = {0}, seen = {0};
+    AUTO(map_free) Map users = {0}, seen = {0};
     ARRAY_PUSH(search->siblings, own);
     ARRAY_EACH (const NodeId, id, search->siblings)
         NODE_PORTS_EACH (port, fabric, fabric_node(fabric, *id))
@@ -69,8 +69,6 @@ static void count_regular_uplinks(UplinkSearch *search, NodeId own)
                 map_get(&users, port_peer(fabric, port)->node) * (size_t)2 > search->siblings.count;
     }
     search->siblings.count--;
-    map_free(&users);
-    map_free(&seen);
 }
 
 static bool has_fewer_than_some(const UplinkSearch *search, NodeId own)
@@ -146,7 +144,7 @@ static uint32_t cables_between(const Fabric *fabric, const Node *node, NodeId fa
  * where it goes. */
 static uint32_t uplinks_at(const UplinkSearch *search, unsigned number, NodeId *model)
 {
-    Map by_far = {0};
+    AUTO(map_free) Map by_far = {0};
     uint32_t count = 0;
     *model = NONE;
     ARRAY_EACH (const NodeId, other, search->siblings) {
@@ -155,7 +153,6 @@ static uint32_t uplinks_at(const UplinkSearch *search, unsigned number, NodeId *
         if (far && map_tally(&by_far, far->node) * (size_t)2 > search->siblings.count)
             *model = *other;
     }
-    map_free(&by_far);
     return count;
 }
 

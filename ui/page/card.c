@@ -12,11 +12,10 @@
 
 Label described(const Fabric *fabric, const Port *port)
 {
-    Strings lines = parts_describe(fabric, port);
+    AUTO(strings_free) Strings lines = parts_describe(fabric, port);
     Join all = {.separator = "; "};
     ARRAY_EACH (char *const, line, lines)
         join_add(&all, "%s", *line);
-    strings_free(&lines);
     return join_label(&all);
 }
 

@@ -108,7 +108,7 @@ static void draw_list(Page *page, Box box)
     Pen titles = page->kind->has_no_titles ? (Pen){0} : box_line(&box);
     scroll_to_cursor(page, (size_t)box.height);
     page_measure(page);
-    int *widths = page_lay_out(page, box.width - 2);
+    AUTO_FREE int *widths = page_lay_out(page, box.width - 2);
     draw_cells(page, NULL, widths, ACCENT | BOLD, &titles);
     Row row;
     for (size_t index = page->top; box.height && page_row(page, index, &row); index++) {
@@ -117,7 +117,6 @@ static void draw_list(Page *page, Box box)
         if (index == page->cursor)
             paint_invert_line(line);
     }
-    free(widths);
 }
 
 static void draw_preview(const AnalysedFabric *analysed, const Port *port, Box box)

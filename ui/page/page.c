@@ -126,8 +126,8 @@ static bool is_clutter(const Row *row)
 static void select_rows(Page *page)
 {
     const AnalysedFabric *analysed = page->ui->analysed;
-    TableQuery query = {.names = {true, analysed ? analysed->ranks : NULL},
-                        .is_clutter = page->shows_internal ? NULL : is_clutter};
+    AUTO(query_free) TableQuery query = {.names = {true, analysed ? analysed->ranks : NULL},
+                                         .is_clutter = page->shows_internal ? NULL : is_clutter};
     query_add_typed(&query, page->filter);
     if (page->sort_column)
         ARRAY_PUSH(
@@ -138,7 +138,6 @@ static void select_rows(Page *page)
     if (!table_select(&page->whole, &query, &page->rows, &page->complaint))
         page->rows.table.row_count = 0;
     page->rows.unknown_column = NULL;
-    query_free(&query);
     page->measures.count = 0;
     page->has_rows = true;
 }

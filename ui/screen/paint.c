@@ -136,13 +136,12 @@ void pen_text(Pen *pen, Style style, const char *text)
 
 void pen_print(Pen *pen, Style style, const char *format, ...)
 {
-    Text text = {0};
+    AUTO(text_free) Text text = {0};
     va_list arguments;
     va_start(arguments, format);
     text_add_list(&text, format, arguments);
     va_end(arguments);
     pen_text(pen, style, text_of(&text));
-    text_free(&text);
 }
 
 void pen_repeat(Pen *pen, Style style, const char *text, int count)

@@ -9,7 +9,7 @@ typedef ARRAY(const char *) Labels;
 
 static size_t count_lookalikes(const Labels *labels, size_t width, size_t head)
 {
-    Map seen = {0};
+    AUTO(map_free) Map seen = {0};
     size_t count = 0;
     ARRAY_EACH (const char *const, text, *labels) {
         const size_t length = strlen(*text);
@@ -20,7 +20,6 @@ static size_t count_lookalikes(const Labels *labels, size_t width, size_t head)
         memcpy(cut + head, *text + length - (width - head - 1), width - head - 1);
         count += map_tally(&seen, hash_text(cut)) > 1;
     }
-    map_free(&seen);
     return count;
 }
 

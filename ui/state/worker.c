@@ -11,16 +11,14 @@
 
 static const Fabric *load(Job *job)
 {
-    Strings notes = {0};
+    AUTO(strings_free) Strings notes = {0};
     const char *path = job->request.path;
-    const Fabric *fabric = load_paths(&path, 1, job->options->names, &notes, &job->error);
-    strings_free(&notes);
-    return fabric;
+    return load_paths(&path, 1, job->options->names, &notes, &job->error);
 }
 
 static void list_changes(Job *job, const Fabric *before, const Fabric *after)
 {
-    FabricDiff result = fabric_diff(before, after);
+    AUTO(fabric_diff_free) FabricDiff result = fabric_diff(before, after);
     const Millis time = after->scan.finished;
     /* Backwards, because the view shows the newest first. */
     for (size_t i = result.diff.changes.count; i--;) {
@@ -35,7 +33,6 @@ static void list_changes(Job *job, const Fabric *before, const Fabric *after)
     if (!result.diff.complete)
         ARRAY_PUSH(job->events, event_make(EVENT_INCOMPLETE, time, time, 0, "",
                                            "what either side could not read was not compared"));
-    fabric_diff_free(&result);
 }
 
 /* A link that went down counts that, and a node that is gone does not answer. */
@@ -52,8 +49,8 @@ static bool hints_at_change(const Fabric *before, const Fabric *after)
 static void read_timeline(Job *job)
 {
     const char *directory = job->options->recording;
-    StoredSnapshots stored = {0};
-    Strings notes = {0};
+    AUTO_FREE StoredSnapshots stored = {0};
+    AUTO(strings_free) Strings notes = {0};
     size_t damaged;
     Error failure;
     if (!journal_read(directory, &job->events, &notes, &damaged, &failure) ||
@@ -66,8 +63,6 @@ static void read_timeline(Job *job)
         TEXT_COPY(ARRAY_LAST(job->events).snapshot, snapshot->name);
     }
     timeline_sort(&job->events);
-    ARRAY_FREE(stored);
-    strings_free(&notes);
 }
 
 static const Fabric *get_fabric(Job *job)

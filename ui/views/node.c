@@ -48,7 +48,7 @@ static void footer(const Row *row, Box *box)
     const PortId id = port_id(analysed->fabric, port);
     const uint32_t own = analysed->port_finding[id],
                    whole_node = analysed->port_finding[id - port->number];
-    Text readings = {0};
+    AUTO(text_free) Text readings = {0};
     for (Counter counter = 0; counters && counter < THRESHOLD_COUNTER_COUNT; counter++)
         if (counters->value[counter])
             text_add(&readings, "%s  ", counter_reading(counters, counter).text);
@@ -62,7 +62,6 @@ static void footer(const Row *row, Box *box)
         text_add(&readings, "%g Gb/s", rate_data_gbps(link_rate(analysed->fabric, port)));
     box_paragraph(&text, PLAIN, text_of(&readings));
     box_paragraph(&text, PLAIN, described(analysed->fabric, port).text);
-    text_free(&readings);
 }
 
 static Step enter(const Row *row)

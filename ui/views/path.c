@@ -30,7 +30,7 @@ static void collect(Page *page)
     const Fabric *fabric = page->ui->analysed->fabric;
     const Port *from, *to;
     for (uint32_t leg = 0; leg < 2 && find_ends(page, leg, &from, &to); leg++) {
-        Trace trace = trace_route(fabric, port_id(fabric, from), to->lid);
+        AUTO(trace_free) Trace trace = trace_route(fabric, port_id(fabric, from), to->lid);
         add_line(page, NONE, line_value(leg, 0, LINE_HEADING));
         for (size_t index = 0; index < trace.hops.count; index++) {
             const Hop *hop = &trace.hops.items[index];
@@ -47,7 +47,6 @@ static void collect(Page *page)
         }
         if (!leg)
             add_line(page, NONE, line_value(leg, 0, LINE_BLANK));
-        trace_free(&trace);
     }
 }
 
@@ -73,7 +72,7 @@ static Line line_of(const Row *row)
     const uint32_t leg = value_of(row) >> 3 & 1;
     if (!find_ends(page_of(row), leg, &from, &to))
         return (Line){.style = PLAIN};
-    Trace trace = trace_route(fabric, port_id(fabric, from), to->lid);
+    AUTO(trace_free) Trace trace = trace_route(fabric, port_id(fabric, from), to->lid);
     const Hop *hop = &trace.hops.items[value_of(row) >> 4];
     const Node *node = fabric_node(fabric, hop->node);
     Line line = {.style = trace.fate == FATE_ARRIVES   ? GOOD | BOLD
@@ -99,7 +98,6 @@ static Line line_of(const Row *row)
         break;
     case LINE_BLANK: line.text = label(" "); break;
     }
-    trace_free(&trace);
     return line;
 }
 

@@ -91,25 +91,21 @@ static GETTER(get_outcome)
 {
     if (!row->port)
         return cell_text("no port has this LID");
-    Trace trace = trace_route(row->fabric, switch_in(row)->first_port, lid_of(row));
-    const Cell cell = trace.fate == FATE_ARRIVES
-                          ? (Cell){CELL_TEXT, .text = "arrives", .number = trace.hops.count - 1,
-                                   .show = show_hops}
-                          : cell_label(row, label("! %s", trace_outcome(row->fabric, &trace).text));
-    trace_free(&trace);
-    return cell;
+    AUTO(trace_free) Trace trace =
+        trace_route(row->fabric, switch_in(row)->first_port, lid_of(row));
+    return trace.fate == FATE_ARRIVES
+               ? (Cell){CELL_TEXT, .text = "arrives", .number = trace.hops.count - 1,
+                        .show = show_hops}
+               : cell_label(row, label("! %s", trace_outcome(row->fabric, &trace).text));
 }
 
 static Style style(const Row *row)
 {
     if (!row->port)
         return FAINT;
-    Trace trace = trace_route(row->fabric, switch_in(row)->first_port, lid_of(row));
-    const Style result = trace_is_broken(&trace)      ? BAD
-                         : trace.fate == FATE_UNKNOWN ? WARNING
-                                                      : PLAIN;
-    trace_free(&trace);
-    return result;
+    AUTO(trace_free) Trace trace =
+        trace_route(row->fabric, switch_in(row)->first_port, lid_of(row));
+    return trace_is_broken(&trace) ? BAD : trace.fate == FATE_UNKNOWN ? WARNING : PLAIN;
 }
 
 static void draw_loads(const AnalysedFabric *analysed, const Node *node, Box *box)
