@@ -78,8 +78,8 @@ static void gather_findings(NodeDetails *shown, const Findings *findings)
 {
     const Fabric *fabric = shown->fabric;
     AUTO_FREE bool *concerns = NEW(bool, fabric->ports.count);
-    ARRAY_EACH (const NodeId, id, shown->nodes)
-        concerns[fabric_node(fabric, *id)->first_port] = true;
+    NODES_EACH (node, fabric, shown->nodes)
+        concerns[node->first_port] = true;
     ARRAY_EACH (const PortId, id, shown->ports)
         concerns[*id] = true;
     AUTO_FREE uint32_t *places = indices_all_none(findings->count); /* among those shown */
@@ -102,10 +102,8 @@ static void gather_findings(NodeDetails *shown, const Findings *findings)
 static void gather_undecided(NodeDetails *shown, const Audit *audit)
 {
     size_t unrated = 0;
-    ARRAY_EACH (const PortId, id, shown->ports) {
-        const Port *port = fabric_port(shown->fabric, *id);
+    PORTS_EACH (port, shown->fabric, shown->ports)
         unrated += port->peer != NONE && !rate_is_known(link_rate(shown->fabric, port));
-    }
     if (unrated && (audit->checked & AREA_BIT(LINKS)))
         strings_add(&shown->undecided,
                     "the rate of %s here, as the source gives none that fabscan knows",
@@ -121,10 +119,10 @@ NodeDetails node_details_make(const Fabric *fabric, const Subject *subject, cons
 {
     NodeDetails shown = {.fabric = fabric};
     gather_ports(&shown, subject);
-    ARRAY_EACH (const NodeId, id, shown.nodes)
-        describe(&shown, node_port(fabric, fabric_node(fabric, *id), 0));
-    ARRAY_EACH (const PortId, id, shown.ports)
-        describe(&shown, fabric_port(fabric, *id));
+    NODES_EACH (node, fabric, shown.nodes)
+        describe(&shown, node_port(fabric, node, 0));
+    PORTS_EACH (port, fabric, shown.ports)
+        describe(&shown, port);
     if (shown.ports.count == 1)
         describe_far_end(&shown, fabric_port(fabric, shown.ports.items[0]));
     gather_findings(&shown, &audit->findings);

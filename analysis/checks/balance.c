@@ -73,11 +73,9 @@ static bool are_equal(const Fabric *fabric, const uint64_t *signatures, const Po
 /* A check of routes alone reads only the blocks that hold owned LIDs, which is enough. */
 static bool table_covers_all_owners(const Fabric *fabric, const Node *node)
 {
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints)
         if (port_lid_count(port) && lft_get(&node->lft, port->lid) == LFT_UNREAD)
             return false;
-    }
     return true;
 }
 
@@ -143,7 +141,7 @@ void check_route_balance(const Fabric *fabric, const uint32_t *load, Findings *f
 {
     const size_t first = findings->count;
     AUTO_FREE uint64_t *signatures = distance_signatures(fabric);
-    ARRAY_EACH (const NodeId, id, fabric->switches)
-        check_switch(fabric, fabric_node(fabric, *id), load, signatures, findings);
+    NODES_EACH (node, fabric, fabric->switches)
+        check_switch(fabric, node, load, signatures, findings);
     group_by_idle_switch(findings, first);
 }

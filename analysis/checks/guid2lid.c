@@ -246,12 +246,10 @@ static void run(const Fabric *fabric, Audit *audit)
         cite(&check, &rule_guid2lid_malformed, NULL, (RecordFault){.flaw = flaw});
     ARRAY_EACH (const Guid2lidEntry, record, guid2lid->entries)
         check_record(&check, record);
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints)
         if (port->guid && !check.covered[port->node] &&
             map_get(&check.lines_by_guid, port->guid) == NONE)
             cite(&check, &rule_guid2lid_missing, port, (RecordFault){0});
-    }
     map_free(&check.lines_by_guid);
     free(check.line_of_lid);
     free(check.covered);

@@ -196,8 +196,7 @@ static void check_pins(const LidPlanCheck *check)
     AUTO_FREE PinState *states = NEW(PinState, check->plan->pins.count);
     AUTO_FREE Indices matching = {0};
     bool lacks_a_name = false;
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints) {
         lacks_a_name |= !node_has_name(port_node(fabric, port));
         placement_find_pins(check->placement, fabric, port, &matching);
         ARRAY_EACH (const uint32_t, index, matching) {
@@ -228,8 +227,7 @@ static void check_class(const LidPlanCheck *check, const LidClass *lid_class, co
 static bool lmc_is_unverifiable(const Fabric *fabric, const LidPlan *plan)
 {
     bool unknown = false, odd_lid = false;
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints) {
         if (port_lid_count(port) && !port_on_switch(fabric, port)) {
             unknown |= !port->has_lmc;
             odd_lid |= port->lid & 1;
@@ -243,8 +241,8 @@ static void run(const Fabric *fabric, Audit *audit)
 {
     const Placement *placement = &audit->placement;
     const LidPlanCheck check = {fabric, placement, placement->plan, &audit->findings};
-    ARRAY_EACH (const PortId, id, fabric->endpoints)
-        check_port(&check, fabric_port(fabric, *id));
+    PORTS_EACH (port, fabric, fabric->endpoints)
+        check_port(&check, port);
     check_pins(&check);
     for (size_t index = 0; index < check.plan->classes.count; index++)
         check_class(&check, &check.plan->classes.items[index], &placement->use[index]);

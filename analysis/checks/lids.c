@@ -94,8 +94,8 @@ static size_t check_overlap(const Fabric *fabric, size_t first, Findings *findin
 
 static void run(const Fabric *fabric, Audit *audit)
 {
-    ARRAY_EACH (const PortId, id, fabric->endpoints)
-        check_assignment(fabric_port(fabric, *id), &audit->findings);
+    PORTS_EACH (port, fabric, fabric->endpoints)
+        check_assignment(port, &audit->findings);
     for (size_t at = 0; at < fabric->endpoints.count &&
                         port_lid_count(fabric_port(fabric, fabric->endpoints.items[at]));)
         at = check_overlap(fabric, at, &audit->findings);

@@ -225,8 +225,8 @@ static void check_links(const Fabric *fabric, Findings *findings)
 static void run(const Fabric *fabric, Audit *audit)
 {
     check_links(fabric, &audit->findings);
-    ARRAY_EACH (const PortId, id, fabric->links)
-        audit->links_without_rate += !rate_is_known(link_rate(fabric, fabric_port(fabric, *id)));
+    PORTS_EACH (port, fabric, fabric->links)
+        audit->links_without_rate += !rate_is_known(link_rate(fabric, port));
     if (audit->links_without_rate)
         strings_add(&audit->lacking, "the rate of %s is not in the source, or is new to fabscan.",
                     counted(audit->links_without_rate, "link").text);

@@ -45,8 +45,8 @@ static Label groups_label(const TreeFault *fault)
 static Label circle_label(const Fabric *fabric, const TreeFault *fault)
 {
     Join ports = {CIRCLE_SHOWN, .separator = " > "};
-    ARRAY_EACH (const PortId, id, fault->circle)
-        join_add(&ports, "%s", port_label(fabric, fabric_port(fabric, *id)).text);
+    PORTS_EACH (port, fabric, fault->circle)
+        join_add(&ports, "%s", port_label(fabric, port).text);
     return label("%s > %s", join_label(&ports).text, fabric_node(fabric, fault->node)->label);
 }
 

@@ -247,8 +247,7 @@ static PortId spare_one_for_self(Auditor *auditor, Audit *audit)
     const Port *candidate = NULL, *remembered = NULL;
     size_t candidates = 0;
     bool matters = false;
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints) {
         if (!port_pkeys(fabric, port) || !depends_on_self(auditor, port))
             continue;
         matters = true;
@@ -351,9 +350,9 @@ static void run(const Fabric *fabric, Audit *audit)
     auditor.self = master ? master->port : spare_one_for_self(&auditor, audit);
 
     const size_t before = audit->findings.count;
-    ARRAY_EACH (const PortId, id, fabric->endpoints)
-        if (port_pkeys(fabric, fabric_port(fabric, *id)))
-            audit_port(&auditor, fabric_port(fabric, *id), &audit->findings);
+    PORTS_EACH (port, fabric, fabric->endpoints)
+        if (port_pkeys(fabric, port))
+            audit_port(&auditor, port, &audit->findings);
     if (audit->findings.count > before && is_unpartitioned(fabric)) {
         for (size_t i = before; i < audit->findings.count; i++)
             finding_share_cause(&audit->findings.items[i], (uintptr_t)plan);

@@ -63,11 +63,9 @@ void note_unsupported_pkeys(const Fabric *fabric, bool is_needed, Audit *audit)
     bool *has_hole = nodes_with_holes(fabric, PART_PARTITIONS);
     const Port *first = NULL;
     size_t count = 0;
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints)
         if (!port_pkeys(fabric, port) && !has_hole[port->node] && !count++)
             first = port;
-    }
     free(has_hole);
     if (!first)
         return;
@@ -227,8 +225,8 @@ static void check_enforcement(const Fabric *fabric, Findings *findings)
 
 static void run(const Fabric *fabric, Audit *audit)
 {
-    ARRAY_EACH (const PortId, id, fabric->endpoints)
-        check_port(fabric, fabric_port(fabric, *id), &audit->findings);
+    PORTS_EACH (port, fabric, fabric->endpoints)
+        check_port(fabric, port, &audit->findings);
     check_full_members(fabric, &audit->findings);
     check_enforcement(fabric, &audit->findings);
     note_unsupported_pkeys(fabric, false, audit);

@@ -150,8 +150,8 @@ static DESCRIBE(describe_credit_loop)
     }
     if (loops->cycle.count)
         return;
-    ARRAY_EACH (const PortId, id, result->routes.credit_loop)
-        text_add(text, "%s > ", port_label(fabric, fabric_port(fabric, *id)).text);
+    PORTS_EACH (hop, fabric, result->routes.credit_loop)
+        text_add(text, "%s > ", port_label(fabric, hop).text);
     text_add(text, "%s", port_label(fabric, port).text);
     if (fabric->parts & PART_LANES)
         text_add(text, "; the lanes could not be checked: %s",

@@ -172,8 +172,7 @@ static void report(RateComparison *comparison, const SlowLink *link, Findings *f
 void check_slow_links(const Fabric *fabric, const bool *reported, Findings *findings)
 {
     RateComparison comparison = {.fabric = fabric};
-    ARRAY_EACH (const PortId, id, fabric->links) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->links) {
         const CableKind kind = cable_kind(fabric, port);
         const uint32_t slot = slot_of(link_rate(fabric, port));
         if (kind != CABLE_KIND_COUNT)

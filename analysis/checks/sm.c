@@ -69,8 +69,7 @@ static uint16_t commonest_sm_lid(const Fabric *fabric)
     AUTO(map_free) Map counts = {0};
     uint32_t most = 0;
     uint16_t commonest = 0;
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints) {
         const uint32_t count = names_an_sm(port) ? map_tally(&counts, port->sm_lid) : 0;
         commonest = count > most ? port->sm_lid : commonest;
         most = MAX(most, count);
@@ -147,8 +146,7 @@ static DESCRIBE(describe_no_standby)
 static void check_stale(const Fabric *fabric, const Port *master, Findings *findings)
 {
     AUTO(map_free) Map by_lid = {0};
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints) {
         if (!names_an_sm(port) || port_owns_lid(master, port->sm_lid))
             continue;
         if (map_get(&by_lid, port->sm_lid) == NONE) {

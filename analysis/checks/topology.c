@@ -145,8 +145,8 @@ static DESCRIBE(describe_same_tier)
 
 static void check_cables(const Fabric *fabric, const Shape *shape, Findings *findings)
 {
-    ARRAY_EACH (const PortId, id, fabric->links) {
-        const Port *port = fabric_port(fabric, *id), *peer = port_peer(fabric, port);
+    PORTS_EACH (port, fabric, fabric->links) {
+        const Port *peer = port_peer(fabric, port);
         const uint32_t tier = shape->tiers.of[port->node];
         if (peer->node == port->node && port_on_switch(fabric, port))
             finding_add(findings, &rule_loopback, port, describe_loopback);

@@ -187,8 +187,8 @@ CableMatches cables_match(const Pairing *pairing, const Absence *absences)
                        expected,
                        actual,
                        indices_all_none(actual->ports.count)};
-    ARRAY_EACH (const PortId, id, pairing->cables)
-        add_cable(&matcher, fabric_port(expected, *id));
+    PORTS_EACH (port, expected, pairing->cables)
+        add_cable(&matcher, port);
     for (size_t end = 0; end < 2; end++)
         PENDING_EACH (cable, matcher)
             match_unverified(&matcher, cable, end);

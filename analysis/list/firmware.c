@@ -82,9 +82,9 @@ static Table firmware_table(const Fabric *fabric, const Placement *placement)
 {
     Table table = {"firmware", TABLE_COLUMNS(columns), .fabric = fabric, .placement = placement};
     AUTO_FREE Indices nodes = nodes_by_name(fabric);
-    ARRAY_EACH (const NodeId, id, nodes)
-        if (node_has_own_firmware(fabric_node(fabric, *id)))
-            ARRAY_PUSH(table.ids, fabric_node(fabric, *id)->first_port);
+    NODES_EACH (node, fabric, nodes)
+        if (node_has_own_firmware(node))
+            ARRAY_PUSH(table.ids, node->first_port);
     table.row_count = table.ids.count;
     return table;
 }

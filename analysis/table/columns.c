@@ -197,8 +197,8 @@ GETTER(get_time_field)
 Table table_of_ports(Table table, bool (*test)(const Fabric *, const Port *))
 {
     AUTO_FREE Indices nodes = nodes_by_name(table.fabric);
-    ARRAY_EACH (const NodeId, id, nodes)
-        NODE_PORTS_EACH (port, table.fabric, fabric_node(table.fabric, *id))
+    NODES_EACH (node, table.fabric, nodes)
+        NODE_PORTS_EACH (port, table.fabric, node)
             if (test(table.fabric, port))
                 ARRAY_PUSH(table.ids, port_id(table.fabric, port));
     table.row_count = table.ids.count;

@@ -30,7 +30,7 @@ bool row_is_negligible(const Row *row)
 size_t fabric_cable_count(const Fabric *fabric)
 {
     size_t count = 0;
-    ARRAY_EACH (const PortId, id, fabric->links)
-        count += !port_is_internal(fabric, fabric_port(fabric, *id));
+    PORTS_EACH (port, fabric, fabric->links)
+        count += !port_is_internal(fabric, port);
     return count;
 }

@@ -275,9 +275,8 @@ static void add_file_hole(Fabric *fabric, const HoleKind *kind, const char *comp
 static void add_tables(Import *import, Fabric *fabric)
 {
     bool lacks_a_table = !import->tables.tables.count;
-    ARRAY_EACH (const NodeId, id, fabric->switches)
-        lacks_a_table |=
-            map_get(&import->tables.tables_by_guid, fabric_node(fabric, *id)->guid) == NONE;
+    NODES_EACH (node, fabric, fabric->switches)
+        lacks_a_table |= map_get(&import->tables.tables_by_guid, node->guid) == NONE;
     fabric->parts |= PART_ROUTES;
     ARRAY_EACH (char *const, complaint, import->table_complaints)
         add_file_hole(fabric, &part_routes.hole, *complaint);

@@ -151,8 +151,7 @@ static Label deliveries_disagree(const Fabric *fabric, const TableSet *set, cons
     size_t compared = 0, strays = 0;
     bool certain = false;
     Label example = {""};
-    ARRAY_EACH (const NodeId, id, fabric->switches) {
-        const Node *node = fabric_node(fabric, *id);
+    NODES_EACH (node, fabric, fabric->switches) {
         const Lft *lft = table_of(set, node);
         uint16_t lowest[LFT_NO_ROUTE + 1] = {0};
         bool searched = false;

@@ -70,8 +70,7 @@ static bool add_fabric(const Fabric *fabric, CablingPlan *plan, Error *error)
     const char *file = ARRAY_LAST(plan->files);
     if (fabric_may_hide_nodes(fabric))
         plan->is_partial = true;
-    ARRAY_EACH (const PortId, id, fabric->links) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->links)
         if (port_has_cable(fabric, port) &&
             !cabling_plan_add(
                 plan,
@@ -80,7 +79,6 @@ static bool add_fabric(const Fabric *fabric, CablingPlan *plan, Error *error)
                                .file = (uint32_t)plan->files.count - 1},
                 error))
             return FAIL(error, "%s: %s", file, error->text);
-    }
     return true;
 }
 

@@ -56,8 +56,8 @@ bool blocks_read(Explorer *explorer, const BlockTable *table, void *context)
 {
     const Fabric *fabric = explorer->fabric;
     AUTO_FREE ARRAY(Cursor) cursors = {0};
-    ARRAY_EACH (const NodeId, id, fabric->switches) {
-        Agent *agent = agent_at(explorer, node_port(fabric, fabric_node(fabric, *id), 0));
+    NODES_EACH (node, fabric, fabric->switches) {
+        Agent *agent = agent_at(explorer, node_port(fabric, node, 0));
         ARRAY_PUSH(cursors, (Cursor){agent, table, context, 0, table->count(agent, context)});
     }
     ARRAY_EACH (Agent *const, agent, explorer->agents)

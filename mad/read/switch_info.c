@@ -25,7 +25,7 @@ bool read_switch_info(Explorer *explorer)
     if (explorer->fabric->parts & PART_SWITCH_INFO)
         return true;
     explorer->fabric->parts |= PART_SWITCH_INFO;
-    ARRAY_EACH (const NodeId, id, explorer->fabric->switches)
-        ask_switch_info(explorer->agent_of_port[fabric_node(explorer->fabric, *id)->first_port]);
+    NODES_EACH (node, explorer->fabric, explorer->fabric->switches)
+        ask_switch_info(explorer->agent_of_port[node->first_port]);
     return engine_run(explorer->engine);
 }

@@ -252,14 +252,14 @@ ExportResult export_dot(const Export *job, Error *error)
     memset(picture.box_of, 0xFF, nodes * sizeof(uint32_t));
     mark_faults(&picture, &job->document->audit.findings);
     find_pods(&picture);
-    ARRAY_EACH (const NodeId, id, fabric->switches)
-        put_in_box(&picture, fabric_node(fabric, *id));
+    NODES_EACH (node, fabric, fabric->switches)
+        put_in_box(&picture, node);
     ARRAY_EACH (const Node, node, fabric->nodes)
         if (node_is_host(node) ||
             (node->type != NODE_SWITCH && picture.stands_alone[node_id(fabric, node)]))
             put_in_box(&picture, node);
-    ARRAY_EACH (const PortId, id, fabric->links)
-        add_cable(&picture, fabric_port(fabric, *id));
+    PORTS_EACH (port, fabric, fabric->links)
+        add_cable(&picture, port);
     write_picture(&picture, &job->document->audit.findings, job->out);
 
     ARRAY_EACH (Box, box, picture.boxes)

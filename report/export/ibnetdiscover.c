@@ -104,8 +104,8 @@ static void write_marks(const Export *job)
 {
     const Fabric *fabric = job->fabric;
     bool lacks_lmc = false;
-    ARRAY_EACH (const PortId, id, fabric->endpoints)
-        lacks_lmc |= fabric_port(fabric, *id)->has_lid && !fabric_port(fabric, *id)->has_lmc;
+    PORTS_EACH (port, fabric, fabric->endpoints)
+        lacks_lmc |= port->has_lid && !port->has_lmc;
     if (fabric_has_holes(fabric, PART_TOPOLOGY))
         fputs(MARK_INCOMPLETE "\n", job->out);
     if (lacks_lmc)

@@ -65,8 +65,8 @@ ExportResult export_lfts(const Export *job, Error *error)
             return EXPORT_IMPOSSIBLE;
         }
     }
-    ARRAY_EACH (const NodeId, id, fabric->switches) {
-        const ExportResult result = check_table(fabric, fabric_node(fabric, *id), error);
+    NODES_EACH (node, fabric, fabric->switches) {
+        const ExportResult result = check_table(fabric, node, error);
         if (result != EXPORT_WRITTEN)
             return result;
     }

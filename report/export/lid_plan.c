@@ -65,8 +65,7 @@ static uint32_t family_of(const Drafting *draft, const Node *node)
 static uint32_t place_ports(Drafting *draft)
 {
     uint32_t top = 0;
-    ARRAY_EACH (const PortId, id, draft->fabric->endpoints) {
-        const Port *port = fabric_port(draft->fabric, *id);
+    PORTS_EACH (port, draft->fabric, draft->fabric->endpoints) {
         const Node *node = port_node(draft->fabric, port);
         const uint32_t index = family_of(draft, node);
         Family *family = &draft->families.items[index];
@@ -139,8 +138,7 @@ static void write_class(const Drafting *draft, uint32_t index, FILE *out)
 static int common_lmc(const Fabric *fabric)
 {
     int lmc = -1;
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints) {
         if (port_on_switch(fabric, port) || !port_lid_count(port))
             continue;
         if (!port->has_lmc || (lmc >= 0 && lmc != port->lmc))

@@ -42,8 +42,7 @@ static void write_links(const Export *job)
         }
     }
     write_family(job->out, "link_rate_bytes_per_second", "gauge", "Data rate of each cable.");
-    ARRAY_EACH (const PortId, id, fabric->links) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->links) {
         const Rate rate = link_rate(fabric, port);
         if (rate_is_known(rate) && has_series(fabric, port)) {
             open_port_sample(job, "link_rate_bytes_per_second", port);

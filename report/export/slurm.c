@@ -46,8 +46,8 @@ static void name_switches(Tree *tree)
 {
     const Fabric *fabric = tree->fabric;
     AUTO(map_free) Map uses = {0};
-    ARRAY_EACH (const NodeId, id, fabric->switches)
-        map_tally(&uses, hash_text(plain_name(fabric_node(fabric, *id)).text));
+    NODES_EACH (node, fabric, fabric->switches)
+        map_tally(&uses, hash_text(plain_name(node).text));
     ARRAY_EACH (const NodeId, id, fabric->switches) {
         const Node *node = fabric_node(fabric, *id);
         const Label name = plain_name(node);

@@ -104,9 +104,9 @@ static void write_switches(FILE *out, const Fabric *fabric, const Shape *shape)
     AUTO(table_free) Table table = {"switches", TABLE_COLUMNS(columns), .fabric = fabric,
                                     .data = shape};
     AUTO_FREE Indices nodes = nodes_by_name(fabric);
-    ARRAY_EACH (const NodeId, id, nodes)
-        if (fabric_node(fabric, *id)->type == NODE_SWITCH)
-            ARRAY_PUSH(table.ids, fabric_node(fabric, *id)->first_port);
+    NODES_EACH (node, fabric, nodes)
+        if (node->type == NODE_SWITCH)
+            ARRAY_PUSH(table.ids, node->first_port);
     table.row_count = table.ids.count;
     html_table(out, &table, "Switches", UNFOLDED_INVENTORY);
 }

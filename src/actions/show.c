@@ -47,8 +47,8 @@ static Parts parts_with_own_holes(const Fabric *fabric, const Subject *subject)
 {
     Parts parts = 0;
     ARRAY_EACH (const Hole, hole, fabric->holes) {
-        ARRAY_EACH (const PortId, id, subject->ports) {
-            const Port *port = fabric_port(fabric, *id), *peer = port_peer(fabric, port);
+        PORTS_EACH (port, fabric, subject->ports) {
+            const Port *peer = port_peer(fabric, port);
             const bool is_own = hole->node == port->node &&
                                 (!hole->port || !port->number || hole->port == port->number);
             const bool is_peers =

@@ -300,6 +300,13 @@ static inline bool port_owns_lid(const Port *port, uint32_t lid)
     return lid >= port->lid && lid - port->lid < port_lid_count(port);
 }
 
+/* The ports or nodes whose ids an array holds. A break ends both of the loops inside. */
+#define PORTS_EACH(port, fabric, ids) BY_ID_EACH(const Port, port, (fabric)->ports, ids)
+#define NODES_EACH(node, fabric, ids) BY_ID_EACH(const Node, node, (fabric)->nodes, ids)
+#define BY_ID_EACH(type, item, all, ids)                                                           \
+    for (size_t item##_at = 0, item##_in = 0; !item##_in && item##_at < (ids).count; item##_at++)  \
+        for (type *item = &(all).items[(ids).items[item##_at]]; (item##_in = !item##_in);)
+
 /* Ports 1 and up. */
 #define NODE_PORTS_EACH(port, fabric, node)                                                        \
     for (const Port *port = node_port(fabric, node, 0) + 1,                                        \

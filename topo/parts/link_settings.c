@@ -35,10 +35,8 @@ void diff_link_settings(Diff *diff)
 {
     static const Setting settings[] = {{CHANGE_MTU, "MTU", mtu_of},
                                        {CHANGE_VLS, "number of VLs", vls_of}};
-    ARRAY_EACH (const PortId, id, diff->after->links) {
-        const Port *port = fabric_port(diff->after, *id);
+    PORTS_EACH (port, diff->after, diff->after->links)
         for (const Setting *setting = settings; setting < settings + COUNT_OF(settings); setting++)
             if (!diff_end(diff, setting, port))
                 diff_end(diff, setting, port_peer(diff->after, port));
-    }
 }

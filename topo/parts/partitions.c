@@ -184,8 +184,7 @@ static void index_partitions(const Fabric *fabric, Store *store)
 {
     uint32_t *rank = NEW(uint32_t, fabric->ports.count), ranked = 0;
     AUTO_FREE Indices nodes = nodes_by_name(fabric);
-    ARRAY_EACH (const NodeId, id, nodes) {
-        const Node *node = fabric_node(fabric, *id);
+    NODES_EACH (node, fabric, nodes) {
         for (PortId port = node->first_port; port <= node->first_port + node->port_count; port++) {
             rank[port] = ranked++;
             if (port_is_endpoint(fabric, fabric_port(fabric, port)))

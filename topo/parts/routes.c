@@ -75,8 +75,7 @@ typedef ARRAY(LidPair) LidPairs;
 static LidPairs pair_destinations(const Diff *diff)
 {
     LidPairs pairs = {0};
-    ARRAY_EACH (const PortId, id, diff->after->endpoints) {
-        const Port *port = fabric_port(diff->after, *id);
+    PORTS_EACH (port, diff->after, diff->after->endpoints) {
         const Port *was = port_counterpart(diff->after, port, diff->before);
         for (uint32_t offset = 0; was && offset < MIN(port_lid_count(was), port_lid_count(port)) &&
                                   pairs.count < LID_SPACE;
@@ -111,8 +110,7 @@ static void diff_table(Diff *diff, const Node *was, const Node *node, const LidP
 static void diff_routes(Diff *diff)
 {
     AUTO_FREE LidPairs pairs = pair_destinations(diff);
-    ARRAY_EACH (const NodeId, id, diff->after->switches) {
-        const Node *node = fabric_node(diff->after, *id);
+    NODES_EACH (node, diff->after, diff->after->switches) {
         const Node *was = node_counterpart(diff->after, node, diff->before);
         if (was)
             diff_table(diff, was, node, &pairs);

@@ -89,10 +89,10 @@ static void diff_topology(Diff *diff)
         if (was)
             diff_description(diff, was, node);
     }
-    ARRAY_EACH (const PortId, id, after->links) {
-        const Port *was = port_counterpart(after, fabric_port(after, *id), diff->before);
+    PORTS_EACH (port, after, after->links) {
+        const Port *was = port_counterpart(after, port, diff->before);
         if (was)
-            diff_rate(diff, was, fabric_port(after, *id));
+            diff_rate(diff, was, port);
     }
     ARRAY_EACH (const Port, port, after->ports) {
         const Port *was = port_counterpart(after, port, diff->before);

@@ -133,11 +133,9 @@ static bool assign_pins(Work *work, Error *error)
 
 static void keep_right_lids(Work *work, bool with_class)
 {
-    ARRAY_EACH (const PortId, id, work->fabric->endpoints) {
-        const Port *port = fabric_port(work->fabric, *id);
+    PORTS_EACH (port, work->fabric, work->fabric->endpoints)
         if ((need_of(work, port).zone != CLASS_NONE) == with_class)
             try_lid(work, port, port->lid);
-    }
 }
 
 /* A record under a node's GUID is a mistake, unless that may also be the GUID of a port that is
@@ -259,12 +257,10 @@ static bool assign_all(Work *work, const Guid2lid *old, Error *error)
 static Indices endpoints_by_name(const Fabric *fabric)
 {
     Indices nodes = nodes_by_name(fabric), order = {0};
-    ARRAY_EACH (const NodeId, id, nodes) {
-        const Node *node = fabric_node(fabric, *id);
+    NODES_EACH (node, fabric, nodes)
         for (unsigned number = 0; number <= node->port_count; number++)
             if (port_is_endpoint(fabric, node_port(fabric, node, number)))
                 ARRAY_PUSH(order, node->first_port + number);
-    }
     ARRAY_FREE(nodes);
     return order;
 }

@@ -144,9 +144,8 @@ static NameForms *choose_pin_forms(const LidPlan *plan, const Fabric *fabric)
     AUTO_FREE Indices pins = {0};
     for (size_t index = 0; index < plan->pins.count; index++)
         forms[index] = NAMES_SHORT_TOO;
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        selector_index_find(&plan->pin_selectors, fabric, fabric_port(fabric, *id), NAMES_WHOLE,
-                            &pins);
+    PORTS_EACH (port, fabric, fabric->endpoints) {
+        selector_index_find(&plan->pin_selectors, fabric, port, NAMES_WHOLE, &pins);
         ARRAY_EACH (const uint32_t, index, pins)
             forms[*index] = NAMES_WHOLE;
     }

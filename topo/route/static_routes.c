@@ -5,8 +5,8 @@
 Label static_routes_note(const Fabric *fabric)
 {
     size_t in_state[FEATURE_ON + 1] = {0};
-    ARRAY_EACH (const NodeId, id, fabric->switches)
-        in_state[node_firmware(fabric, fabric_node(fabric, *id))->adaptive_routing]++;
+    NODES_EACH (node, fabric, fabric->switches)
+        in_state[node_firmware(fabric, node)->adaptive_routing]++;
     const size_t all = fabric->switches.count, on = in_state[FEATURE_ON],
                  off = in_state[FEATURE_OFF];
     if (!on && !off)

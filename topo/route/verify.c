@@ -339,11 +339,9 @@ static void verify_lid(Verifier *verifier, uint32_t lid, const Port *owner)
 static uint32_t count_hosts_without_lid(const Fabric *fabric)
 {
     uint32_t count = 0;
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints)
         count += node_is_host(port_node(fabric, port)) && port->has_lid &&
                  (!port_lid_count(port) || fabric_lid_owner(fabric, port->lid) != port);
-    }
     return count;
 }
 

@@ -52,10 +52,9 @@ bool *nodes_matching(const Fabric *fabric, const char *text)
     bool *matches = NEW(bool, fabric->nodes.count);
     ARRAY_EACH (const Node, node, fabric->nodes)
         matches[node_id(fabric, node)] = has_in_name(node, text);
-    ARRAY_EACH (const PortId, id, fabric->endpoints)
-        if ((needle.lid || needle.guid_digits) &&
-            has_address(fabric, fabric_port(fabric, *id), &needle))
-            matches[fabric_port(fabric, *id)->node] = true;
+    PORTS_EACH (port, fabric, fabric->endpoints)
+        if ((needle.lid || needle.guid_digits) && has_address(fabric, port, &needle))
+            matches[port->node] = true;
     return matches;
 }
 
@@ -67,8 +66,7 @@ Indices endpoints_matching(const Fabric *fabric, const Indices *nodes, const cha
         if ((needle.lid || needle.guid_digits) &&
             has_address(fabric, fabric_port(fabric, *id), &needle))
             ARRAY_PUSH(found, *id);
-    ARRAY_EACH (const NodeId, id, *nodes) {
-        const Node *node = fabric_node(fabric, *id);
+    NODES_EACH (node, fabric, *nodes) {
         const unsigned last = node->type == NODE_SWITCH ? 0 : node->port_count;
         for (unsigned number = 0; number <= last && has_in_name(node, text); number++)
             if (port_is_endpoint(fabric, node_port(fabric, node, number)) &&

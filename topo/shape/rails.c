@@ -309,9 +309,8 @@ static void find_deviations(const RailSearch *search, Rails *rails)
 {
     const Fabric *fabric = search->fabric;
     bool is_anything_hidden = fabric_may_hide_nodes(fabric);
-    ARRAY_EACH (const NodeId, id, fabric->switches)
-        is_anything_hidden =
-            is_anything_hidden || may_hide_an_adapter(fabric, fabric_node(fabric, *id));
+    NODES_EACH (node, fabric, fabric->switches)
+        is_anything_hidden = is_anything_hidden || may_hide_an_adapter(fabric, node);
     ARRAY_EACH (const Machine, machine, search->machines) {
         const Build *build = &search->builds.items[machine->build];
         SLOTS_EACH (slot, search, machine)

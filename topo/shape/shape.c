@@ -32,8 +32,8 @@ static bool is_fat_tree(const Fabric *fabric, const Shape *shape)
     ARRAY_EACH (const NodeId, id, fabric->switches)
         leaves_in_use += tier[*id] == 1 && switch_host_count(fabric, fabric_node(fabric, *id));
 
-    ARRAY_EACH (const PortId, id, fabric->links) {
-        const Port *port = fabric_port(fabric, *id), *peer = port_peer(fabric, port);
+    PORTS_EACH (port, fabric, fabric->links) {
+        const Port *peer = port_peer(fabric, port);
         if (!port_neighbour_switch(fabric, port) || peer->node == port->node)
             continue;
         cables++;

@@ -28,11 +28,10 @@ Summary summary_make(const Fabric *fabric)
         summary.routers += node->type == NODE_ROUTER;
         summary.aggregation_nodes += node_is_aggregation(node);
     }
-    ARRAY_EACH (const PortId, id, fabric->links)
-        count_rate(&summary, link_rate(fabric, fabric_port(fabric, *id)));
+    PORTS_EACH (port, fabric, fabric->links)
+        count_rate(&summary, link_rate(fabric, port));
     ARRAY_SORT(summary.rates, compare_rate_counts, NULL);
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints) {
         summary.lid_ports += port_lid_count(port) != 0;
         summary.unassigned += port->has_lid && !port_lid_count(port);
     }

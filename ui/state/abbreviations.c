@@ -40,8 +40,7 @@ Abbreviations abbreviations_make(const Fabric *fabric, const Indices *nodes)
 {
     Abbreviations abbreviations = {0};
     Labels labels[2] = {{0}};
-    ARRAY_EACH (const NodeId, id, *nodes) {
-        const Node *node = fabric_node(fabric, *id);
+    NODES_EACH (node, fabric, *nodes) {
         Labels *own = &labels[node->type == NODE_SWITCH];
         if (own->count < LABELS_TRIED && !node_is_aggregation(node))
             ARRAY_PUSH(*own, node->label);

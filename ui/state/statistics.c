@@ -65,8 +65,7 @@ static void rank_link(Statistics *statistics, const Fabric *fabric, const Port *
 
 static void count_links(Statistics *statistics, const Fabric *fabric)
 {
-    ARRAY_EACH (const PortId, id, fabric->links) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->links) {
         statistics->unrated += !rate_is_known(link_rate(fabric, port));
         if (port_is_negligible(fabric, port))
             continue;
@@ -131,8 +130,8 @@ static void count_switches(Statistics *statistics, const Fabric *fabric, const S
         ARRAY_PUSH(statistics->pods, (Share){.count = 0});
         TEXT_COPY(ARRAY_LAST(statistics->pods).name, label("pod %u", pod).text);
     }
-    ARRAY_EACH (const NodeId, id, fabric->switches)
-        count_switch(statistics, fabric, shape, fabric_node(fabric, *id));
+    NODES_EACH (node, fabric, fabric->switches)
+        count_switch(statistics, fabric, shape, node);
     ARRAY_SORT(statistics->switches, compare_cells, fabric);
 }
 
@@ -151,8 +150,7 @@ static void count_hosts(Statistics *statistics, const Fabric *fabric)
 
 static void count_lids(Statistics *statistics, const Fabric *fabric)
 {
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints) {
         const Node *node = port_node(fabric, port);
         if (!port->has_lid)
             continue;

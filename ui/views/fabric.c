@@ -34,11 +34,9 @@ static void collect(Page *page)
             if (analysed->shape.tiers.of[*id] == tier)
                 collect_switch(page, fabric_node(fabric, *id));
     }
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
+    PORTS_EACH (port, fabric, fabric->endpoints)
         if (port->number && !port_neighbour_switch(fabric, port))
             page_add_port(page, port);
-    }
     if (!page->selected_key && fabric->switches.count)
         page->cursor = 1;
 }

@@ -111,8 +111,8 @@ static void banner(const Page *page, Box *box)
 static void collect(Page *page)
 {
     const Fabric *fabric = page->ui->analysed->fabric;
-    ARRAY_EACH (const PortId, id, fabric->endpoints)
-        page_add_port(page, fabric_port(fabric, *id));
+    PORTS_EACH (port, fabric, fabric->endpoints)
+        page_add_port(page, port);
 }
 
 static const Column columns[] = {

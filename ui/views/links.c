@@ -17,8 +17,8 @@ static bool stands_for_cable(const AnalysedFabric *analysed, const Port *port)
 static void collect(Page *page)
 {
     const AnalysedFabric *analysed = page->ui->analysed;
-    ARRAY_EACH (const NodeId, id, analysed->by_name)
-        NODE_PORTS_EACH (port, analysed->fabric, fabric_node(analysed->fabric, *id))
+    NODES_EACH (node, analysed->fabric, analysed->by_name)
+        NODE_PORTS_EACH (port, analysed->fabric, node)
             if (stands_for_cable(analysed, port))
                 page_add_port(page, port);
 }
