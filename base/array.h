@@ -26,7 +26,9 @@
          item != item##_end; item++)
 
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
-#define ARRAY_SORT(array, compare, context)                                                        \
+#define ARRAY_SORT(array, compare)                                                                 \
+    ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
+#define ARRAY_SORT_WITH(array, compare, context)                                                   \
     sort_items((array).items, (array).count, sizeof *(array).items, compare, context)
 #define ARRAY_FREE(array)                                                                          \
     (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)

@@ -271,6 +271,6 @@ bool list_directory(const char *path, Strings *names, Error *error)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
             ARRAY_PUSH(*names, mem_copy_text(entry->d_name));
     closedir(directory);
-    ARRAY_SORT(*names, text_compare_natural, NULL);
+    ARRAY_SORT(*names, text_compare_natural);
     return true;
 }

@@ -261,9 +261,8 @@ int text_natural_order(const char *left, const char *right)
     return strverscmp(left, right);
 }
 
-int text_compare_natural(const void *left, const void *right, void *context)
+int text_compare_natural(const void *left, const void *right)
 {
-    (void)context;
     return text_natural_order(*(char *const *)left, *(char *const *)right);
 }
 

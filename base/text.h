@@ -74,7 +74,7 @@ size_t utf8_encode(uint32_t character, char *out);
 size_t text_width(const char *text);
 /* Orders "cn2" before "cn10". */
 int text_natural_order(const char *left, const char *right);
-Compare text_compare_natural; /* the same, for an array of strings */
+int text_compare_natural(const void *left, const void *right); /* for an array of strings */
 /* The candidate that `word` is probably a misspelling of, or NULL. */
 const char *text_closest(const char *word, const char *const *candidates, size_t count);
 /* " (did you mean 'x'?)", or nothing. */

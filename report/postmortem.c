@@ -143,9 +143,8 @@ static void write_top(Output *output, Table table)
     output_omitted(output, "", count - table.row_count);
 }
 
-static int compare_commonest_first(const void *left, const void *right, void *context)
+static int compare_commonest_first(const void *left, const void *right)
 {
-    (void)context;
     const Event *a = *(const Event *const *)left, *b = *(const Event *const *)right;
     return a->count != b->count ? ORDER(b->count, a->count) : ORDER(a, b);
 }
@@ -155,7 +154,7 @@ static void write_errors(Output *output, EventList *errors)
     const size_t shown = output_limit(output, errors->count, RANKS_SHOWN);
     if (!errors->count)
         return;
-    ARRAY_SORT(*errors, compare_commonest_first, NULL);
+    ARRAY_SORT(*errors, compare_commonest_first);
     output_section(output);
     output_print(output, "Errors outside incidents, commonest first:\n");
     for (size_t i = 0; i < shown; i++)

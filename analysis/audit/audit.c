@@ -54,9 +54,8 @@ Label areas_label(Areas areas)
     return join_label(&list);
 }
 
-static int compare_ranks(const void *left, const void *right, void *context)
+static int compare_ranks(const void *left, const void *right)
 {
-    (void)context;
     const Rule *a = *(const Rule *const *)left, *b = *(const Rule *const *)right;
     return a->rank != b->rank ? ORDER(a->rank, b->rank) : strcmp(a->name, b->name);
 }
@@ -67,7 +66,7 @@ Rules rules_all(void)
     for (Area area = 0; area < AREA_COUNT; area++)
         for (const Rule *const *rule = area_kinds[area]->rules; *rule; rule++)
             ARRAY_PUSH(rules, *rule);
-    ARRAY_SORT(rules, compare_ranks, NULL);
+    ARRAY_SORT(rules, compare_ranks);
     return rules;
 }
 

@@ -99,9 +99,8 @@ static Label sort_name(const Task *task)
     return name;
 }
 
-static int compare_tasks(const void *left, const void *right, void *context)
+static int compare_tasks(const void *left, const void *right)
 {
-    (void)context;
     const Task *a = left, *b = right;
     const int by_name = text_natural_order(sort_name(a).text, sort_name(b).text);
     return by_name                            ? by_name
@@ -212,7 +211,7 @@ Jobs jobs_make(const Cabling *cabling, const bool *is_waived)
     ARRAY_EACH (const CablingFault, fault, cabling->faults)
         if (fault_action(fault) && !is_waived[fault - cabling->faults.items])
             planner.tasks[count++] = task_for(cabling, fault);
-    sort_items(planner.tasks, count, sizeof(Task), compare_tasks, NULL);
+    qsort(planner.tasks, count, sizeof(Task), compare_tasks);
     for (const Task *task = planner.tasks; task < planner.tasks + count; task++) {
         set_holder(&planner, task->plugs[0].from, task);
         set_holder(&planner, task->plugs[1].from, task);

@@ -28,9 +28,8 @@ static int compare_kinds(const Board *a, const Board *b)
                                                     : strcmp(a->firmware->psid, b->firmware->psid);
 }
 
-static int compare_boards(const void *left, const void *right, void *context)
+static int compare_boards(const void *left, const void *right)
 {
-    (void)context;
     const Board *a = left, *b = right;
     return compare_kinds(a, b) ? compare_kinds(a, b)
                                : version_order(a->firmware->version, b->firmware->version);
@@ -58,7 +57,7 @@ static void check_kind(const Fabric *fabric, const Board *boards, size_t count, 
 {
     BoardKind kind = {.boards = count};
     for (size_t i = 0, run = 0; i < count; i++) {
-        run = i && !compare_boards(&boards[i - 1], &boards[i], NULL) ? run + 1 : 1;
+        run = i && !compare_boards(&boards[i - 1], &boards[i]) ? run + 1 : 1;
         if (run >= kind.with_usual)
             kind = (BoardKind){boards[i].firmware->version, run, count};
     }
@@ -122,7 +121,7 @@ static void run(const Fabric *fabric, Audit *audit)
         else
             without_psid += version_is_known(firmware->version);
     }
-    ARRAY_SORT(boards, compare_boards, NULL);
+    ARRAY_SORT(boards, compare_boards);
     for (size_t first = 0, end = 0; first < boards.count; first = end) {
         while (end < boards.count && !compare_kinds(&boards.items[first], &boards.items[end]))
             end++;

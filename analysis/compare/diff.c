@@ -67,9 +67,8 @@ static void add_replaced_links(FabricDiff *result)
     }
 }
 
-static int compare_changes(const void *left, const void *right, void *context)
+static int compare_changes(const void *left, const void *right)
 {
-    (void)context;
     const Change *a = left, *b = right;
     if (a->kind != b->kind || a->device)
         return ORDER(a->kind, b->kind) ? ORDER(a->kind, b->kind)
@@ -101,7 +100,7 @@ FabricDiff fabric_diff(const Fabric *before, const Fabric *after)
     EACH_PART (part)
         if ((both & (*part)->bit) && (*part)->diff)
             (*part)->diff(&result.diff);
-    ARRAY_SORT(result.diff.changes, compare_changes, NULL);
+    ARRAY_SORT(result.diff.changes, compare_changes);
 
     result.first_change = indices_all_none(result.comparison.differences.count);
     for (uint32_t index = (uint32_t)result.diff.changes.count; index--;)

@@ -38,9 +38,8 @@ void findings_free(Findings *findings)
     ARRAY_FREE(*findings);
 }
 
-static int compare_findings(const void *left, const void *right, void *context)
+static int compare_findings(const void *left, const void *right)
 {
-    (void)context;
     const Finding *a = left, *b = right;
     const int orders[] = {ORDER(a->waived, b->waived), ORDER(a->severity, b->severity),
                           ORDER(a->rule->rank, b->rule->rank), ORDER(b->host_pairs, a->host_pairs),
@@ -72,7 +71,7 @@ void findings_sort(Findings *findings)
         host_set_normalize(&finding->hosts);
         finding->message = describe(finding);
     }
-    ARRAY_SORT(*findings, compare_findings, NULL);
+    ARRAY_SORT(*findings, compare_findings);
 }
 
 const Port *finding_port(const Finding *finding)

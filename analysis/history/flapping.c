@@ -32,9 +32,8 @@ static FlappingLinks sum_up(const Timeline *timeline, Window window)
     return links;
 }
 
-static int compare_worst_first(const void *left, const void *right, void *context)
+static int compare_worst_first(const void *left, const void *right)
 {
-    (void)context;
     const FlappingLink *a = left, *b = right;
     return a->downs != b->downs ? ORDER(b->downs, a->downs) : text_natural_order(a->name, b->name);
 }
@@ -68,7 +67,7 @@ FlappingLinks timeline_flapping_links(const Timeline *timeline, Window window)
                                true};
         link->downs = 0;
     }
-    ARRAY_SORT(links, compare_worst_first, NULL);
+    ARRAY_SORT(links, compare_worst_first);
     while (links.count && !ARRAY_LAST(links).downs)
         links.count--;
     return links;

@@ -162,7 +162,7 @@ static Table phy_table(const Fabric *fabric, const Placement *placement)
                    *other = peer && has_row(fabric, peer) ? &ranks[port_id(fabric, peer)] : own;
         ranks[*id].worse = compare_ranks(other, own) < 0 ? other : own;
     }
-    ARRAY_SORT(table.ids, compare_ports, ranks);
+    ARRAY_SORT_WITH(table.ids, compare_ports, ranks);
     return table;
 }
 

@@ -38,9 +38,8 @@ static uint32_t word_number(Words *words, const char *text, const Cell *cell)
     return number;
 }
 
-static int compare_words(const void *left, const void *right, void *context)
+static int compare_words(const void *left, const void *right)
 {
-    (void)context;
     const Word *a = left, *b = right;
     return a->scale != b->scale ? ORDER(a->scale, b->scale) : text_natural_order(a->text, b->text);
 }
@@ -49,7 +48,7 @@ static int compare_words(const void *left, const void *right, void *context)
 static uint32_t *rank_words(Words *words)
 {
     uint32_t *ranks = NEW(uint32_t, words->words.count);
-    ARRAY_SORT(words->words, compare_words, NULL);
+    ARRAY_SORT(words->words, compare_words);
     for (uint32_t rank = 0; rank < words->words.count; rank++) {
         ranks[words->words.items[rank].number] = rank;
         free(words->words.items[rank].text);

@@ -39,9 +39,8 @@ static bool parse_snapshot_name(const char *name, Millis *time)
            !strcmp(name, recording_snapshot_name(*time).text);
 }
 
-static int compare_times(const void *left, const void *right, void *context)
+static int compare_times(const void *left, const void *right)
 {
-    (void)context;
     return ORDER(((const StoredSnapshot *)left)->time, ((const StoredSnapshot *)right)->time);
 }
 
@@ -107,7 +106,7 @@ bool recording_list(const char *directory, StoredSnapshots *snapshots, Error *er
         }
     }
     strings_free(&names);
-    ARRAY_SORT(*snapshots, compare_times, NULL);
+    ARRAY_SORT(*snapshots, compare_times);
     if (snapshots->count)
         put_newest_last(directory, snapshots);
     return true;

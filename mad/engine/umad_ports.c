@@ -53,9 +53,8 @@ static void add_port(UmadPorts *list, const umad_ca_t *ca, const umad_port_t *po
     ARRAY_PUSH(list->ports, entry);
 }
 
-static int compare_ports(const void *left, const void *right, void *context)
+static int compare_ports(const void *left, const void *right)
 {
-    (void)context;
     const UmadPort *a = left, *b = right;
     const int by_name = text_natural_order(a->device, b->device);
     return by_name ? by_name : ORDER(a->number, b->number);
@@ -78,7 +77,7 @@ UmadPorts umad_ports_list(void)
         umad_release_ca(&ca);
     }
     umad_free_ca_device_list(devices);
-    ARRAY_SORT(list.ports, compare_ports, NULL);
+    ARRAY_SORT(list.ports, compare_ports);
     return list;
 }
 

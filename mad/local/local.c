@@ -169,9 +169,8 @@ static void add_umad_ports(LocalState *local, const char *only)
     }
 }
 
-static int compare_devices(const void *left, const void *right, void *context)
+static int compare_devices(const void *left, const void *right)
 {
-    (void)context;
     return text_natural_order((*(struct ibv_device *const *)left)->name,
                               (*(struct ibv_device *const *)right)->name);
 }
@@ -181,7 +180,7 @@ void local_read(LocalState *local, const char *device)
     int count = 0;
     struct ibv_device **devices = ibv_get_device_list(&count);
     if (devices) {
-        sort_items(devices, (size_t)count, sizeof *devices, compare_devices, NULL);
+        qsort(devices, (size_t)count, sizeof *devices, compare_devices);
         for (int i = 0; i < count; i++)
             if (!device || !strcmp(device, ibv_get_device_name(devices[i])))
                 read_device(local, devices[i]);

@@ -37,9 +37,8 @@ static bool runs_an_sm(const SurveyTarget *target)
 
 /* Within a model the order is scattered, so that one dead rack does not speak for all. A query is
  * not tried out on a subnet manager's node. */
-static int compare_targets(const void *left, const void *right, void *context)
+static int compare_targets(const void *left, const void *right)
 {
-    (void)context;
     const SurveyTarget *a = left, *b = right;
     if (model_key(a) != model_key(b))
         return ORDER(model_key(a), model_key(b));
@@ -57,7 +56,7 @@ void survey_add(Survey *survey, Agent *agent)
 
 static void group_by_model(Survey *survey)
 {
-    ARRAY_SORT(survey->targets, compare_targets, NULL);
+    ARRAY_SORT(survey->targets, compare_targets);
     ARRAY_EACH (SurveyTarget, target, survey->targets) {
         if (!survey->models.count ||
             model_key(ARRAY_LAST(survey->models).first) != model_key(target))

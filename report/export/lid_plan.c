@@ -27,9 +27,8 @@ typedef struct {
 } Drafting;
 
 /* The first class that matches wins, so "cngpu*" must come before "cn*". */
-static int compare_stems(const void *left, const void *right, void *context)
+static int compare_stems(const void *left, const void *right)
 {
-    (void)context;
     const char *a = ((const Family *)left)->stem, *b = ((const Family *)right)->stem;
     return starts_with(a, b) || starts_with(b, a) ? ORDER(strlen(b), strlen(a)) : strcmp(a, b);
 }
@@ -46,8 +45,8 @@ static void find_families(Drafting *draft)
             map_tally(&seen, hash_text(family.stem)) == 1)
             ARRAY_PUSH(draft->families, family);
     }
-    sort_items(draft->families.items + FIXED_CLASSES, draft->families.count - FIXED_CLASSES,
-               sizeof(Family), compare_stems, NULL);
+    qsort(draft->families.items + FIXED_CLASSES, draft->families.count - FIXED_CLASSES,
+          sizeof(Family), compare_stems);
 }
 
 static uint32_t family_of(const Drafting *draft, const Node *node)

@@ -59,9 +59,8 @@ static Event describe(const Fabric *fabric, const Port *port, const Unseen *unse
     return event;
 }
 
-static int compare_worst_first(const void *left, const void *right, void *context)
+static int compare_worst_first(const void *left, const void *right)
 {
-    (void)context;
     const Event *a = left, *b = right;
     return a->count != b->count ? ORDER(b->count, a->count) : text_natural_order(a->name, b->name);
 }
@@ -93,7 +92,7 @@ Timeline downs_update(Downs *downs, const Fabric *fabric)
     for (PortId id = 0; id < fabric->ports.count; id++)
         if (unseen[id].times)
             ARRAY_PUSH(events, describe(fabric, fabric_port(fabric, id), &unseen[id]));
-    ARRAY_SORT(events, compare_worst_first, NULL);
+    ARRAY_SORT(events, compare_worst_first);
     return events;
 }
 

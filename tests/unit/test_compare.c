@@ -219,7 +219,7 @@ static void plant_faults(Planter *planter, const Fabric *before)
 static Label causes_label(Strings *causes)
 {
     Join all = {.separator = " | "};
-    ARRAY_SORT(*causes, text_compare_natural, NULL);
+    ARRAY_SORT(*causes, text_compare_natural);
     ARRAY_EACH (char *const, cause, *causes)
         join_add(&all, "(%s)", *cause);
     strings_free(causes);

@@ -204,7 +204,7 @@ static void build_indexes(Fabric *fabric)
         else
             port->lid = 0;
     }
-    ARRAY_SORT(fabric->endpoints, compare_endpoints, fabric);
+    ARRAY_SORT_WITH(fabric->endpoints, compare_endpoints, fabric);
 }
 
 Fabric *builder_finish(Builder *builder, NodeId *final_ids)

@@ -94,9 +94,8 @@ void host_set_add_all(HostSet *set, const HostSet *more)
         ARRAY_PUSH(*set, *host);
 }
 
-static int compare_hosts(const void *left, const void *right, void *context)
+static int compare_hosts(const void *left, const void *right)
 {
-    (void)context;
     const char *a = (*(const Host *const *)left)->name, *b = (*(const Host *const *)right)->name;
     return a && b ? text_natural_order(a, b) : ORDER(!a, !b);
 }
@@ -111,5 +110,5 @@ void host_set_normalize(HostSet *set)
         if (map_tally(&seen, (*host)->name ? name_key((*host)->name) : (uintptr_t)*host) == 1)
             set->items[kept++] = *host;
     set->count = kept;
-    ARRAY_SORT(*set, compare_hosts, NULL);
+    ARRAY_SORT(*set, compare_hosts);
 }

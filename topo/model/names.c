@@ -79,7 +79,7 @@ Indices nodes_by_name(const Fabric *fabric)
     Indices order = {0};
     for (NodeId id = 0; id < fabric->nodes.count; id++)
         ARRAY_PUSH(order, id);
-    ARRAY_SORT(order, compare_labels, fabric);
+    ARRAY_SORT_WITH(order, compare_labels, fabric);
     return order;
 }
 

@@ -27,16 +27,15 @@ static uint64_t multicast_key(const MulticastEntry *entry)
     return (uint64_t)entry->node << 24 | (uint64_t)entry->lid << 8 | entry->port;
 }
 
-static int compare_multicast(const void *left, const void *right, void *context)
+static int compare_multicast(const void *left, const void *right)
 {
-    (void)context;
     return ORDER(multicast_key(left), multicast_key(right));
 }
 
 static const char *seal_entries(Fabric *fabric)
 {
     MulticastEntries *entries = fabric_edit_multicast(fabric);
-    ARRAY_SORT(*entries, compare_multicast, NULL);
+    ARRAY_SORT(*entries, compare_multicast);
     size_t kept = 0;
     ARRAY_EACH (const MulticastEntry, entry, *entries)
         if (!kept || multicast_key(entry) != multicast_key(&entries->items[kept - 1]))

@@ -151,16 +151,15 @@ static uint64_t port_order(const Member *member)
     return (uint64_t)member->port << 32 | (uint64_t)member->pkey << 16 | member->slot;
 }
 
-static int compare_by_port(const void *left, const void *right, void *context)
+static int compare_by_port(const void *left, const void *right)
 {
-    (void)context;
     return ORDER(port_order(left), port_order(right));
 }
 
 /* Leaves one member for each partition of each table that was read. */
 static void index_tables(Store *store)
 {
-    ARRAY_SORT(store->by_port, compare_by_port, NULL);
+    ARRAY_SORT(store->by_port, compare_by_port);
     Member *next = store->by_port.items;
     ARRAY_EACH (const Member, member, store->by_port) {
         PkeyTable *table = &store->tables[member->port];
@@ -192,7 +191,7 @@ static void index_partitions(const Fabric *fabric, Store *store)
                     ARRAY_PUSH(store->by_pkey, *member);
         }
     }
-    ARRAY_SORT(store->by_pkey, compare_by_partition, rank);
+    ARRAY_SORT_WITH(store->by_pkey, compare_by_partition, rank);
     ARRAY_EACH (const Member, member, store->by_pkey) {
         if (!store->partitions.count || ARRAY_LAST(store->partitions).pkey != member->pkey)
             ARRAY_PUSH(store->partitions, (Partition){member->pkey, {member, 0}, 0});

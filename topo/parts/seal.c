@@ -3,9 +3,8 @@
 #include "topo/model/hosts.h"
 #include "topo/parts/registry.h"
 
-static int compare_holes(const void *left, const void *right, void *context)
+static int compare_holes(const void *left, const void *right)
 {
-    (void)context;
     const Hole *a = left, *b = right;
     if (a->kind != b->kind)
         return ORDER(a->kind->number, b->kind->number);
@@ -20,10 +19,10 @@ static int compare_holes(const void *left, const void *right, void *context)
 /* A hundred unread blocks of one table are one hole. */
 static void merge_holes(Fabric *fabric)
 {
-    ARRAY_SORT(fabric->holes, compare_holes, NULL);
+    ARRAY_SORT(fabric->holes, compare_holes);
     size_t kept = 0;
     ARRAY_EACH (Hole, hole, fabric->holes) {
-        if (kept && !compare_holes(hole, &fabric->holes.items[kept - 1], NULL))
+        if (kept && !compare_holes(hole, &fabric->holes.items[kept - 1]))
             free(hole->note);
         else
             fabric->holes.items[kept++] = *hole;

@@ -34,16 +34,15 @@ static void free_sms(void *data)
     ARRAY_FREE(*(Sms *)data);
 }
 
-static int compare_sms(const void *left, const void *right, void *context)
+static int compare_sms(const void *left, const void *right)
 {
-    (void)context;
     return ORDER(((const Sm *)left)->port, ((const Sm *)right)->port);
 }
 
 static const char *seal_sms(Fabric *fabric)
 {
     Sms *sms = fabric_edit_sms(fabric);
-    ARRAY_SORT(*sms, compare_sms, NULL);
+    ARRAY_SORT(*sms, compare_sms);
     ARRAY_EACH (const Sm, sm, *sms)
         if (sm->port >= fabric->ports.count || sm->state > SM_UNKNOWN)
             return "a subnet manager";

@@ -1,8 +1,7 @@
 #include "topo/plan/partition_plan.h"
 
-static int compare_guid_grants(const void *left, const void *right, void *context)
+static int compare_guid_grants(const void *left, const void *right)
 {
-    (void)context;
     const GuidGrant *a = left, *b = right;
     if (a->guid != b->guid)
         return ORDER(a->guid, b->guid);
@@ -12,7 +11,7 @@ static int compare_guid_grants(const void *left, const void *right, void *contex
 
 void partition_plan_finish(PartitionPlan *plan)
 {
-    ARRAY_SORT(plan->guid_grants, compare_guid_grants, NULL);
+    ARRAY_SORT(plan->guid_grants, compare_guid_grants);
     uint32_t kept = 0;
     ARRAY_EACH (const GuidGrant, grant, plan->guid_grants) {
         const GuidGrant *last = kept ? &plan->guid_grants.items[kept - 1] : NULL;

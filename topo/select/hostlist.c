@@ -31,9 +31,8 @@ static int compare_stems(const Split *a, const Split *b)
     return order ? order : ORDER(a->stem, b->stem);
 }
 
-static int compare_names(const void *left, const void *right, void *context)
+static int compare_names(const void *left, const void *right)
 {
-    (void)context;
     const Split a = split(*(char *const *)left), b = split(*(char *const *)right);
     const int by_stem = compare_stems(&a, &b);
     return by_stem                ? by_stem
@@ -80,7 +79,7 @@ static size_t add_group(Text *text, const Strings *names, size_t start)
 
 void hostlist_add(Text *text, Strings *names)
 {
-    ARRAY_SORT(*names, compare_names, NULL);
+    ARRAY_SORT(*names, compare_names);
     for (size_t start = 0; start < names->count;)
         start = add_group(text, names, start);
 }

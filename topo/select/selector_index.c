@@ -141,9 +141,8 @@ static void collect_by_name(const SelectorIndex *index, const char *name, Indice
     }
 }
 
-static int compare_numbers(const void *left, const void *right, void *context)
+static int compare_numbers(const void *left, const void *right)
 {
-    (void)context;
     return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
@@ -151,7 +150,7 @@ static int compare_numbers(const void *left, const void *right, void *context)
 static void confirm(const SelectorIndex *index, PortRef at, NameForms forms, const char *text,
                     Indices *numbers)
 {
-    ARRAY_SORT(*numbers, compare_numbers, NULL);
+    ARRAY_SORT(*numbers, compare_numbers);
     size_t kept = 0;
     for (uint32_t i = 0, previous = NONE; i < numbers->count; i++) {
         const uint32_t number = numbers->items[i];

@@ -107,7 +107,7 @@ bool subject_find(const Fabric *fabric, const char *text, Subject *subject, Erro
     find_named(fabric, text, -1, &subject->ports);
     if (!subject->ports.count && !find_port(fabric, text, &subject->ports, error))
         return false;
-    ARRAY_SORT(subject->ports, compare_ports, fabric);
+    ARRAY_SORT_WITH(subject->ports, compare_ports, fabric);
     subject->is_one = is_one(fabric, subject);
     return true;
 }

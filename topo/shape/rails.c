@@ -132,7 +132,7 @@ static void find_builds(RailSearch *search)
         }
         search->builds.items[machine->build].machines++;
     }
-    ARRAY_SORT(commonest, compare_builds, search->builds.items);
+    ARRAY_SORT_WITH(commonest, compare_builds, search->builds.items);
     for (uint32_t index = 0; index < search->builds.count; index++) {
         Build *build = &search->builds.items[index];
         for (size_t rank = 0; rank < MIN(commonest.count, BUILDS_TRIED) && build->whole == index;

@@ -116,7 +116,7 @@ static void find_pods(const Fabric *fabric, Shape *shape)
     ARRAY_EACH (const NodeId, id, fabric->switches)
         if (shape->tiers.of[*id] == 1)
             ARRAY_PUSH(leaves, *id);
-    ARRAY_SORT(leaves, compare_names, fabric);
+    ARRAY_SORT_WITH(leaves, compare_names, fabric);
     ARRAY_EACH (const NodeId, id, leaves)
         if (!shape->pod_of[*id])
             flood_pod(fabric, shape, *id);

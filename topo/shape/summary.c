@@ -1,8 +1,7 @@
 #include "topo/shape/summary.h"
 
-static int compare_rate_counts(const void *left, const void *right, void *context)
+static int compare_rate_counts(const void *left, const void *right)
 {
-    (void)context;
     const RateCount *a = left, *b = right;
     return a->links != b->links
                ? ORDER(b->links, a->links)
@@ -30,7 +29,7 @@ Summary summary_make(const Fabric *fabric)
     }
     PORTS_EACH (port, fabric, fabric->links)
         count_rate(&summary, link_rate(fabric, port));
-    ARRAY_SORT(summary.rates, compare_rate_counts, NULL);
+    ARRAY_SORT(summary.rates, compare_rate_counts);
     PORTS_EACH (port, fabric, fabric->endpoints) {
         summary.lid_ports += port_lid_count(port) != 0;
         summary.unassigned += port->has_lid && !port_lid_count(port);

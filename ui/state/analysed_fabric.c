@@ -45,7 +45,7 @@ AnalysedFabric *analysed_make(const Fabric *fabric, const AuditRequest *request)
     *analysed = (AnalysedFabric){fabric, .document = document_make(fabric, &wider),
                                  .shape = shape_make(fabric), .by_name = nodes_by_name(fabric)};
     analysed->statistics = statistics_make(fabric, &analysed->shape);
-    ARRAY_SORT(analysed->by_name, compare_labels, fabric);
+    ARRAY_SORT_WITH(analysed->by_name, compare_labels, fabric);
     analysed->abbreviations = abbreviations_make(fabric, &analysed->by_name);
     analysed->ranks = NEW(uint32_t, fabric->nodes.count);
     for (uint32_t place = 0; place < analysed->by_name.count; place++)

@@ -27,9 +27,8 @@ static Share *tally(Shares *shares, const char *name)
     return &shares->items[index];
 }
 
-static int compare_shares(const void *left, const void *right, void *context)
+static int compare_shares(const void *left, const void *right)
 {
-    (void)context;
     const Share *a = left, *b = right;
     return a->count != b->count ? ORDER(b->count, a->count) : text_natural_order(a->name, b->name);
 }
@@ -132,7 +131,7 @@ static void count_switches(Statistics *statistics, const Fabric *fabric, const S
     }
     NODES_EACH (node, fabric, fabric->switches)
         count_switch(statistics, fabric, shape, node);
-    ARRAY_SORT(statistics->switches, compare_cells, fabric);
+    ARRAY_SORT_WITH(statistics->switches, compare_cells, fabric);
 }
 
 static void count_hosts(Statistics *statistics, const Fabric *fabric)
@@ -172,10 +171,10 @@ Statistics statistics_make(const Fabric *fabric, const Shape *shape)
     count_switches(&statistics, fabric, shape);
     count_hosts(&statistics, fabric);
     count_lids(&statistics, fabric);
-    ARRAY_SORT(statistics.rates, compare_shares, NULL);
-    ARRAY_SORT(statistics.leaves, compare_shares, NULL);
-    ARRAY_SORT(statistics.families, compare_shares, NULL);
-    ARRAY_SORT(statistics.lid_kinds, compare_shares, NULL);
+    ARRAY_SORT(statistics.rates, compare_shares);
+    ARRAY_SORT(statistics.leaves, compare_shares);
+    ARRAY_SORT(statistics.families, compare_shares);
+    ARRAY_SORT(statistics.lid_kinds, compare_shares);
     return statistics;
 }
 
