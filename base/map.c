@@ -59,6 +59,14 @@ void map_put(Map *map, uint64_t key, uint32_t value)
     *slot = (struct MapSlot){key, value + 1};
 }
 
+uint32_t map_number(Map *map, uint64_t key)
+{
+    const uint32_t known = map_get(map, key);
+    if (known == NONE)
+        map_put(map, key, (uint32_t)map->count);
+    return known == NONE ? (uint32_t)map->count - 1 : known;
+}
+
 uint32_t map_tally(Map *map, uint64_t key)
 {
     const uint32_t before = map_get(map, key);

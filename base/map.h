@@ -14,6 +14,8 @@ typedef struct {
 
 uint32_t map_get(const Map *map, uint64_t key); /* NONE when absent */
 void map_put(Map *map, uint64_t key, uint32_t value);
+/* Numbers the keys from 0 in the order in which they are first given, as indices of an array. */
+uint32_t map_number(Map *map, uint64_t key);
 /* Counts one more under `key`, and returns the new count. */
 uint32_t map_tally(Map *map, uint64_t key);
 void map_free(Map *map);

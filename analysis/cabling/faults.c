@@ -73,13 +73,11 @@ static void add_to_unit(Finder *finder, const Difference *difference, size_t end
     if (!name || (end && name == unit_name(comparison, cable->expected[0])) ||
         (!is_missing && difference->kind != DIFF_CABLE_UNVERIFIED))
         return;
-    if (!unit_at(finder, cable->expected[end])) {
-        map_put(&finder->unit_index, (uintptr_t)name, (uint32_t)finder->units.count);
+    if (map_number(&finder->unit_index, (uintptr_t)name) == finder->units.count)
         ARRAY_PUSH(finder->units,
                    (AbsentUnit){{is_missing ? FAULT_MISSING : FAULT_UNVERIFIED, difference,
                                  difference->doubt, name, .absent = node},
                                 .is_host = node->host != NONE});
-    }
     AbsentUnit *unit = unit_at(finder, cable->expected[end]);
     ARRAY_PUSH(unit->fault.cables, (DifferenceId)(difference - comparison->differences.items));
     if (cable->sockets[!end] && !unit->sockets++) {

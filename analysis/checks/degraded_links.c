@@ -133,12 +133,10 @@ typedef ARRAY(Group) Groups;
 static void join_group(const Fabric *fabric, Groups *groups, Map *by_rates, const Link *link,
                        Severity severity)
 {
-    const uint64_t key = rate_key(rate_key(0, link->best), link->rate);
-    if (map_get(by_rates, key) == NONE) {
-        map_put(by_rates, key, (uint32_t)groups->count);
+    const uint32_t at = map_number(by_rates, rate_key(rate_key(0, link->best), link->rate));
+    if (at == groups->count)
         ARRAY_PUSH(*groups, (Group){link, .severity = severity});
-    }
-    Group *group = &groups->items[map_get(by_rates, key)];
+    Group *group = &groups->items[at];
     if (severity < group->severity)
         *group = (Group){link, group->count, severity, group->hosts};
     group->count++;

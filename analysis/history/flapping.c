@@ -17,14 +17,11 @@ static FlappingLinks sum_up(const Timeline *timeline, Window window)
         if (!event_is(event, EVENT_FLAPPING) || !*event->name ||
             !window_meets(window, event->since, event->time))
             continue;
-        const uint64_t key = hash_text(event->name) + event->recording;
-        const size_t at = MIN(map_get(&index, key), links.count);
-        if (at == links.count) {
-            map_put(&index, key, (uint32_t)at);
+        const uint32_t at = map_number(&index, hash_text(event->name) + event->recording);
+        if (at == links.count)
             ARRAY_PUSH(links,
                        (FlappingLink){event->name, event->guid, event->peer_guid,
                                       .first = event->time, .is_recorded = event->recording});
-        }
         FlappingLink *link = &links.items[at];
         link->downs += MIN(event->count, UINT32_MAX);
         link->last = event->time;

@@ -75,11 +75,10 @@ static Burst *ongoing(const Bursts *bursts, uint64_t key, Millis time)
 /* Counts another place, and says whether it is one too many. */
 static bool is_widespread(Bursts *bursts, uint64_t topic, Millis time)
 {
-    if (map_get(&bursts->spread_index, topic) == NONE) {
-        map_put(&bursts->spread_index, topic, (uint32_t)bursts->spreads.count);
+    const uint32_t at = map_number(&bursts->spread_index, topic);
+    if (at == bursts->spreads.count)
         ARRAY_PUSH(bursts->spreads, (Spread){0});
-    }
-    Spread *spread = &bursts->spreads.items[map_get(&bursts->spread_index, topic)];
+    Spread *spread = &bursts->spreads.items[at];
     if (time - spread->latest > EPISODE_GAP_MS)
         *spread = (Spread){time, 0};
     if (spread->places >= PLACES_MAX)

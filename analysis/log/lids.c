@@ -90,12 +90,9 @@ void lids_survey(Lids *lids, const LogEntry *entry)
     const uint32_t last = last_claimed(lids, entry);
     if (last)
         compare(lids->builder->resolver, fact, !find_claim(lids, current, fact->lid), numbering);
-    for (uint32_t lid = fact->lid; last && lid <= last && lids->claims.count < CLAIMS_MAX; lid++) {
-        if (!find_claim(lids, current, lid)) {
-            map_put(&lids->index, (uint64_t)current << 16 | lid, (uint32_t)lids->claims.count);
+    for (uint32_t lid = fact->lid; last && lid <= last && lids->claims.count < CLAIMS_MAX; lid++)
+        if (map_number(&lids->index, (uint64_t)current << 16 | lid) == lids->claims.count)
             ARRAY_PUSH(lids->claims, (Claim){fact->guid, entry->kind == FACT_CAME});
-        }
-    }
 }
 
 void lids_follow(Lids *lids, const LogEntry *entry)

@@ -110,12 +110,10 @@ void presence_drop_blind_sweeps(Logs *logs)
 bool presence_take(Presence *presence, const LogEntry *entry)
 {
     EventBuilder *builder = presence->builder;
-    const uint64_t guid = entry->kept->fact.guid;
-    if (map_get(&presence->index, guid) == NONE) {
-        map_put(&presence->index, guid, (uint32_t)presence->ports.count);
+    const uint32_t at = map_number(&presence->index, entry->kept->fact.guid);
+    if (at == presence->ports.count)
         ARRAY_PUSH(presence->ports, (PortPresence){0});
-    }
-    PortPresence *port = &presence->ports.items[map_get(&presence->index, guid)];
+    PortPresence *port = &presence->ports.items[at];
     if (!is_new_event(presence, port, entry))
         return false;
     const bool is_shown = window_holds(builder->window, entry->time);

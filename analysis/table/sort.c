@@ -27,14 +27,10 @@ typedef struct {
 
 static uint32_t word_number(Words *words, const char *text, const Cell *cell)
 {
-    const uint64_t hash = hash_text(text);
-    uint32_t number = map_get(&words->numbers, hash);
-    if (number == NONE) {
-        number = (uint32_t)words->words.count;
-        map_put(&words->numbers, hash, number);
+    const uint32_t number = map_number(&words->numbers, hash_text(text));
+    if (number == words->words.count)
         ARRAY_PUSH(words->words,
                    (Word){mem_copy_text(text), cell->scale ? cell->scale(text) : 0, number});
-    }
     return number;
 }
 

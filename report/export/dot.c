@@ -116,12 +116,9 @@ static void put_in_box(Picture *picture, const Node *node)
 {
     const NodeId id = node_id(picture->fabric, node);
     const uint64_t key = box_key(picture, node);
-    uint32_t index = map_get(&picture->boxes_by_key, key);
-    if (index >= picture->boxes.count) {
-        index = (uint32_t)picture->boxes.count;
-        map_put(&picture->boxes_by_key, key, index);
+    const uint32_t index = map_number(&picture->boxes_by_key, key);
+    if (index == picture->boxes.count)
         ARRAY_PUSH(picture->boxes, (Box){.tier = picture->tiers.of[id]});
-    }
     picture->box_of[id] = index;
     Box *box = &picture->boxes.items[index];
     const bool by_host_name = node->type != NODE_SWITCH && key != id && *node->name;
@@ -145,12 +142,9 @@ static void add_cable(Picture *picture, const Port *port)
     const uint64_t key =
         ((uint64_t)edge.upper << 40 | (uint64_t)edge.lower << 16 | rate_key(edge.rate)) ^
         hash_text(edge.fault ? edge.fault : "");
-    uint32_t index = map_get(&picture->edges_by_key, key);
-    if (index >= picture->edges.count) {
-        index = (uint32_t)picture->edges.count;
-        map_put(&picture->edges_by_key, key, index);
+    const uint32_t index = map_number(&picture->edges_by_key, key);
+    if (index == picture->edges.count)
         ARRAY_PUSH(picture->edges, edge);
-    }
     picture->edges.items[index].cables++;
 }
 

@@ -19,16 +19,14 @@ static void write_remedies(FILE *out, const Findings *findings, size_t count)
                                      {NULL, "FINDINGS", FIELD(Remedy, count)},
                                      {NULL, "WHAT TO DO", FIELD(Remedy, remedy)}};
     AUTO_FREE ARRAY(Remedy) remedies = {0};
+    AUTO(map_free) Map indices = {0};
     for (const Finding *finding = findings->items; finding < findings->items + count; finding++) {
-        const Remedy own = {severity_name(finding->severity), finding->rule->name,
-                            .remedy = finding->remedy};
-        size_t index = 0;
-        while (index < remedies.count && (remedies.items[index].severity != own.severity ||
-                                          remedies.items[index].rule != own.rule ||
-                                          remedies.items[index].remedy != own.remedy))
-            index++;
+        const uint64_t key =
+            hash_mix((uintptr_t)finding->rule + finding->severity) + (uintptr_t)finding->remedy;
+        const uint32_t index = map_number(&indices, key);
         if (index == remedies.count)
-            ARRAY_PUSH(remedies, own);
+            ARRAY_PUSH(remedies, (Remedy){severity_name(finding->severity), finding->rule->name,
+                                          .remedy = finding->remedy});
         remedies.items[index].count++;
     }
     html_table(out, &(Table){"remedies", TABLE_COLUMNS(columns), TABLE_ITEMS(remedies)}, "Remedies",

@@ -25,10 +25,15 @@ bool rate_is_known(Rate rate)
     return rate.lanes && rate.speed;
 }
 
+uint32_t rate_code(Rate rate)
+{
+    return (uint32_t)rate.raw_width << 24 | (uint32_t)rate.raw_speed << 16 |
+           (uint32_t)rate.lanes << 8 | rate.speed;
+}
+
 bool rate_equal(Rate a, Rate b)
 {
-    return a.lanes == b.lanes && a.speed == b.speed && a.raw_width == b.raw_width &&
-           a.raw_speed == b.raw_speed;
+    return rate_code(a) == rate_code(b);
 }
 
 bool rate_conflicts(Rate a, Rate b)

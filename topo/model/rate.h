@@ -30,6 +30,7 @@ typedef struct {
 
 bool rate_is_known(Rate rate);
 bool rate_equal(Rate a, Rate b);
+uint32_t rate_code(Rate rate); /* a key for maps, which equal rates share */
 /* Whether two readings of a link contradict each other. Unknown contradicts nothing. */
 bool rate_conflicts(Rate a, Rate b);
 double rate_data_gbps(Rate rate);

@@ -124,9 +124,7 @@ static void find_builds(RailSearch *search)
         uint64_t key = machine->family;
         SLOTS_EACH (slot, search, machine)
             key += hash_mix(slot->key);
-        if ((machine->build = map_get(&by_slots, key)) == NONE) {
-            machine->build = (uint32_t)search->builds.count;
-            map_put(&by_slots, key, machine->build);
+        if ((machine->build = map_number(&by_slots, key)) == search->builds.count) {
             ARRAY_PUSH(search->builds, (Build){machine, .whole = machine->build});
             ARRAY_PUSH(commonest, machine->build);
         }

@@ -8,17 +8,6 @@ static int compare_rate_counts(const void *left, const void *right)
                : text_natural_order(rate_label(a->rate).text, rate_label(b->rate).text);
 }
 
-static void count_rate(Summary *summary, Rate rate)
-{
-    ARRAY_EACH (RateCount, known, summary->rates) {
-        if (rate_equal(known->rate, rate)) {
-            known->links++;
-            return;
-        }
-    }
-    ARRAY_PUSH(summary->rates, (RateCount){rate, 1});
-}
-
 Summary summary_make(const Fabric *fabric)
 {
     Summary summary = {.switches = fabric->switches.count};
@@ -27,8 +16,14 @@ Summary summary_make(const Fabric *fabric)
         summary.routers += node->type == NODE_ROUTER;
         summary.aggregation_nodes += node_is_aggregation(node);
     }
-    PORTS_EACH (port, fabric, fabric->links)
-        count_rate(&summary, link_rate(fabric, port));
+    AUTO(map_free) Map rates = {0};
+    PORTS_EACH (port, fabric, fabric->links) {
+        const Rate rate = link_rate(fabric, port);
+        const uint32_t at = map_number(&rates, rate_code(rate));
+        if (at == summary.rates.count)
+            ARRAY_PUSH(summary.rates, (RateCount){rate, 0});
+        summary.rates.items[at].links++;
+    }
     ARRAY_SORT(summary.rates, compare_rate_counts);
     PORTS_EACH (port, fabric, fabric->endpoints) {
         summary.lid_ports += port_lid_count(port) != 0;
