@@ -85,3 +85,17 @@ uint32_t *indices_all_none(size_t count)
 {
     return memset(NEW(uint32_t, count), 0xFF, count * sizeof(uint32_t));
 }
+
+bool vote_add(Vote *vote, uint64_t key)
+{
+    const bool leads = map_tally(&vote->counts, key) > vote->most;
+    vote->leader = leads ? key : vote->leader;
+    vote->most += leads;
+    vote->total++;
+    return leads;
+}
+
+void vote_free(Vote *vote)
+{
+    map_free(&vote->counts);
+}

@@ -1,6 +1,7 @@
 /* A hash map from 64-bit keys, mostly GUIDs, to indices. A zeroed one is empty. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,6 +20,17 @@ uint32_t map_number(Map *map, uint64_t key);
 /* Counts one more under `key`, and returns the new count. */
 uint32_t map_tally(Map *map, uint64_t key);
 void map_free(Map *map);
+
+/* Finds the commonest of some keys. Of equally common ones, the first to get there leads. */
+typedef struct {
+    Map counts;
+    uint64_t leader;
+    uint32_t most, total;
+} Vote;
+
+/* Returns whether the key has taken or extended the lead. */
+bool vote_add(Vote *vote, uint64_t key);
+void vote_free(Vote *vote);
 
 uint64_t hash_mix(uint64_t value);
 uint64_t hash_text(const char *text);

@@ -1,11 +1,5 @@
 #include "analysis/cabling/exchanged.h"
 
-/* A majority vote among a switch's planned cables for the switch that has them. */
-typedef struct {
-    NodeId leader;
-    uint32_t lead, votes, cables;
-} Poll;
-
 /* The other switch that has this end of the cable, in the port of the planned number; or NONE. */
 static NodeId found_on(const Fabric *fabric, const CableMatch *cable, size_t end)
 {
@@ -16,37 +10,24 @@ static NodeId found_on(const Fabric *fabric, const CableMatch *cable, size_t end
                : NONE;
 }
 
-static void count_vote(Poll *poll, NodeId vote, bool is_recount)
+static NodeId winner(const Vote *vote)
 {
-    if (is_recount) {
-        poll->cables++;
-        poll->votes += vote != NONE && vote == poll->leader;
-    } else if (!poll->lead || vote == poll->leader) {
-        poll->leader = vote;
-        poll->lead++;
-    } else {
-        poll->lead--;
-    }
-}
-
-static NodeId winner(const Poll *poll)
-{
-    return poll->votes > 1 && 2 * poll->votes > poll->cables ? poll->leader : NONE;
+    return vote->most > 1 && 2 * vote->most > vote->total ? (NodeId)vote->leader : NONE;
 }
 
 NodeId *exchanged_names_find(const Comparison *comparison)
 {
     const Fabric *fabric = comparison->actual;
-    AUTO_FREE Poll *polls = NEW(Poll, fabric->nodes.count);
-    for (unsigned round = 0; round < 2; round++)
-        ARRAY_EACH (const CableMatch, cable, comparison->cables.all)
-            for (size_t end = 0; end < 2; end++)
-                if (cable->sockets[end] && port_on_switch(fabric, cable->sockets[end]))
-                    count_vote(&polls[cable->sockets[end]->node], found_on(fabric, cable, end),
-                               round == 1);
+    AUTO_FREE Vote *votes = NEW(Vote, fabric->nodes.count); /* of each switch's planned cables */
+    ARRAY_EACH (const CableMatch, cable, comparison->cables.all)
+        for (size_t end = 0; end < 2; end++)
+            if (cable->sockets[end] && port_on_switch(fabric, cable->sockets[end]))
+                vote_add(&votes[cable->sockets[end]->node], found_on(fabric, cable, end));
     NodeId *other = indices_all_none(fabric->nodes.count);
-    for (NodeId id = 0; id < fabric->nodes.count; id++)
-        if (winner(&polls[id]) != NONE && winner(&polls[winner(&polls[id])]) == id)
-            other[id] = winner(&polls[id]);
+    for (NodeId id = 0; id < fabric->nodes.count; id++) {
+        if (winner(&votes[id]) != NONE && winner(&votes[winner(&votes[id])]) == id)
+            other[id] = winner(&votes[id]);
+        vote_free(&votes[id]);
+    }
     return other;
 }

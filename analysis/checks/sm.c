@@ -66,15 +66,11 @@ static bool names_an_sm(const Port *port)
 /* The LID that most ports have as their SM's, or 0. */
 static uint16_t commonest_sm_lid(const Fabric *fabric)
 {
-    AUTO(map_free) Map counts = {0};
-    uint32_t most = 0;
-    uint16_t commonest = 0;
-    PORTS_EACH (port, fabric, fabric->endpoints) {
-        const uint32_t count = names_an_sm(port) ? map_tally(&counts, port->sm_lid) : 0;
-        commonest = count > most ? port->sm_lid : commonest;
-        most = MAX(most, count);
-    }
-    return commonest;
+    AUTO(vote_free) Vote vote = {0};
+    PORTS_EACH (port, fabric, fabric->endpoints)
+        if (names_an_sm(port))
+            vote_add(&vote, port->sm_lid);
+    return (uint16_t)vote.leader;
 }
 
 static Label sm_lid_label(const Fabric *fabric, uint16_t lid)

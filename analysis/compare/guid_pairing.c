@@ -62,22 +62,16 @@ static void pair_by_name(Pairing *pairing)
 static NodeId node_in_place_of(const Pairing *pairing, const Node *old)
 {
     const Mapping *forward = &pairing->forward;
-    AUTO(map_free) Map votes = {0};
-    uint32_t sockets = 0, most = 0;
-    NodeId best = NONE;
+    AUTO(vote_free) Vote vote = {0};
+    uint32_t sockets = 0;
     NODE_PORTS_EACH (port, forward->from, old) {
         const Port *socket = mapped_port(forward, port_peer(forward->from, port));
         const Port *found = socket ? port_peer(forward->to, socket) : NULL;
-        const uint32_t count = found && pairing->backward.nodes[found->node] == NONE
-                                   ? map_tally(&votes, found->node)
-                                   : 0;
         sockets += socket != NULL;
-        if (count > most) {
-            most = count;
-            best = found->node;
-        }
+        if (found && pairing->backward.nodes[found->node] == NONE)
+            vote_add(&vote, found->node);
     }
-    return most * 2 > sockets ? best : NONE;
+    return vote.most * 2 > sockets ? (NodeId)vote.leader : NONE;
 }
 
 /* An adapter that is named for another host is not a replacement. */

@@ -178,16 +178,10 @@ static void write_box(Box *box, size_t index, FILE *out)
 
 static Rate commonest_rate(const Picture *picture)
 {
-    AUTO(map_free) Map counts = {0};
+    AUTO(vote_free) Vote vote = {0};
     Rate commonest = {0};
-    uint32_t most = 0;
-    ARRAY_EACH (const Edge, edge, picture->edges) {
-        const uint32_t count = map_tally(&counts, rate_key(edge->rate));
-        if (count > most) {
-            most = count;
-            commonest = edge->rate;
-        }
-    }
+    ARRAY_EACH (const Edge, edge, picture->edges)
+        commonest = vote_add(&vote, rate_key(edge->rate)) ? edge->rate : commonest;
     return commonest;
 }
 
