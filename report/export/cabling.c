@@ -42,13 +42,9 @@ ExportResult export_cabling(const Export *job, Error *error)
                                 "plan has every cable.\n",
               job->out);
     fputs("a_name,a_port,b_name,b_port,rate,label\n", job->out);
-    ARRAY_EACH (const NodeId, id, nodes) {
-        NODE_PORTS_EACH (port, fabric, fabric_node(fabric, *id)) {
-            if (!port_has_cable(fabric, port))
-                continue;
-            const uint32_t near = tiers.of[*id], far = tiers.of[port_peer(fabric, port)->node];
-            /* A cable is listed from its lower switch. */
-            if (near && far && near != far ? near > far : !port_is_first_end(fabric, port))
+    NODES_EACH (node, fabric, nodes) {
+        NODE_PORTS_EACH (port, fabric, node) {
+            if (!port_has_cable(fabric, port) || !port_is_lower_end(fabric, &tiers, port))
                 continue;
             const Rate rate = link_rate(fabric, port);
             write_end(job->out, fabric, port);

@@ -5,7 +5,7 @@
 
 #include "topo/model/names.h"
 #include "topo/select/hostlist.h"
-#include "topo/shape/tiers.h"
+#include "topo/shape/shape.h"
 
 #include <string.h>
 
@@ -29,10 +29,10 @@ typedef struct {
 
 typedef struct {
     const Fabric *fabric;
-    Tiers tiers;
+    Shape shape;
     const char **faults; /* by PortId: the worst rule broken there */
     bool *stands_alone;  /* by NodeId */
-    uint32_t *pod_of, *box_of;
+    uint32_t *box_of;
     ARRAY(Box) boxes;
     ARRAY(Edge) edges;
     Map boxes_by_key, edges_by_key;
@@ -58,48 +58,18 @@ static void mark_faults(Picture *picture, const Findings *findings)
     }
 }
 
-/* A pod is what hangs together below the top tier. In a tree of two tiers all leaves are one. */
-static void find_pods(Picture *picture)
-{
-    const Fabric *fabric = picture->fabric;
-    const Tiers *tiers = &picture->tiers;
-    AUTO_FREE Indices queue = {0};
-    ARRAY_EACH (const NodeId, root, fabric->switches) {
-        if (tiers->top <= 2 || picture->pod_of[*root] || tiers->of[*root] > 2)
-            continue;
-        queue.count = 0;
-        ARRAY_PUSH(queue, *root);
-        picture->pod_of[*root] = *root + 1;
-        for (size_t next = 0; next < queue.count; next++) {
-            NODE_PORTS_EACH (port, fabric, fabric_node(fabric, queue.items[next])) {
-                const NodeId far =
-                    port_neighbour_switch(fabric, port) ? port_peer(fabric, port)->node : *root;
-                if (!picture->pod_of[far] && tiers->of[far] <= 2) {
-                    picture->pod_of[far] = *root + 1;
-                    ARRAY_PUSH(queue, far);
-                }
-            }
-        }
-    }
-}
-
-static uint64_t rate_key(Rate rate)
-{
-    return (uint64_t)rate.lanes << 8 | rate.speed;
-}
-
 static uint64_t box_key(const Picture *picture, const Node *node)
 {
     const Fabric *fabric = picture->fabric;
     const NodeId id = node_id(fabric, node);
     if (node->type == NODE_SWITCH && !picture->stands_alone[id] &&
         fabric->switches.count > SWITCHES_DRAWN_SINGLY)
-        return 1ULL << 62 | (uint64_t)picture->tiers.of[id] << 32 | picture->pod_of[id];
+        return 1ULL << 62 | (uint64_t)picture->shape.tiers.of[id] << 32 | picture->shape.pod_of[id];
     NODE_PORTS_EACH (port, fabric, node)
         if (node->type != NODE_SWITCH && !picture->stands_alone[id] &&
             port_neighbour_switch(fabric, port))
             return 1ULL << 63 | (uint64_t)picture->box_of[port_peer(fabric, port)->node] << 16 |
-                   rate_key(link_rate(fabric, port));
+                   (uint16_t)rate_code(link_rate(fabric, port));
     return id;
 }
 
@@ -118,7 +88,7 @@ static void put_in_box(Picture *picture, const Node *node)
     const uint64_t key = box_key(picture, node);
     const uint32_t index = map_number(&picture->boxes_by_key, key);
     if (index == picture->boxes.count)
-        ARRAY_PUSH(picture->boxes, (Box){.tier = picture->tiers.of[id]});
+        ARRAY_PUSH(picture->boxes, (Box){.tier = picture->shape.tiers.of[id]});
     picture->box_of[id] = index;
     Box *box = &picture->boxes.items[index];
     const bool by_host_name = node->type != NODE_SWITCH && key != id && *node->name;
@@ -133,14 +103,14 @@ static void add_cable(Picture *picture, const Port *port)
     const NodeId near = port->node, far = port_peer(fabric, port)->node;
     if (picture->box_of[near] == NONE || picture->box_of[far] == NONE)
         return;
-    const bool near_is_upper = picture->tiers.of[near] != picture->tiers.of[far]
-                                   ? picture->tiers.of[near] > picture->tiers.of[far]
+    const bool near_is_upper = picture->shape.tiers.of[near] != picture->shape.tiers.of[far]
+                                   ? picture->shape.tiers.of[near] > picture->shape.tiers.of[far]
                                    : picture->box_of[near] < picture->box_of[far];
     const Edge edge = {picture->box_of[near_is_upper ? near : far],
                        picture->box_of[near_is_upper ? far : near], 0, link_rate(fabric, port),
                        picture->faults[port_id(fabric, port)]};
     const uint64_t key =
-        ((uint64_t)edge.upper << 40 | (uint64_t)edge.lower << 16 | rate_key(edge.rate)) ^
+        ((uint64_t)edge.upper << 40 | (uint64_t)edge.lower << 16 | (uint16_t)rate_code(edge.rate)) ^
         hash_text(edge.fault ? edge.fault : "");
     const uint32_t index = map_number(&picture->edges_by_key, key);
     if (index == picture->edges.count)
@@ -181,7 +151,7 @@ static Rate commonest_rate(const Picture *picture)
     AUTO(vote_free) Vote vote = {0};
     Rate commonest = {0};
     ARRAY_EACH (const Edge, edge, picture->edges)
-        commonest = vote_add(&vote, rate_key(edge->rate)) ? edge->rate : commonest;
+        commonest = vote_add(&vote, rate_code(edge->rate)) ? edge->rate : commonest;
     return commonest;
 }
 
@@ -217,7 +187,7 @@ static void write_picture(const Picture *picture, const Findings *findings, FILE
     fputs("  node [shape=box, style=\"filled,rounded\", fontname=Helvetica, fontsize=11, "
           "color=\"#607080\"];\n  edge [fontname=Helvetica, fontsize=9, color=\"#8090a0\"];\n",
           out);
-    for (uint32_t tier = picture->tiers.top + 1; tier--;) {
+    for (uint32_t tier = picture->shape.tiers.top + 1; tier--;) {
         fprintf(out, "  { // %s\n    rank=same;\n", tier_label(tier).text);
         for (size_t index = 0; index < picture->boxes.count; index++)
             if (picture->boxes.items[index].tier == tier)
@@ -233,13 +203,10 @@ ExportResult export_dot(const Export *job, Error *error)
 {
     (void)error;
     const Fabric *fabric = job->fabric;
-    const size_t nodes = fabric->nodes.count;
-    Picture picture = {
-        fabric,           tiers_make(fabric),   NEW(const char *, fabric->ports.count),
-        NEW(bool, nodes), NEW(uint32_t, nodes), .box_of = NEW(uint32_t, nodes)};
-    memset(picture.box_of, 0xFF, nodes * sizeof(uint32_t));
+    Picture picture = {fabric, shape_make(fabric), NEW(const char *, fabric->ports.count),
+                       NEW(bool, fabric->nodes.count),
+                       .box_of = indices_all_none(fabric->nodes.count)};
     mark_faults(&picture, &job->document->audit.findings);
-    find_pods(&picture);
     NODES_EACH (node, fabric, fabric->switches)
         put_in_box(&picture, node);
     ARRAY_EACH (const Node, node, fabric->nodes)
@@ -256,10 +223,9 @@ ExportResult export_dot(const Export *job, Error *error)
     ARRAY_FREE(picture.edges);
     map_free(&picture.boxes_by_key);
     map_free(&picture.edges_by_key);
-    tiers_free(&picture.tiers);
+    shape_free(&picture.shape);
     free(picture.faults);
     free(picture.stands_alone);
-    free(picture.pod_of);
     free(picture.box_of);
     return EXPORT_WRITTEN;
 }

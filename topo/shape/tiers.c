@@ -161,6 +161,13 @@ void tiers_free(Tiers *tiers)
     *tiers = (Tiers){0};
 }
 
+bool port_is_lower_end(const Fabric *fabric, const Tiers *tiers, const Port *port)
+{
+    const uint32_t own = tiers->of[port->node],
+                   far = port->peer == NONE ? 0 : tiers->of[port_peer(fabric, port)->node];
+    return own && far && own != far ? own < far : port_is_first_end(fabric, port);
+}
+
 Label tier_label(uint32_t tier)
 {
     static const char *const names[] = {"host", "leaf", "spine", "core"};

@@ -11,6 +11,9 @@ typedef struct {
 
 Tiers tiers_make(const Fabric *fabric);
 void tiers_free(Tiers *tiers);
+/* Of each cable one end stands for it: that on the lower switch. */
+bool port_is_lower_end(const Fabric *fabric, const Tiers *tiers, const Port *port);
+
 /* "leaf", "spine", "core", then "tier 4". */
 Label tier_label(uint32_t tier);
 /* "56 leaves", "1 spine". */

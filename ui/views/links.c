@@ -5,21 +5,12 @@
 
 #include "analysis/table/counter_columns.h"
 
-/* Each is listed once, under its leaf or whichever switch is nearer to the hosts. */
-static bool stands_for_cable(const AnalysedFabric *analysed, const Port *port)
-{
-    const Node *far = port_neighbour_switch(analysed->fabric, port);
-    const uint32_t own = analysed->shape.tiers.of[port->node],
-                   other = far ? analysed->shape.tiers.of[node_id(analysed->fabric, far)] : 0;
-    return own && other && own != other ? own < other : port_is_first_end(analysed->fabric, port);
-}
-
 static void collect(Page *page)
 {
     const AnalysedFabric *analysed = page->ui->analysed;
     NODES_EACH (node, analysed->fabric, analysed->by_name)
         NODE_PORTS_EACH (port, analysed->fabric, node)
-            if (stands_for_cable(analysed, port))
+            if (port_is_lower_end(analysed->fabric, &analysed->shape.tiers, port))
                 page_add_port(page, port);
 }
 
