@@ -3,6 +3,7 @@
 #include "base/parse.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <time.h>
 
 Millis clock_wall(void)
@@ -27,6 +28,11 @@ Label time_label(Millis time)
     if (gmtime_r(&seconds, &parts))
         strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", &parts);
     return label("%s.%03dZ", date, (int)(time % 1000));
+}
+
+Label clock_label(Millis time)
+{
+    return label("%.12s", time_label(time).text + strlen("2026-03-01T"));
 }
 
 bool time_parse(const char *text, Millis *time)

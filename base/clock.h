@@ -10,6 +10,7 @@ uint64_t clock_steady_us(void);
 
 /* RFC 3339 in UTC with milliseconds: "2026-03-01T02:14:07.250Z". */
 Label time_label(Millis time);
+Label clock_label(Millis time); /* "02:14:07.250" */
 bool time_parse(const char *text, Millis *time);
 /* "0.25 s", "4.0 s", "3 min 20 s", "2 h 5 min". */
 Label duration_label(Millis duration);

@@ -56,11 +56,6 @@ static const char *incident_kind(const Incident *incident)
     return incident->broken ? "broken-routes" : "other";
 }
 
-Label clock_label(Millis time)
-{
-    return label("%.12s", time_label(time).text + strlen("2026-03-01T"));
-}
-
 Label uncertainty_label(const Event *event)
 {
     return event->time > event->since

@@ -5,8 +5,7 @@
 #include "analysis/history/evidence.h"
 #include "report/output/output.h"
 
-/* "02:14:07.250", and "-1.0 s" or nothing. */
-Label clock_label(Millis time);
+/* "-1.0 s", or nothing. */
 Label uncertainty_label(const Event *event);
 
 void incident_write(Output *output, const Incident *incident, size_t number,

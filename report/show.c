@@ -13,13 +13,6 @@
 
 #define FINDINGS_SHOWN 10
 
-static Label lids_of(const Port *port)
-{
-    if (!port_lid_count(port))
-        return label(port->has_lid ? "none" : "unknown");
-    return label("%s (%u)", port_lids_label(port).text, port->lid);
-}
-
 static void write_identity(Output *output, const NodeDetails *shown, const Placement *placement)
 {
     const Fabric *fabric = shown->fabric;
@@ -43,13 +36,14 @@ static void write_identity(Output *output, const NodeDetails *shown, const Place
     ARRAY_EACH (const PortId, id, shown->endpoints) {
         const Port *port = fabric_port(fabric, *id);
         const LidClass *lid_class = placement_class(placement, *id);
-        output_print(output, "  %sLID %s%s%s\n",
-                     port->number && node->port_count > 1 ? label("Port %u: ", port->number).text
-                                                          : "",
-                     lids_of(port).text, lid_class ? label(", class %s", lid_class->name).text : "",
-                     port->guid && port->guid != node->guid
-                         ? label(", port GUID %s", guid_label(port->guid).text).text
-                         : "");
+        output_print(
+            output, "  %sLID %s%s%s%s\n",
+            port->number && node->port_count > 1 ? label("Port %u: ", port->number).text : "",
+            port_lids_label(port).text, port_lid_count(port) ? label(" (%u)", port->lid).text : "",
+            lid_class ? label(", class %s", lid_class->name).text : "",
+            port->guid && port->guid != node->guid
+                ? label(", port GUID %s", guid_label(port->guid).text).text
+                : "");
     }
 }
 

@@ -15,10 +15,7 @@ static void write_sms(Output *output, const Fabric *fabric)
     ARRAY_EACH (const Sm, sm, *fabric_sms(fabric)) {
         const Port *port = fabric_port(fabric, sm->port);
         output_print(output, "%-9s %s, LID %s: %s\n", sm == fabric_sms(fabric)->items ? "SMs" : "",
-                     port_label(fabric, port).text, lid_label(port->lid).text,
-                     sm->state == SM_UNKNOWN
-                         ? "no answer"
-                         : label("%s, priority %u", sm_state_name(sm->state), sm->priority).text);
+                     port_label(fabric, port).text, lid_label(port->lid).text, sm_label(sm).text);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "src/execute.h"
 #include "src/help.h"
 
-#include "ui/browser.h"
+#include "ui/screen/terminal.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -11,7 +11,7 @@
 
 _Noreturn void out_of_memory(void)
 {
-    browser_abandon();
+    terminal_abandon();
     fputs("fabscan: out of memory\n", stderr);
     _exit(EXIT_UNKNOWN);
 }
@@ -21,7 +21,7 @@ static int run(Command *command)
     if (!next_asked(command, command->tasks)) {
         const bool can_browse = isatty(STDOUT_FILENO) &&
                                 command->options.format->form == FORM_PROSE &&
-                                browser_is_possible();
+                                terminal_is_possible();
         if (!can_browse && command->options.area_paths[AREA_BASELINE].count) {
             print_error("--baseline needs --check, --export or the browser");
             return EXIT_USAGE;

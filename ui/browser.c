@@ -12,16 +12,6 @@
 #define BUSY_REDRAW_MS 100
 #define IDLE_REDRAW_MS 1000 /* for the age in the header */
 
-bool browser_is_possible(void)
-{
-    return terminal_is_possible();
-}
-
-void browser_abandon(void)
-{
-    terminal_abandon();
-}
-
 static int wait_ms(const App *app)
 {
     if (app->job.request.kind != JOB_NONE)

@@ -145,8 +145,7 @@ static void search_go(App *app, int step)
         page_pop(app);
     open_port(app, port->peer != NONE ? port_peer(fabric, port) : port)->is_search_result = true;
     show_message(app, BOLD, "Match %zu of %zu: %s, LID %s", app->match + 1, found.count,
-                 place_label(fabric, port).text,
-                 port_lid_count(port) ? port_lids_label(port).text : "none");
+                 place_label(fabric, port).text, port_lids_label(port).text);
     ARRAY_FREE(found);
 }
 

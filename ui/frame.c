@@ -19,7 +19,7 @@ static Label age_label(const App *app)
     if (!taken)
         return label("age unknown");
     if (app->ui.shows_the_past)
-        return label("as at %.8s", time_label(taken).text + strlen("2026-03-01T"));
+        return label("as at %.8s", clock_label(taken).text);
     const long seconds = (long)(MAX(clock_wall() - taken, 0) / 1000);
     if (seconds < 7200)
         return seconds < 120 ? label("%ld s ago", seconds) : label("%ld min ago", seconds / 60);

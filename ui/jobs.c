@@ -112,13 +112,11 @@ static void take_analysed(App *app, Job *job)
         show_message(app, BOLD, "The fabric at %s. %c returns to the timeline.",
                      time_label(app->ui.analysed->fabric->scan.finished).text, key);
     } else if (is_rescan && (changes || !app->refreshes)) {
-        show_message(
-            app, changes ? BOLD : PLAIN, "Rescanned%s: %s%s.",
-            app->refreshes
-                ? label(" at %.8s UTC", time_label(clock_wall()).text + strlen("2026-03-01T")).text
-                : "",
-            counted(changes, "change").text,
-            changes ? label("; view %c lists them", key).text : "");
+        show_message(app, changes ? BOLD : PLAIN, "Rescanned%s: %s%s.",
+                     app->refreshes ? label(" at %.8s UTC", clock_label(clock_wall()).text).text
+                                    : "",
+                     counted(changes, "change").text,
+                     changes ? label("; view %c lists them", key).text : "");
     } else if (app->message_style == BAD) {
         *app->message.text = '\0';
     }

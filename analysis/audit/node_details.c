@@ -19,11 +19,7 @@ static void describe_sm(NodeDetails *shown, const Port *port)
 {
     ARRAY_EACH (const Sm, sm, *fabric_sms(shown->fabric))
         if (sm->port == port_id(shown->fabric, port))
-            add_detail(shown, port,
-                       sm->state == SM_UNKNOWN ? "Subnet manager: no answer"
-                                               : label("Subnet manager: %s, priority %u",
-                                                       sm_state_name(sm->state), sm->priority)
-                                                     .text);
+            add_detail(shown, port, label("Subnet manager: %s", sm_label(sm).text).text);
 }
 
 /* A cable's fault shows at the end that receives, which may be the other one. */

@@ -209,14 +209,6 @@ static void check_lids_of(const Guid2lidCheck *check, const Guid2lidEntry *recor
         cite(check, &rule_guid2lid_stale, port, fault);
 }
 
-static const Port *first_endpoint(const Fabric *fabric, const Node *node)
-{
-    NODE_PORTS_EACH (port, fabric, node)
-        if (port_is_endpoint(fabric, port))
-            return port;
-    return node_port(fabric, node, 0);
-}
-
 static void check_record(Guid2lidCheck *check, const Guid2lidEntry *record)
 {
     const Fabric *fabric = check->fabric;
@@ -224,7 +216,7 @@ static void check_record(Guid2lidCheck *check, const Guid2lidEntry *record)
     const Node *node = port ? NULL : fabric_find_node(fabric, record->guid);
     if (is_repeated(check, record, port))
         return;
-    const Port *meant = node ? first_endpoint(fabric, node) : NULL;
+    const Port *meant = node ? node_first_endpoint(fabric, node) : NULL;
     if (!meant || !meant->guid) {
         check_lids_of(check, record, port);
         return;

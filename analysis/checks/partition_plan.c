@@ -287,14 +287,6 @@ static DESCRIBE(describe_unknown_guid)
             text_add(text, "%s%s", own == port ? ", " : " or ", guid_label(own->guid).text);
 }
 
-static const Port *first_port_with_guid(const Fabric *fabric, const Node *node)
-{
-    NODE_PORTS_EACH (port, fabric, node)
-        if (port->guid && port_is_endpoint(fabric, port))
-            return port;
-    return node_port(fabric, node, 0);
-}
-
 static void audit_guids(const Auditor *auditor, Findings *findings)
 {
     const Fabric *fabric = auditor->fabric;
@@ -308,7 +300,7 @@ static void audit_guids(const Auditor *auditor, Findings *findings)
         const UnknownGuid unknown = {&plan->partitions.items[grant->partition], grant->guid};
         Finding *finding =
             finding_add(findings, &rule_unknown_guid,
-                        node ? first_port_with_guid(fabric, node) : NULL, describe_unknown_guid);
+                        node ? node_first_endpoint(fabric, node) : NULL, describe_unknown_guid);
         WITH_DETAILS(finding, unknown)->line = grant->grant.line;
     }
 }

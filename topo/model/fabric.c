@@ -238,6 +238,14 @@ bool fabric_may_hide_nodes(const Fabric *fabric)
     return fabric->is_partial;
 }
 
+const Port *node_first_endpoint(const Fabric *fabric, const Node *node)
+{
+    NODE_PORTS_EACH (port, fabric, node)
+        if (port->guid && port_is_endpoint(fabric, port))
+            return port;
+    return node_port(fabric, node, 0);
+}
+
 uint32_t node_count_ports(const Fabric *fabric, const Node *node,
                           bool (*test)(const Fabric *, const Port *))
 {

@@ -320,6 +320,8 @@ const Node *port_neighbour_switch(const Fabric *fabric, const Port *port);
 const Port *port_endpoint(const Fabric *fabric, const Port *port);
 /* The port that stands for a node: a switch's port 0, or an adapter's first that is cabled. */
 const Port *node_main_port(const Fabric *fabric, const Node *node);
+/* The first port that has a port GUID, or else port 0. */
+const Port *node_first_endpoint(const Fabric *fabric, const Node *node);
 uint32_t node_count_ports(const Fabric *fabric, const Node *node,
                           bool (*test)(const Fabric *, const Port *));
 /* False for an adapter's port that was never reached: it may be on another fabric. */

@@ -21,7 +21,9 @@ Label lid_range_label(uint32_t first, uint32_t last)
 
 Label port_lids_label(const Port *port)
 {
-    return lid_range_label(port->lid, port->lid + MAX(port_lid_count(port), 1) - 1);
+    if (!port_lid_count(port))
+        return label(port->has_lid ? "none" : "unknown");
+    return lid_range_label(port->lid, port->lid + port_lid_count(port) - 1);
 }
 
 static Label port_of_label(const Node *node, const char *name, const Port *port)

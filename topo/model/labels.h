@@ -7,7 +7,7 @@ Label guid_label(uint64_t guid);
 /* "0x0012", and "0x0010-0x0013" if they differ. */
 Label lid_label(uint32_t lid);
 Label lid_range_label(uint32_t first, uint32_t last);
-Label port_lids_label(const Port *port);
+Label port_lids_label(const Port *port); /* or "none", or "unknown" */
 /* "leaf1:21". Port 0 is just the switch. */
 Label port_label(const Fabric *fabric, const Port *port);
 /* The same under the whole name, for values that scripts read. */

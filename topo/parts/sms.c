@@ -23,6 +23,13 @@ const Sm *fabric_master(const Fabric *fabric)
     return master;
 }
 
+Label sm_label(const Sm *sm)
+{
+    return sm->state == SM_UNKNOWN
+               ? label("no answer")
+               : label("%s, priority %u", sm_state_name(sm->state), sm->priority);
+}
+
 const char *sm_state_name(SmState state)
 {
     static const char *const names[] = {"inactive", "discovering", "standby", "master"};

@@ -23,3 +23,5 @@ Sms *fabric_edit_sms(Fabric *fabric);
 /* The master with the highest priority, or NULL. */
 const Sm *fabric_master(const Fabric *fabric);
 const char *sm_state_name(SmState state); /* NULL if unknown */
+/* "master, priority 14", or "no answer". */
+Label sm_label(const Sm *sm);

@@ -99,10 +99,7 @@ void draw_card(const AnalysedFabric *analysed, const Node *node, const Port *sel
         pen_print(&title, FAINT, "  %s", node->name);
     pen_print(&facts, PLAIN, "GUID %s", node->guid ? guid_label(node->guid).text : "unknown");
     if (endpoint)
-        pen_print(&facts, PLAIN, "  LID %s",
-                  port_lid_count(endpoint) ? port_lids_label(endpoint).text
-                  : endpoint->has_lid      ? "none"
-                                           : "unknown");
+        pen_print(&facts, PLAIN, "  LID %s", port_lids_label(endpoint).text);
     if (lid_class)
         pen_print(&facts, PLAIN, " [%s]", lid_class->name);
     if (node->device_id)

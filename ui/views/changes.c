@@ -40,8 +40,7 @@ static GETTER(get_date)
 static GETTER(get_time)
 {
     const Millis time = event_of(row)->time;
-    return cell_label(row,
-                      time ? label("%.12s", time_label(time).text + DATE_LENGTH + 1) : (Label){""});
+    return cell_label(row, time ? clock_label(time) : (Label){""});
 }
 
 static GETTER(get_kind)

@@ -53,10 +53,7 @@ static Panel sms_panel(const Fabric *fabric)
                   sm->state == SM_MASTER    ? GOOD
                   : sm->state == SM_STANDBY ? PLAIN
                                             : WARNING,
-                  port_label(fabric, fabric_port(fabric, sm->port)).text,
-                  sm->state == SM_UNKNOWN
-                      ? "no answer"
-                      : label("%s, priority %2u", sm_state_name(sm->state), sm->priority).text,
+                  port_label(fabric, fabric_port(fabric, sm->port)).text, sm_label(sm).text,
                   NO_BAR);
     }
     return panel;
@@ -179,14 +176,14 @@ static Panel origin_panel(const Fabric *fabric)
         panel_add(&panel, PLAIN,
                   label("on %s", port_label(fabric, port_peer(fabric, port)).text).text, "",
                   NO_BAR);
-    panel_add(
-        &panel, !port->state || port->state == STATE_ACTIVE ? PLAIN : BAD,
-        label("%s%s%s%s%sLID %s", device.text,
-              port->state ? or_unknown(port_state_name(port->state)) : "", port->state ? ", " : "",
-              port->number ? rate_label(link_rate(fabric, port)).text : "",
-              port->number ? ", " : "", port_lid_count(port) ? port_lids_label(port).text : "none")
-            .text,
-        "", NO_BAR);
+    panel_add(&panel, !port->state || port->state == STATE_ACTIVE ? PLAIN : BAD,
+              label("%s%s%s%s%sLID %s", device.text,
+                    port->state ? or_unknown(port_state_name(port->state)) : "",
+                    port->state ? ", " : "",
+                    port->number ? rate_label(link_rate(fabric, port)).text : "",
+                    port->number ? ", " : "", port_lids_label(port).text)
+                  .text,
+              "", NO_BAR);
     return panel;
 }
 

@@ -74,11 +74,9 @@ static void draw_verdict(const UiState *ui, Pen pen)
     pen_print(&pen, verdict_style(verdict) | BOLD, "%s: %s", verdict_name(verdict),
               ui->analysed->document.headline.text);
     if (audit->checked & AREA_BIT(BASELINE))
-        pen_print(
-            &pen, PLAIN, "  against %s",
-            since
-                ? label("the scan of %.8s UTC", time_label(since).text + strlen("2026-03-01T")).text
-                : "the baseline");
+        pen_print(&pen, PLAIN, "  against %s",
+                  since ? label("the scan of %.8s UTC", clock_label(since).text).text
+                        : "the baseline");
     if (ui->analysed->statistics.unrated)
         pen_print(&pen, WARNING, "  %s of unknown rate",
                   counted(ui->analysed->statistics.unrated, "link").text);
