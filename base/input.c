@@ -134,10 +134,8 @@ Input *input_open(const char *path, uint64_t limit, Error *error)
 {
     const bool is_stdin = !strcmp(path, "-");
     const int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        error_set(error, "%s: %s", path, strerror(errno));
-        return NULL;
-    }
+    if (fd < 0)
+        return FAIL_WITH(NULL, error, "%s: %s", path, strerror(errno));
     Input *input = NEW(Input, 1);
     input->fd = fd;
     input->name = text_printable(is_stdin ? "standard input" : path);
@@ -206,6 +204,19 @@ bool input_read(Input *input, void *to, size_t count)
         done += step;
     }
     return true;
+}
+
+const char *input_unsupported_compression(Input *input)
+{
+    static const char *const magic[][2] = {
+        {"xz", "\3757zXZ"},   {"bzip2", "BZh"}, {"lz4", "\x04\x22\x4D\x18"}, {"zip", "PK\3\4"},
+        {"7z", "7z\xBC\xAF"}, {"lzip", "LZIP"}, {"compress", "\x1F\x9D"}};
+    const uint8_t *bytes;
+    const size_t count = input_peek(input, &bytes);
+    for (size_t i = 0; i < COUNT_OF(magic); i++)
+        if (count >= strlen(magic[i][1]) && !memcmp(bytes, magic[i][1], strlen(magic[i][1])))
+            return magic[i][0];
+    return NULL;
 }
 
 void input_tighten_limit(Input *input, uint64_t limit)

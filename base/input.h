@@ -17,6 +17,8 @@ size_t input_peek(Input *input, const uint8_t **bytes);
 void input_consume(Input *input, size_t count);
 bool input_read(Input *input, void *to, size_t count);
 
+/* Its name, such as "xz"; or NULL. */
+const char *input_unsupported_compression(Input *input);
 void input_tighten_limit(Input *input, uint64_t limit);
 /* See file_protect. */
 void input_protect(const Input *input);

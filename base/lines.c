@@ -229,13 +229,12 @@ static LinesResult read_all(Reader *reader, LineHandler *handler, void *context,
         const RawEnd end = read_raw_line(reader);
         if (input_failure(reader->input))
             return LINES_FAILED;
-        if (end == RAW_BINARY || end == RAW_TOO_LONG) {
-            error_set(error, "%s",
-                      end == RAW_BINARY
-                          ? "not text: it holds a NUL byte"
-                          : label("line longer than the limit of %d bytes", LIMIT_LINE_BYTES).text);
-            return LINES_NOT_TEXT;
-        }
+        if (end == RAW_BINARY || end == RAW_TOO_LONG)
+            return FAIL_WITH(
+                LINES_NOT_TEXT, error, "%s",
+                end == RAW_BINARY
+                    ? "not text: it holds a NUL byte"
+                    : label("line longer than the limit of %d bytes", LIMIT_LINE_BYTES).text);
         if (end == RAW_END && !reader->length)
             return LINES_READ;
         char *text = clean_line(reader, error);
@@ -292,10 +291,7 @@ LinesResult lines_read_past_zeros(Input *input, LineHandler *handler, void *cont
 bool lines_read_config(const char *path, LineHandler *handler, void *context, Error *error)
 {
     AUTO_INPUT Input *input = input_open(path, LIMIT_CONFIG_BYTES, error);
-    if (!input)
-        return false;
-    const LinesResult result = lines_read(input, handler, context, error);
-    return result == LINES_READ;
+    return input && lines_read(input, handler, context, error) == LINES_READ;
 }
 
 void line_straighten(char *text)

@@ -22,10 +22,7 @@ void text_add_list(Text *text, const char *format, va_list arguments)
 
 void text_add(Text *text, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    text_add_list(text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(text, format);
 }
 
 void text_separate(Text *text, const char *separator)
@@ -64,14 +61,18 @@ void text_copy(char *to, size_t size, const char *from)
     to[length] = '\0';
 }
 
+char *text_format(const char *format, ...)
+{
+    AUTO(text_free) Text text = {0};
+    TEXT_ADD_ARGUMENTS(&text, format);
+    return text_printable(text_of(&text));
+}
+
 void strings_add(Strings *strings, const char *format, ...)
 {
-    Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_add_list(&text, format, arguments);
-    va_end(arguments);
-    ARRAY_PUSH(*strings, text_release(&text));
+    AUTO(text_free) Text text = {0};
+    TEXT_ADD_ARGUMENTS(&text, format);
+    ARRAY_PUSH(*strings, text_printable(text_of(&text)));
 }
 
 static void __attribute__((format(printf, 2, 0)))

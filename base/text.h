@@ -19,6 +19,14 @@ typedef struct {
 void text_add(Text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_add_list(Text *text, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
+/* The same with the arguments that the calling function has after `format`. */
+#define TEXT_ADD_ARGUMENTS(text, format)                                                           \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        text_add_list(text, format, arguments);                                                    \
+        va_end(arguments);                                                                         \
+    } while (0)
 /* Adds `separator` unless the text is empty. */
 void text_separate(Text *text, const char *separator);
 const char *text_of(const Text *text) __attribute__((returns_nonnull));
@@ -26,7 +34,9 @@ const char *text_of(const Text *text) __attribute__((returns_nonnull));
 char *text_release(Text *text) __attribute__((returns_nonnull));
 void text_free(Text *text);
 
-/* Appends a formatted string, which the array owns. */
+/* A formatted string, made printable. The caller frees it. */
+char *text_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+/* Appends one, which the array owns. */
 void strings_add(Strings *strings, const char *format, ...) PRINTF_LIKE(2);
 
 /* A short string returned by value: `label(...).text` lives until the end of the statement. One

@@ -63,10 +63,9 @@ static void write_incident_rows(Output *output, const json_t *summaries)
 {
     AUTO(text_free) Text joined = {0};
     ObjectRows rows = {summaries, .joined = &joined};
-    json_t *model = incident_json(&(Incident){0}, &(Evidence){0}, false);
+    json_auto_t *model = incident_json(&(Incident){0}, &(Evidence){0}, false);
     const Table table = objects_table(history_table_names[TABLE_INCIDENTS], model, &rows);
     output_table(output, &table);
-    json_decref(model);
     ARRAY_FREE(rows.columns);
 }
 

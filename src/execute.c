@@ -65,7 +65,7 @@ static void finish_report(Run *run)
 /* A script that asked for JSON gets an object even when there was nothing to look at. */
 static void report_failure(Run *run, ExitStatus status, const Error *error)
 {
-    print_error(error->text);
+    print_error("%s", error->text);
     if (status != EXIT_UNKNOWN)
         return;
     output_open_object(&run->output, NULL);
@@ -121,7 +121,7 @@ int execute(const Command *command)
     }
     int status = EXIT_USAGE;
     if (!is_ready)
-        print_error(error.text);
+        print_error("%s", error.text);
     else
         status = sole ? sole->action->take_over(sole->state, options, &inputs)
                       : run_together(command, &run);

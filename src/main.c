@@ -55,8 +55,7 @@ int main(int argc, char **argv)
     Error error;
     int status = EXIT_DONE;
     if (!command_parse(argc, argv, &command, &error)) {
-        error_set(&error, "%s\nSee 'fabscan --help'.", error.text);
-        print_error(error.text);
+        print_error("%s\nSee 'fabscan --help'.", error.text);
         status = EXIT_USAGE;
     } else if (command.options.help) {
         print_help(stdout);

@@ -34,10 +34,7 @@ void app_free(App *app)
 void show_message(App *app, Style style, const char *format, ...)
 {
     AUTO(text_free) Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_add_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&text, format);
     app->message = replace_characters(text_of(&text), "\n", ' ');
     app->message_style = style;
 }

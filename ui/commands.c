@@ -131,7 +131,7 @@ static void search_go(App *app, int step)
 {
     const AnalysedFabric *analysed = app->ui.analysed;
     const Fabric *fabric = analysed->fabric;
-    Indices found =
+    AUTO_FREE Indices found =
         *app->search ? endpoints_matching(fabric, &analysed->by_name, app->search) : (Indices){0};
     if (!found.count) {
         show_message(app, WARNING,
@@ -146,7 +146,6 @@ static void search_go(App *app, int step)
     open_port(app, port->peer != NONE ? port_peer(fabric, port) : port)->is_search_result = true;
     show_message(app, BOLD, "Match %zu of %zu: %s, LID %s", app->match + 1, found.count,
                  place_label(fabric, port).text, port_lids_label(port).text);
-    ARRAY_FREE(found);
 }
 
 static void start_search(App *app, const char *text)

@@ -157,8 +157,8 @@ static void finish(Planner *planner, Task *task)
             swap_in(planner, task, plug, holder);
     }
     if (!task->is_disturbed) {
-        task->job.text = mem_copy_text(
-            label("%s %s", task->job.action, fault_job_label(planner->cabling, fault).text).text);
+        task->job.text =
+            text_format("%s %s", task->job.action, fault_job_label(planner->cabling, fault).text);
         ARRAY_PUSH(planner->jobs, task->job);
     }
     for (const PlugMove *plug = task->plugs; plug < task->plugs + 2; plug++) {

@@ -190,8 +190,8 @@ static READ_INPUT(read_baseline)
     if (!baseline || (baseline->parts & PART_TOPOLOGY))
         return (void *)baseline;
     fabric_free(baseline);
-    error_set(error, "%s holds no topology, so it cannot be a baseline", paths->items[0]);
-    return NULL;
+    return FAIL_WITH(NULL, error, "%s holds no topology, so it cannot be a baseline",
+                     paths->items[0]);
 }
 
 static void free_baseline(void *baseline)

@@ -207,12 +207,11 @@ static AreaFact summarize(const Audit *audit)
 {
     CablingResult *result = audit->results[AREA_CABLING];
     const Cabling *cabling = &result->cabling;
-    bool *is_waived = NEW(bool, cabling->faults.count);
+    AUTO_FREE bool *is_waived = NEW(bool, cabling->faults.count);
     ARRAY_EACH (const Finding, finding, audit->findings)
         if (finding->describe == describe_fault)
             is_waived[((const FaultRef *)finding->details)->index] = finding->waived;
     result->work = work_list_make(cabling, is_waived);
-    free(is_waived);
     AreaFact fact = {"Cables", .key = "cabling", .caption = "Work list",
                      .table = result->work.table, .is_work_list = true};
     strings_add(&fact.lines, "%s.", cabling_label(cabling).text);

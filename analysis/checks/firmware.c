@@ -112,7 +112,7 @@ static Label why_empty(const Fabric *fabric)
 
 static void run(const Fabric *fabric, Audit *audit)
 {
-    ARRAY(Board) boards = {0};
+    AUTO_FREE ARRAY(Board) boards = {0};
     size_t without_psid = 0;
     ARRAY_EACH (const Node, node, fabric->nodes) {
         const Firmware *firmware = node_firmware(fabric, node);
@@ -127,7 +127,6 @@ static void run(const Fabric *fabric, Audit *audit)
             end++;
         check_kind(fabric, &boards.items[first], end - first, &audit->findings);
     }
-    ARRAY_FREE(boards);
 
     bool is_all;
     const Label no_version = unknown_versions_label(fabric, &is_all);

@@ -60,13 +60,12 @@ static const Rule rule_violations = {
 
 void note_unsupported_pkeys(const Fabric *fabric, bool is_needed, Audit *audit)
 {
-    bool *has_hole = nodes_with_holes(fabric, PART_PARTITIONS);
+    AUTO_FREE bool *has_hole = nodes_with_holes(fabric, PART_PARTITIONS);
     const Port *first = NULL;
     size_t count = 0;
     PORTS_EACH (port, fabric, fabric->endpoints)
         if (!port_pkeys(fabric, port) && !has_hole[port->node] && !count++)
             first = port;
-    free(has_hole);
     if (!first)
         return;
     const Label ports = label("the partitions of %s whose P_Key table cannot be asked for (%s%s).",

@@ -156,7 +156,7 @@ Pairing pair_by_plan(const CablingPlan *plan, const Fabric *actual, PlannedFabri
     PlanBuilder builder = {actual, planned, .end_at = indices_all_none(actual->ports.count)};
     ARRAY_EACH (const PlannedCable, cable, plan->cables)
         add_cable(&builder, cable);
-    NodeId *ids = NEW(NodeId, builder.builder.drafts.count);
+    AUTO_FREE NodeId *ids = NEW(NodeId, builder.builder.drafts.count);
     planned->fabric = finish_fabric(&builder.builder, ids);
     planned->ports = NEW(PlannedPort, planned->fabric->ports.count);
 
@@ -171,7 +171,6 @@ Pairing pair_by_plan(const CablingPlan *plan, const Fabric *actual, PlannedFabri
             ARRAY_PUSH(pairing.cables, port);
         pair_end(&pairing, node, &end->origin);
     }
-    free(ids);
     free(builder.end_at);
     ARRAY_FREE(builder.ends);
     map_free(&builder.nodes);

@@ -96,13 +96,10 @@ static void remark_on_selectors(const Waiver *waiver, const SelectorUse *uses, b
     size_t idle = 0;
     for (size_t i = 0; i < waiver->selectors.count; i++)
         if (uses[i] != MATCHES_A_FINDING && ++idle <= IDLE_SELECTORS_NAMED)
-            ARRAY_PUSH(*remarks,
-                       text_printable(label("--ignore %s:%.200s matches no finding%s.",
-                                            waiver->rule->name, waiver->selectors.items[i].text,
-                                            uses[i] == MATCHES_NOTHING && has_nodes
-                                                ? ", and no node or port either"
-                                                : "")
-                                          .text));
+            strings_add(remarks, "--ignore %s:%.200s matches no finding%s.", waiver->rule->name,
+                        waiver->selectors.items[i].text,
+                        uses[i] == MATCHES_NOTHING && has_nodes ? ", and no node or port either"
+                                                                : "");
     if (idle > IDLE_SELECTORS_NAMED)
         strings_add(remarks, "--ignore %s has %s like these.", waiver->rule->name,
                     counted(idle - IDLE_SELECTORS_NAMED, "more selector").text);

@@ -13,10 +13,8 @@ static const Fabric *open_snapshot(const History *history, const Event *event, c
                                    Evidence *evidence)
 {
     Error *failure = &evidence->failure;
-    if (!event) {
-        error_set(failure, "a snapshot from before or after is missing");
-        return NULL;
-    }
+    if (!event)
+        return FAIL_WITH(NULL, failure, "a snapshot from before or after is missing");
     AUTO_FREE char *path = history_snapshot_path(history, event);
     *shown_path = text_printable(path);
     const Fabric *fabric =

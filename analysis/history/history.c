@@ -37,14 +37,13 @@ static void consult(Reading *reading, const char *directory, const char *name)
  * oldest. */
 static void choose_snapshots(Reading *reading, const char *directory, const Timeline *timeline)
 {
-    Incidents incidents = timeline_incidents(timeline);
+    AUTO_FREE Incidents incidents = timeline_incidents(timeline);
     while (incidents.count && ARRAY_LAST(incidents).opened->time > reading->request->window.until)
         incidents.count--;
     if (incidents.count && ARRAY_LAST(incidents).before)
         consult(reading, directory, ARRAY_LAST(incidents).before->snapshot);
     if (incidents.count && ARRAY_LAST(incidents).after)
         consult(reading, directory, ARRAY_LAST(incidents).after->snapshot);
-    ARRAY_FREE(incidents);
     AUTO_FREE StoredSnapshots stored = {0};
     Error unused;
     if (recording_list(directory, &stored, &unused) && stored.count) {
@@ -71,14 +70,12 @@ static void rename_events(const Reading *reading, Timeline *timeline)
 static bool read_recording(Reading *reading, const char *directory, Error *error)
 {
     History *history = reading->history;
-    Timeline timeline = {0};
+    AUTO(timeline_free) Timeline timeline = {0};
     size_t damaged;
     if (history->recordings.count >= RECORDINGS_MAX)
         return FAIL(error, "more than the limit of %d recordings", RECORDINGS_MAX);
-    if (!journal_read(directory, &timeline, reading->notes, &damaged, error)) {
-        timeline_free(&timeline);
+    if (!journal_read(directory, &timeline, reading->notes, &damaged, error))
         return false;
-    }
     ARRAY_PUSH(history->recordings,
                (Recorded){mem_copy_text(directory), text_printable(directory),
                           timeline.count ? timeline.items[0].time : 0,

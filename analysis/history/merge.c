@@ -73,7 +73,7 @@ static bool is_old_news(Candidates *candidates, const Event *event)
 
 static void add_remark(Event *event, const char *remark)
 {
-    char *detail = mem_copy_text(label("%s; %s", event->detail, remark).text);
+    char *detail = text_format("%s; %s", event->detail, remark);
     free(event->detail);
     event->detail = detail;
 }

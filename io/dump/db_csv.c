@@ -243,9 +243,8 @@ static const Section sections[] = {
 static void start_section(DumpParser *parser, State *state, const char *name, uint32_t line)
 {
     if (state->section)
-        complain(
-            &parser->report, line,
-            label("section %s has no end; a part of it may be lost", state->section->name).text);
+        complain(&parser->report, line, "section %s has no end; a part of it may be lost",
+                 state->section->name);
     state->in_section = true;
     state->has_columns = false;
     state->section = NULL;
@@ -264,8 +263,8 @@ static Reading read_columns(DumpParser *parser, State *state, const Line *line)
         if (state->columns.position[i])
             continue;
         state->section = NULL;
-        complain(&parser->report, line->number,
-                 label("section %s has no column %s", section->name, section->columns[i]).text);
+        complain(&parser->report, line->number, "section %s has no column %s", section->name,
+                 section->columns[i]);
         return LINE_TAKEN;
     }
     parser->report.recognised = true;
@@ -277,11 +276,9 @@ static Reading read_columns(DumpParser *parser, State *state, const Line *line)
 static Reading read_line(DumpParser *parser, const Line *line)
 {
     const char *name = section_marker(line->text, "START_");
-    if (name && !parser->state)
-        parser->state = NEW(State, 1);
     State *state = parser->state;
     /* Some other program's log may have such a marker too. */
-    if (!name && (!state || !state->in_section || (!state->section && !parser->report.recognised)))
+    if (!name && (!state->in_section || (!state->section && !parser->report.recognised)))
         return LINE_FOREIGN;
     state->last_line = line->number;
     Cells cells;
@@ -296,8 +293,7 @@ static Reading read_line(DumpParser *parser, const Line *line)
         return read_columns(parser, state, line);
     } else if (!section_cells(line->text, &state->columns, &cells) ||
                !state->section->read(parser, &cells, line->number)) {
-        complain(&parser->report, line->number,
-                 label("cannot read this row of %s", state->section->name).text);
+        complain(&parser->report, line->number, "cannot read this row of %s", state->section->name);
     }
     return LINE_TAKEN;
 }
@@ -308,9 +304,10 @@ static NodeId find_node(DumpParser *parser, uint64_t guid, uint8_t port, uint32_
     const NodeId id = map_get(&parser->nodes_by_key, guid);
     if (id != NONE && port <= builder_node(&parser->builder, id)->port_count)
         return id;
-    complain(&parser->report, line,
-             id == NONE ? label("node %s is not in section NODES", guid_label(guid).text).text
-                        : label("%s has no port %u", guid_label(guid).text, port).text);
+    if (id == NONE)
+        complain(&parser->report, line, "node %s is not in section NODES", guid_label(guid).text);
+    else
+        complain(&parser->report, line, "%s has no port %u", guid_label(guid).text, port);
     return NONE;
 }
 
@@ -361,9 +358,8 @@ static void check_sections(DumpParser *parser, const State *state)
         complain(&parser->report, state->last_line, "the file is cut off in this section");
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (!sections[i].is_optional && !(state->sections_read >> i & 1))
-            complain(
-                &parser->report, state->last_line,
-                label("the file has no section %s, and may be cut off", sections[i].name).text);
+            complain(&parser->report, state->last_line,
+                     "the file has no section %s, and may be cut off", sections[i].name);
 }
 
 /* parser_check_whole finds the cables of which one end has a row. */
@@ -381,13 +377,13 @@ static void check_switch_has_lid(DumpParser *parser, NodeId id)
     if (!parser->report.lines.count && node->type == NODE_SWITCH &&
         !builder_port(&parser->builder, id, 0)->has_lid)
         complain(&parser->report, parser->coverage.items[id].first_line,
-                 label("section PORTS gives no LID for port 0 of '%s'", node->description).text);
+                 "section PORTS gives no LID for port 0 of '%s'", node->description);
 }
 
 static void finish(DumpParser *parser)
 {
     State *state = parser->state;
-    if (!state)
+    if (!state->last_line)
         return;
     check_sections(parser, state);
     ARRAY_EACH (const LinkRow, row, state->links)
@@ -406,8 +402,10 @@ static void finish(DumpParser *parser)
         parser_close_unlisted_ports(parser);
     ARRAY_FREE(state->ports);
     ARRAY_FREE(state->links);
-    free(state);
 }
 
-const TopologyFormat format_db_csv = {
-    .name = "ibdiagnet2.db_csv", .omits_empty_ports = true, .read = read_line, .finish = finish};
+const TopologyFormat format_db_csv = {.name = "ibdiagnet2.db_csv",
+                                      .omits_empty_ports = true,
+                                      .state_size = sizeof(State),
+                                      .read = read_line,
+                                      .finish = finish};

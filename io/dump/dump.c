@@ -6,12 +6,12 @@
 
 #include <string.h>
 
-Reading complain(Complaints *report, uint32_t line, const char *cause)
+Reading complain(Complaints *report, uint32_t line, const char *format, ...)
 {
     if (report->lines.count <= LIMIT_BAD_LINES) {
-        AUTO(text_free) Text complaint = {0};
-        text_add(&complaint, "%s:%u: %s", report->file, line, cause);
-        ARRAY_PUSH(report->lines, text_printable(text_of(&complaint)));
+        AUTO(text_free) Text cause = {0};
+        TEXT_ADD_ARGUMENTS(&cause, format);
+        strings_add(&report->lines, "%s:%u: %s", report->file, line, text_of(&cause));
     }
     return LINE_BAD;
 }
@@ -31,9 +31,8 @@ static void absorb_lid(DumpParser *parser, NodeId id, Port *endpoint, const Node
             return;
         ARRAY_PUSH(parser->doubted_lids, key);
         complain(&parser->report, line,
-                 label("'%s' has LID %u here and LID %u earlier in the file; neither was used",
-                       builder_node(&parser->builder, id)->description, mention->lid, endpoint->lid)
-                     .text);
+                 "'%s' has LID %u here and LID %u earlier in the file; neither was used",
+                 builder_node(&parser->builder, id)->description, mention->lid, endpoint->lid);
         return;
     }
     endpoint->has_lid = true;
@@ -73,16 +72,13 @@ NodeId parser_mention_as(DumpParser *parser, uint64_t key, const NodeReference *
     }
     const Node *node = id == NONE ? NULL : builder_node(&parser->builder, id);
     if (node && node->type != mention->type) {
-        complain(&parser->report, line,
-                 label("%s is a %s here and a %s on line %u", guid_label(key).text,
-                       node_type_name(mention->type), node_type_name(node->type),
-                       parser->coverage.items[id].first_line)
-                     .text);
+        complain(&parser->report, line, "%s is a %s here and a %s on line %u", guid_label(key).text,
+                 node_type_name(mention->type), node_type_name(node->type),
+                 parser->coverage.items[id].first_line);
         return NONE;
     }
     if (node && node->port_count_known && mention->port > node->port_count) {
-        complain(&parser->report, line,
-                 label("%s has no port %u", guid_label(key).text, mention->port).text);
+        complain(&parser->report, line, "%s has no port %u", guid_label(key).text, mention->port);
         return NONE;
     }
     if (!node || !builder_widen(&parser->builder, id, mention->port)) {
@@ -131,7 +127,7 @@ static bool was_listed_empty(const DumpParser *parser, NodeId node, uint8_t numb
 static Reading contradict(DumpParser *parser, uint32_t line, const char *cause)
 {
     parser->repeats.differ = true;
-    return complain(&parser->report, line, cause);
+    return complain(&parser->report, line, "%s", cause);
 }
 
 Reading parser_port(DumpParser *parser, NodeId node, const Port *info, NodeId far_node,
@@ -188,11 +184,9 @@ void parser_close_unlisted_ports(DumpParser *parser)
         if (node->type != NODE_SWITCH || !parser->coverage.items[id].defined ||
             parser->coverage.items[id].damaged)
             continue;
-        for (unsigned number = 1; number <= node->port_count; number++) {
-            Port *port = builder_port(&parser->builder, id, (uint8_t)number);
+        DRAFT_PORTS_EACH (port, &parser->builder, id)
             if (port->link == LINK_UNKNOWN)
                 port->link = LINK_NONE;
-        }
     }
 }
 
@@ -227,6 +221,7 @@ void parser_free(DumpParser *parser)
     ARRAY_FREE(parser->fecs);
     ARRAY_FREE(parser->modules);
     ARRAY_FREE(parser->coverage);
+    free(parser->state);
     *parser = (DumpParser){0};
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     Strings lines; /* "FILE:LINE: cause" */
 } Complaints;
 
-Reading complain(Complaints *report, uint32_t line, const char *cause);
+Reading complain(Complaints *report, uint32_t line, const char *format, ...) PRINTF_LIKE(3);
 
 /* One end of a cable, or a node, as a line mentions it. */
 typedef struct {
@@ -78,14 +78,15 @@ typedef struct {
         bool may_be_cut; /* no line end follows, and nothing else shows that the line is whole */
     } last;              /* the last port that was listed */
     bool at_limit;
-    void *state; /* the reader's own */
+    void *state; /* the reader's own, zeroed at first */
 } DumpParser;
 
 typedef struct {
     const char *name;
     bool omits_empty_ports;
+    size_t state_size;
     Reading (*read)(DumpParser *parser, const Line *line);
-    /* Called once at the end of the file, in every case. Frees `state`. */
+    /* Called once at the end of the file, in every case. Frees what `state` points to. */
     void (*finish)(DumpParser *parser);
 } TopologyFormat;
 

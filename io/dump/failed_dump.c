@@ -9,31 +9,12 @@
 #define ZEROS_SEEN 64      /* no format starts with so many */
 #define ERROR_LINES_MAX 10 /* more is a text of its own */
 
-static const char *compression_of(const uint8_t *bytes, size_t count)
-{
-    static const struct {
-        const char *name, *magic;
-    } kinds[] = {{"xz", "\xFD"
-                        "7zXZ"},
-                 {"bzip2", "BZh"},
-                 {"lz4", "\x04\x22\x4D\x18"},
-                 {"zip", "PK\x03\x04"},
-                 {"7z", "7z\xBC\xAF"},
-                 {"lzip", "LZIP"},
-                 {"compress", "\x1F\x9D"}};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (count >= strlen(kinds[i].magic) &&
-            !memcmp(bytes, kinds[i].magic, strlen(kinds[i].magic)))
-            return kinds[i].name;
-    return NULL;
-}
-
 FileProbe probe_begin(Input *input)
 {
     static const uint8_t zeros[ZEROS_SEEN];
     const uint8_t *bytes;
     const size_t count = input_peek(input, &bytes);
-    return (FileProbe){.compression = compression_of(bytes, count),
+    return (FileProbe){.compression = input_unsupported_compression(input),
                        .starts_with_zeros =
                            count && !memcmp(bytes, zeros, MIN(count, sizeof zeros))};
 }

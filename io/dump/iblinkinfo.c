@@ -167,8 +167,6 @@ static bool parse_far(const char *at, NodeReference *far, Port *info)
 
 static Reading read_line(DumpParser *parser, const Line *line)
 {
-    if (!parser->state)
-        parser->state = NEW(State, 1);
     State *state = parser->state;
     const char *arrow = strstr(line->text, "==("),
                *tip = strstr(arrow ? arrow : line->text, ")==>");
@@ -318,16 +316,13 @@ static void check_last_switch(DumpParser *parser)
                     draft->node.port_count <= last->port_count;
     if (!is_whole)
         complain(&parser->report, parser->last.line,
-                 label("the file ends at port %u of '%s', and may be cut off", parser->last.port,
-                       last->description)
-                     .text);
+                 "the file ends at port %u of '%s', and may be cut off", parser->last.port,
+                 last->description);
 }
 
 static void finish(DumpParser *parser)
 {
     State *state = parser->state;
-    if (!state)
-        return;
     identify_far_ends(parser, state);
     join_rows(parser, state);
     parser_check_whole(parser, parser->report.lines.count ? NULL : kind_of_listing(parser, state));
@@ -336,8 +331,7 @@ static void finish(DumpParser *parser)
     check_last_switch(parser);
     parser_trust_port_counts(parser);
     ARRAY_FREE(state->rows);
-    free(state);
 }
 
 const TopologyFormat format_iblinkinfo = {
-    .name = "iblinkinfo", .read = read_line, .finish = finish};
+    .name = "iblinkinfo", .state_size = sizeof(State), .read = read_line, .finish = finish};

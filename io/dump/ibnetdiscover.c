@@ -17,7 +17,8 @@
 #include <string.h>
 
 typedef struct {
-    NodeId current; /* whose port lines follow, or NONE */
+    bool in_node;   /* port lines may follow */
+    NodeId current; /* whose they are */
     Node pending;   /* from the KEY=VALUE lines before a heading */
     uint64_t switch_port_guid, origin_guid, origin_port_guid;
     bool lacks_lmc, is_partial;
@@ -102,7 +103,7 @@ static Reading read_heading(DumpParser *parser, State *state, const char *at, ui
 {
     Node given = state->pending;
     NodeReference mention = {.port_guid = state->switch_port_guid};
-    state->current = NONE;
+    state->in_node = false;
     state->pending = (Node){0};
     state->switch_port_guid = 0;
     if (!parse_heading(at, &mention, &given)) {
@@ -123,10 +124,8 @@ static Reading read_heading(DumpParser *parser, State *state, const char *at, ui
     node->alias = given.alias;
     parser->coverage.items[id].has_exact_name = given.has_description;
     if (given.port_count < node->port_count)
-        complain(&parser->report, line,
-                 label("the node has %u ports here, but port %u is cabled", given.port_count,
-                       node->port_count)
-                     .text);
+        complain(&parser->report, line, "the node has %u ports here, but port %u is cabled",
+                 given.port_count, node->port_count);
     parser->at_limit |= !builder_widen(&parser->builder, id, given.port_count);
     node->port_count_known = true;
     node->system_guid = given.system_guid;
@@ -136,6 +135,7 @@ static Reading read_heading(DumpParser *parser, State *state, const char *at, ui
     node->enhanced_port0 = given.enhanced_port0;
     parser->coverage.items[id].defined = true;
     state->current = id;
+    state->in_node = true;
     return LINE_TAKEN;
 }
 
@@ -181,7 +181,7 @@ static void adopt_mapped_names(DumpParser *parser, const State *state)
 
 static Reading read_port(DumpParser *parser, State *state, const Line *line)
 {
-    if (state->current == NONE)
+    if (!state->in_node)
         return complain(&parser->report, line->number, "a port line without a node's heading");
     const Node *node = builder_node(&parser->builder, state->current);
     NodeReference near = {.type = node->type, .guid = node->guid}, far = {0};
@@ -208,7 +208,7 @@ static Reading read_attribute(DumpParser *parser, State *state, const Line *line
     if (key == COUNT_OF(keys))
         return LINE_FOREIGN;
     uint64_t value;
-    state->current = NONE;
+    state->in_node = false;
     if (!take_hex(&at, key == 0 ? UINT32_MAX : key == 1 ? UINT16_MAX : UINT64_MAX, &value))
         return complain(&parser->report, line->number, "cannot read this number");
     if (key == 0)
@@ -299,13 +299,9 @@ static Reading read_data(DumpParser *parser, State *state, const Line *line)
 
 static Reading read_line(DumpParser *parser, const Line *line)
 {
-    if (!parser->state) {
-        parser->state = NEW(State, 1);
-        ((State *)parser->state)->current = NONE;
-    }
     State *state = parser->state;
     const Reading reading = read_data(parser, state, line);
-    if (reading == LINE_BAD && state->current != NONE)
+    if (reading == LINE_BAD && state->in_node)
         parser->coverage.items[state->current].damaged = true;
     return reading;
 }
@@ -335,12 +331,10 @@ static Speed longer_speed(Speed speed)
 static void finish(DumpParser *parser)
 {
     State *state = parser->state;
-    if (!state)
-        return;
     const size_t complaints = parser->report.lines.count;
     parser_check_last_speed(parser, longer_speed);
     parser_check_whole(parser, NULL);
-    if (parser->report.lines.count > complaints && state->current != NONE)
+    if (parser->report.lines.count > complaints && state->in_node)
         parser->coverage.items[state->current].damaged = true; /* the cut may be in its lines */
     if (!state->is_partial)
         parser_close_unlisted_ports(parser);
@@ -350,8 +344,10 @@ static void finish(DumpParser *parser)
     adopt_mapped_names(parser, state);
     strings_free(&state->names_at_peers);
     free(state->pending.alias);
-    free(state);
 }
 
-const TopologyFormat format_ibnetdiscover = {
-    .name = "ibnetdiscover", .omits_empty_ports = true, .read = read_line, .finish = finish};
+const TopologyFormat format_ibnetdiscover = {.name = "ibnetdiscover",
+                                             .omits_empty_ports = true,
+                                             .state_size = sizeof(State),
+                                             .read = read_line,
+                                             .finish = finish};

@@ -238,7 +238,8 @@ ImportResult import_file(Import *import, Input *input, Error *error)
     FileReader reader = {.import = import, .probe = probe_begin(input)};
     import->tables.report = (Complaints){.file = file};
     for (size_t i = 0; i < FORMAT_COUNT; i++)
-        reader.sketches[i].report.file = file;
+        reader.sketches[i] =
+            (DumpParser){{.file = file}, .state = mem_zeroed(1, MAX(formats[i]->state_size, 1))};
     const LinesResult read = lines_read(input, handle_line, &reader, error);
     tables_end_file(&import->tables);
     reader.has_multicast = multicast_end_file(&import->multicast);

@@ -26,8 +26,7 @@
 static Reading object(MulticastSet *set, uint32_t line, const char *cause)
 {
     if (set->complaints.count < LIMIT_BAD_LINES)
-        ARRAY_PUSH(set->complaints,
-                   text_printable(label("%s:%u: %s", set->open.file, line, cause).text));
+        strings_add(&set->complaints, "%s:%u: %s", set->open.file, line, cause);
     return LINE_TAKEN;
 }
 
@@ -50,8 +49,7 @@ static void break_off(MulticastSet *set)
 static Reading open_table(MulticastSet *set, const NodeReference *owner, const Line *line)
 {
     ARRAY_PUSH(set->tables,
-               (MulticastTable){
-                   *owner, .where = text_printable(label("%s:%u", line->file, line->number).text)});
+               (MulticastTable){*owner, .where = text_format("%s:%u", line->file, line->number)});
     set->open = (struct OpenGroups){IN_MARKED_GROUPS, line->file, .last_line = line->number,
                                     .recognised = true};
     return set->tables.count > LIMIT_NODES ? LINE_FATAL : LINE_TAKEN;

@@ -102,8 +102,6 @@ static Reading read_line(DumpParser *parser, const Line *line)
     if (!take_end(&at, &near) || !take_end(&at, &far) || !parse_link(at, &info))
         return complain(&parser->report, line->number, "cannot read this cable");
     parser->report.recognised = true;
-    if (!parser->state)
-        parser->state = NEW(State, 1);
     /* Only OpenSM prints the two ends' device IDs in different widths. */
     ((State *)parser->state)->is_opensms |= near.device_id_length != far.device_id_length;
     parser->last.may_be_cut = !line->terminated;
@@ -124,13 +122,11 @@ static Speed longer_speed(Speed speed)
 
 static bool lists_each_cable_once(const DumpParser *parser)
 {
+    NodeId far;
     for (NodeId id = 0; id < parser->coverage.count; id++) {
-        for (unsigned number = 1; number <= builder_node(&parser->builder, id)->port_count;
-             number++) {
-            NodeId far;
-            const Port *peer =
-                parser_peer(parser, builder_port(&parser->builder, id, (uint8_t)number), &far);
-            if (peer && parser_port_line(parser, id, number) != NONE &&
+        DRAFT_PORTS_EACH (port, &parser->builder, id) {
+            const Port *peer = parser_peer(parser, port, &far);
+            if (peer && parser_port_line(parser, id, port->number) != NONE &&
                 parser_port_line(parser, far, peer->number) != NONE)
                 return false;
         }
@@ -143,12 +139,10 @@ static void describe_far_ends(DumpParser *parser)
 {
     for (NodeId id = 0; id < parser->coverage.count; id++) {
         parser->coverage.items[id].defined = true;
-        for (unsigned number = 1; number <= builder_node(&parser->builder, id)->port_count;
-             number++) {
-            Port *port = builder_port(&parser->builder, id, (uint8_t)number);
+        DRAFT_PORTS_EACH (port, &parser->builder, id) {
             NodeId far;
             const Port *peer = parser_peer(parser, port, &far);
-            if (peer && parser_port_line(parser, id, number) == NONE) {
+            if (peer && parser_port_line(parser, id, port->number) == NONE) {
                 port->state = peer->state;
                 port->phys_state = peer->phys_state;
                 port->rate = peer->rate;
@@ -160,8 +154,6 @@ static void describe_far_ends(DumpParser *parser)
 static void finish(DumpParser *parser)
 {
     const State *state = parser->state;
-    if (!state)
-        return;
     parser_check_last_speed(parser, longer_speed);
     if (!state->is_opensms && lists_each_cable_once(parser))
         describe_far_ends(parser);
@@ -170,8 +162,10 @@ static void finish(DumpParser *parser)
     parser_check_connected(parser);
     if (!parser->report.lines.count)
         parser_close_unlisted_ports(parser);
-    free(parser->state);
 }
 
-const TopologyFormat format_subnet_list = {
-    .name = ".lst", .omits_empty_ports = true, .read = read_line, .finish = finish};
+const TopologyFormat format_subnet_list = {.name = ".lst",
+                                           .omits_empty_ports = true,
+                                           .state_size = sizeof(State),
+                                           .read = read_line,
+                                           .finish = finish};

@@ -78,9 +78,8 @@ static void merge(TableSet *set, DumpedTable *table, const Lft *again, bool reac
 
     if (disagreements)
         complain(&set->report, set->open->heading_line,
-                 label("this table differs in %s from the same switch's at %s",
-                       counted(disagreements, "LID").text, table->where)
-                     .text);
+                 "this table differs in %s from the same switch's at %s",
+                 counted(disagreements, "LID").text, table->where);
 }
 
 static void place_lost_blocks(TableSet *set, uint64_t guid)
@@ -115,10 +114,9 @@ static void close_table(TableSet *set, bool whole)
         if (index == NONE) {
             map_put(&set->tables_by_guid, open->owner.guid, (uint32_t)set->tables.count);
             ARRAY_PUSH(set->tables,
-                       (DumpedTable){
-                           open->owner, lft,
-                           mem_copy_text(label("%s:%u", set->report.file, open->heading_line).text),
-                           open->first, reaches_top});
+                       (DumpedTable){open->owner, lft,
+                                     text_format("%s:%u", set->report.file, open->heading_line),
+                                     open->first, reaches_top});
         } else {
             merge(set, &set->tables.items[index], &lft, reaches_top);
             lft_free(&lft);
@@ -131,7 +129,7 @@ static void close_table(TableSet *set, bool whole)
 static Reading damage(TableSet *set, uint32_t line, const char *cause)
 {
     set->open->damaged = true;
-    return complain(&set->report, line, cause);
+    return complain(&set->report, line, "%s", cause);
 }
 
 static Reading open_table(TableSet *set, Place place, const NodeReference *owner, uint32_t first,
@@ -219,10 +217,9 @@ static void read_comment(TableSet *set, const char *at, uint32_t lid, const Line
     if (!take_hex(&at, UINT64_MAX, &guid) || !guid || (*at != ':' && *at != ')'))
         return;
     if (*known && *known != guid && !set->two_numberings)
-        set->two_numberings = mem_copy_text(
-            label("%s:%u: this table gives LID %s to %s, and an earlier one to %s", line->file,
-                  line->number, lid_label(lid).text, guid_label(guid).text, guid_label(*known).text)
-                .text);
+        set->two_numberings = text_format(
+            "%s:%u: this table gives LID %s to %s, and an earlier one to %s", line->file,
+            line->number, lid_label(lid).text, guid_label(guid).text, guid_label(*known).text);
     *known = guid;
 }
 

@@ -147,7 +147,7 @@ void tool_messages_add(ToolMessages *messages, const char *message, const Line *
         return;
     if (messages->queries.count == LIMIT_NODES) /* it stands for all the rest */
         query = (FailedQuery){0};
-    query.where = mem_copy_text(label("%s:%u", line->file, line->number).text);
+    query.where = text_format("%s:%u", line->file, line->number);
     ARRAY_PUSH(messages->queries, query);
     if (!starts_with(message, "ibwarn"))
         messages->explained = messages->queries.count;

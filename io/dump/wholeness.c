@@ -8,23 +8,20 @@ static void check_defined(DumpParser *parser, const char *why)
         if (!parser->coverage.items[id].defined && !count++)
             first = id;
     if (count)
-        complain(
-            &parser->report, parser->coverage.items[first].first_line,
-            label("'%s' is cabled here but has no record of its own%s; %s",
-                  builder_node(&parser->builder, first)->description,
-                  count > 1 ? label(", like %s", counted(count - 1, "other node").text).text : "",
-                  why)
-                .text);
+        complain(&parser->report, parser->coverage.items[first].first_line,
+                 "'%s' is cabled here but has no record of its own%s; %s",
+                 builder_node(&parser->builder, first)->description,
+                 count > 1 ? label(", like %s", counted(count - 1, "other node").text).text : "",
+                 why);
 }
 
 /* The line of a cable that the node's own lines should list and do not, or NONE. */
 static uint32_t one_sided_cable(const DumpParser *parser, NodeId id)
 {
-    for (unsigned number = 1; number <= builder_node(&parser->builder, id)->port_count; number++) {
+    DRAFT_PORTS_EACH (port, &parser->builder, id) {
         NodeId far;
-        const Port *peer =
-            parser_peer(parser, builder_port(&parser->builder, id, (uint8_t)number), &far);
-        if (peer && parser_port_line(parser, id, number) == NONE)
+        const Port *peer = parser_peer(parser, port, &far);
+        if (peer && parser_port_line(parser, id, port->number) == NONE)
             return parser_port_line(parser, far, peer->number);
     }
     return NONE;
@@ -43,8 +40,8 @@ void parser_check_whole(DumpParser *parser, const char *why_partial)
 {
     const char *why = why_partial ? why_partial : "the file may be cut off";
     if (parser->coverage.count && !has_a_link(parser))
-        complain(&parser->report, parser->coverage.items[0].first_line,
-                 label("no cable is listed; %s", why).text);
+        complain(&parser->report, parser->coverage.items[0].first_line, "no cable is listed; %s",
+                 why);
     check_defined(parser, why);
     for (NodeId id = 0; id < parser->coverage.count; id++) {
         Coverage *coverage = &parser->coverage.items[id];
@@ -53,10 +50,8 @@ void parser_check_whole(DumpParser *parser, const char *why_partial)
         if (line == NONE)
             continue;
         coverage->damaged = true;
-        complain(&parser->report, line,
-                 label("this cable is missing from the lines of '%s'; %s",
-                       builder_node(&parser->builder, id)->description, why)
-                     .text);
+        complain(&parser->report, line, "this cable is missing from the lines of '%s'; %s",
+                 builder_node(&parser->builder, id)->description, why);
     }
 }
 
@@ -65,11 +60,9 @@ void parser_check_every_port(DumpParser *parser)
     for (NodeId id = 0; id < parser->coverage.count && !parser->report.lines.count; id++) {
         const unsigned number = parser_first_unlisted_port(parser, id);
         if (number)
-            complain(
-                &parser->report, parser->coverage.items[id].first_line,
-                label("port %u of '%s' has no line; the file is only a part of the tool's output",
-                      number, builder_node(&parser->builder, id)->description)
-                    .text);
+            complain(&parser->report, parser->coverage.items[id].first_line,
+                     "port %u of '%s' has no line; the file is only a part of the tool's output",
+                     number, builder_node(&parser->builder, id)->description);
     }
 }
 
@@ -82,10 +75,9 @@ void parser_check_connected(DumpParser *parser)
     ARRAY_PUSH(queue, 0);
     reached[0] = true;
     for (size_t next = 0; next < queue.count; next++) {
-        const Draft *draft = &parser->builder.drafts.items[queue.items[next]];
-        for (unsigned number = 1; number <= draft->node.port_count; number++) {
+        DRAFT_PORTS_EACH (port, &parser->builder, queue.items[next]) {
             NodeId far;
-            if (parser_peer(parser, &draft->ports[number], &far) && !reached[far]) {
+            if (parser_peer(parser, port, &far) && !reached[far]) {
                 reached[far] = true;
                 ARRAY_PUSH(queue, far);
             }
@@ -94,11 +86,10 @@ void parser_check_connected(DumpParser *parser)
     for (NodeId id = 0; id < parser->coverage.count && !parser->report.lines.count; id++)
         if (!reached[id])
             complain(&parser->report, parser->coverage.items[id].first_line,
-                     label("no cables lead from '%s' to '%s'; the file is only a part of the "
-                           "tool's output, or holds two fabrics",
-                           builder_node(&parser->builder, id)->description,
-                           builder_node(&parser->builder, 0)->description)
-                         .text);
+                     "no cables lead from '%s' to '%s'; the file is only a part of the "
+                     "tool's output, or holds two fabrics",
+                     builder_node(&parser->builder, id)->description,
+                     builder_node(&parser->builder, 0)->description);
 }
 
 static size_t ports_at_speed(const DumpParser *parser, Speed speed)

@@ -65,9 +65,8 @@ static size_t find_newest(const char *directory, const StoredSnapshots *snapshot
 {
     Label named = {""};
     Error unused;
-    char *path = path_join(directory, NEWEST_NAME);
+    AUTO_FREE char *path = path_join(directory, NEWEST_NAME);
     lines_read_config(path, keep_line, &named, &unused);
-    free(path);
     const Millis latest = recording_last_alive(directory) + CLOCK_SLACK_MS;
     size_t newest = snapshots->count - 1;
     for (size_t i = 0; i < snapshots->count; i++) {
@@ -92,7 +91,7 @@ static void put_newest_last(const char *directory, StoredSnapshots *snapshots)
 
 bool recording_list(const char *directory, StoredSnapshots *snapshots, Error *error)
 {
-    Strings names = {0};
+    AUTO(strings_free) Strings names = {0};
     if (!list_directory(directory, &names, error))
         return false;
     ARRAY_EACH (char *const, name, names) {
@@ -105,7 +104,6 @@ bool recording_list(const char *directory, StoredSnapshots *snapshots, Error *er
             ARRAY_PUSH(*snapshots, snapshot);
         }
     }
-    strings_free(&names);
     ARRAY_SORT(*snapshots, compare_times);
     if (snapshots->count)
         put_newest_last(directory, snapshots);
@@ -114,27 +112,22 @@ bool recording_list(const char *directory, StoredSnapshots *snapshots, Error *er
 
 char *recording_newest(const char *directory, Strings *notes, Error *error)
 {
-    StoredSnapshots stored = {0};
+    AUTO_FREE StoredSnapshots stored = {0};
     if (!recording_list(directory, &stored, error))
         return NULL;
-    if (!stored.count) {
-        error_set(error, "%s: the recording has no snapshot yet", directory);
-        return NULL;
-    }
+    if (!stored.count)
+        return FAIL_WITH(NULL, error, "%s: the recording has no snapshot yet", directory);
     const StoredSnapshot *newest = &ARRAY_LAST(stored);
-    Label note = {""};
     if (stored.items[0].time > newest->time)
-        note = label("%s: the recorder's clock was set back; loading %s, which was taken after %s",
-                     directory, newest->name, stored.items[0].name);
+        strings_add(notes,
+                    "%s: the recorder's clock was set back; loading %s, which was taken after %s",
+                    directory, newest->name, stored.items[0].name);
     else if (newest->time > clock_wall() + CLOCK_SLACK_MS)
-        note = label("%s: %s is dated in the future; if the clock was set back, it may not be the "
-                     "newest snapshot",
-                     directory, newest->name);
-    if (*note.text)
-        ARRAY_PUSH(*notes, text_printable(note.text));
-    char *path = path_join(directory, newest->name);
-    ARRAY_FREE(stored);
-    return path;
+        strings_add(notes,
+                    "%s: %s is dated in the future; if the clock was set back, it may not be the "
+                    "newest snapshot",
+                    directory, newest->name);
+    return path_join(directory, newest->name);
 }
 
 static bool write_whole(const char *path, const char *text, Error *error)
@@ -167,14 +160,13 @@ bool recording_replace(const char *directory, const char *name, const char *text
 
 bool recording_mark_newest(const char *directory, const char *name, Error *error)
 {
-    Strings names = {0};
+    AUTO(strings_free) Strings names = {0};
     bool has_later = false;
     Millis unused;
     if (!list_directory(directory, &names, error))
         return false;
     ARRAY_EACH (char *const, other, names)
         has_later |= strcmp(*other, name) > 0 && parse_snapshot_name(*other, &unused);
-    strings_free(&names);
     if (has_later)
         return recording_replace(directory, NEWEST_NAME, label("%s\n", name).text, error);
     AUTO_FREE char *path = path_join(directory, NEWEST_NAME);
@@ -190,17 +182,16 @@ static json_t *text_or_null(const char *text)
 /* A line that is too long could not be read back, and a part of the list would mislead. */
 static void add_hosts(json_t *object, const HostSet *hosts)
 {
-    json_t *names = json_array();
+    json_auto_t *names = json_array();
     ARRAY_EACH (const Host *const, host, *hosts)
         json_array_append_new(names, json_string((*host)->name));
     if (json_dumpb(names, NULL, 0, JSON_COMPACT | JSON_ENSURE_ASCII) < LIMIT_LINE_BYTES * 3 / 4)
         json_object_set(object, "hosts", names);
-    json_decref(names);
 }
 
 char *journal_format(const Event *event)
 {
-    json_t *object = json_pack(
+    json_auto_t *object = json_pack(
         "{s:s, s:s, s:o, s:o, s:s, s:s, s:I, s:o, s:o}", "time", time_label(event->time).text,
         "event", event->kind, "guid", text_or_null(event->guid ? guid_label(event->guid).text : ""),
         "name", text_or_null(event->name), "detail", event->detail, "since",
@@ -215,7 +206,6 @@ char *journal_format(const Event *event)
         out_of_memory();
     Text line = {0};
     text_add(&line, "%s\n", json);
-    json_decref(object);
     return text_release(&line);
 }
 
@@ -260,10 +250,8 @@ static bool add_event(Timeline *timeline, const json_t *object)
 static bool read_event(void *context, const Line *line, Error *error)
 {
     JournalReader *reader = context;
-    json_t *object = json_loads(line->text, 0, NULL);
-    const bool readable = !*line->text || add_event(reader->timeline, object);
-    json_decref(object);
-    if (readable)
+    json_auto_t *object = json_loads(line->text, 0, NULL);
+    if (!*line->text || add_event(reader->timeline, object))
         return true;
     reader->damaged += line->terminated;
     if (reader->damaged <= NOTES_MAX)
@@ -297,14 +285,12 @@ bool journal_read(const char *directory, Timeline *timeline, Strings *notes, siz
         return FAIL(error, "%s: no such directory", directory);
     if (!recording_exists(directory))
         return FAIL(error, "%s: not a recording: there is no " JOURNAL_NAME " in it", directory);
-    char *path = path_join(directory, JOURNAL_NAME);
-    Input *input = input_open(path, LIMIT_JOURNAL_BYTES, error);
-    free(path);
+    AUTO_FREE char *path = path_join(directory, JOURNAL_NAME);
+    AUTO_INPUT Input *input = input_open(path, LIMIT_JOURNAL_BYTES, error);
     if (!input)
         return false;
     JournalReader reader = {timeline, notes, 0};
     const LinesResult result = lines_read_past_zeros(input, read_event, &reader, error);
-    input_close(input);
     *damaged_lines = reader.damaged;
     number_eras(timeline);
     timeline_sort(timeline);

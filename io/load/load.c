@@ -32,17 +32,13 @@ static bool load_file(Loading *loading, const char *path, bool may_be_unrelated,
     AUTO_INPUT Input *input = input_open(path, LIMIT_DUMP_BYTES, error);
     if (!input)
         return false;
-    bool loaded;
-    if (snapshot_recognise(input)) {
-        loaded = load_snapshot(loading, input, error);
-    } else {
-        const ImportResult result = import_file(loading->import, input, error);
-        if (result == IMPORT_UNRELATED && may_be_unrelated)
-            strings_add(loading->notes, "passed over %s: not a dump that fabscan reads",
-                        input_name(input));
-        loaded = result == IMPORT_TAKEN || (result == IMPORT_UNRELATED && may_be_unrelated);
-    }
-    return loaded;
+    if (snapshot_recognise(input))
+        return load_snapshot(loading, input, error);
+    const ImportResult result = import_file(loading->import, input, error);
+    if (result == IMPORT_UNRELATED && may_be_unrelated)
+        strings_add(loading->notes, "passed over %s: not a dump that fabscan reads",
+                    input_name(input));
+    return result == IMPORT_TAKEN || (result == IMPORT_UNRELATED && may_be_unrelated);
 }
 
 static bool load_directory(Loading *loading, const char *directory, Error *error)
@@ -55,9 +51,7 @@ static bool load_directory(Loading *loading, const char *directory, Error *error
         if (*names.items[i] != '.' && stat(path, &status) == 0 && S_ISREG(status.st_mode))
             loaded = load_file(loading, path, true, error);
         else
-            ARRAY_PUSH(
-                *loading->notes,
-                text_printable(label("passed over %s: hidden, or not a plain file", path).text));
+            strings_add(loading->notes, "passed over %s: hidden, or not a plain file", path);
     }
     return loaded;
 }

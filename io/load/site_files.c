@@ -23,11 +23,6 @@ typedef struct {
 
 static const Label nothing = {""};
 
-static void warn(Strings *warnings, Label text)
-{
-    ARRAY_PUSH(*warnings, text_printable(label("warning: %s", text.text).text));
-}
-
 static bool read_line(void *context, const Line *line, Error *error)
 {
     (void)error;
@@ -36,7 +31,7 @@ static bool read_line(void *context, const Line *line, Error *error)
         return true;
     const Label warning = file->read(file->into, line->text);
     if (*warning.text && ++file->warning_count <= WARNINGS_SHOWN)
-        warn(file->warnings, label("%s:%u: %s", line->file, line->number, warning.text));
+        strings_add(file->warnings, "warning: %s:%u: %s", line->file, line->number, warning.text);
     return true;
 }
 
@@ -49,10 +44,11 @@ static bool read_file(SiteFile file, const char *named, const char *const usual[
         return true;
     const bool was_read = lines_read_config(path, read_line, &file, error);
     if (file.warning_count > WARNINGS_SHOWN)
-        warn(file.warnings, label("%s: and %s like these", path,
-                                  counted(file.warning_count - WARNINGS_SHOWN, "more line").text));
+        strings_add(file.warnings, "warning: %s: and %s like these", path,
+                    counted(file.warning_count - WARNINGS_SHOWN, "more line").text);
     if (!was_read && !named)
-        warn(file.warnings, label("%.500s; the rest of the file was passed over", error->text));
+        strings_add(file.warnings, "warning: %.500s; the rest of the file was passed over",
+                    error->text);
     return was_read || !named;
 }
 

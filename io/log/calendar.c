@@ -228,10 +228,8 @@ static void add_assumption(LogFile *file, Label assumption)
 {
     if (file->clock && strstr(file->clock, assumption.text))
         return;
-    const Label all =
-        label("%s%s%s", file->clock ? file->clock : "", file->clock ? "; " : "", assumption.text);
-    free(file->clock);
-    file->clock = text_printable(all.text);
+    AUTO_FREE char *known = file->clock;
+    file->clock = text_format("%s%s%s", known ? known : "", known ? "; " : "", assumption.text);
 }
 
 bool calendar_place(Logs *logs, const ClockRules *rules, Millis near, Strings *notes, Error *error)

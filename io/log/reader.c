@@ -299,50 +299,29 @@ static Millis modified_at(const char *path)
                : clock_wall();
 }
 
-static bool is_readable_kind(Input *input, Error *error)
-{
-    static const struct {
-        const char *magic, *tool;
-    } others[] = {{"\xfd"
-                   "7zXZ",
-                   "xzcat"},
-                  {"BZh", "bzcat"}};
-    const uint8_t *bytes;
-    const size_t count = input_peek(input, &bytes);
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (count >= strlen(others[i].magic) &&
-            !memcmp(bytes, others[i].magic, strlen(others[i].magic)))
-            return FAIL(
-                error,
-                "%s: only gzip and zstd compression is supported; give --postmortem <(%s FILE)",
-                input_name(input), others[i].tool);
-    return true;
-}
-
 bool log_read(Logs *logs, const char *path, bool may_be_empty, Strings *notes, Error *error)
 {
     if (logs->files.count >= LIMIT_LOG_FILES)
         return FAIL(error, "more than the limit of %d logs", LIMIT_LOG_FILES);
-    Input *input = input_open(path, LIMIT_LOG_BYTES, error);
-    if (!input || !is_readable_kind(input, error)) {
-        input_close(input);
+    AUTO_INPUT Input *input = input_open(path, LIMIT_LOG_BYTES, error);
+    if (!input)
         return false;
-    }
+    if (input_unsupported_compression(input))
+        return FAIL(
+            error,
+            "%s: only gzip and zstd compression is supported; give --postmortem <(%s -dc FILE)",
+            input_name(input), input_unsupported_compression(input));
 
     ARRAY_PUSH(logs->files,
                (LogFile){path, mem_copy_text(input_name(input)), .modified = modified_at(path)});
     LogFile *file = &ARRAY_LAST(logs->files);
-    Reader *reader = NEW(Reader, 1);
+    AUTO_FREE Reader *reader = NEW(Reader, 1);
     *reader = (Reader){logs, file, .year = FIRST_YEAR};
     file->is_cut = lines_read_past_zeros(input, read_line, reader, error) != LINES_READ;
     commit_all(reader);
-    const bool has_failed =
-        file->is_cut && (reader->excess || (!file->messages && input_failure(input)));
-    input_close(input);
     map_free(&reader->current);
     ARRAY_FREE(reader->last_entry);
-    free(reader);
-    if (has_failed)
+    if (file->is_cut && (reader->excess || (!file->messages && input_failure(input))))
         return false;
     if (!file->messages && !(may_be_empty && !file->is_cut))
         return FAIL(error, "%s: not a recording, and no line in it is OpenSM's", file->name);

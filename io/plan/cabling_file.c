@@ -91,7 +91,7 @@ static bool read_dump(const char *path, const NameMap *names, const Reader *read
             error,
             "%s: no heading with a_name, a_port, b_name and b_port; a dump must come from a file",
             file);
-    const Fabric *fabric = load_paths(&path, 1, names, reader->sheet.notes, error);
+    AUTO_FABRIC const Fabric *fabric = load_paths(&path, 1, names, reader->sheet.notes, error);
     if (!fabric && *reader->sheet.near_miss.text)
         return FAIL(error, "%s:%s", file, reader->sheet.near_miss.text);
     if (!fabric)
@@ -99,25 +99,21 @@ static bool read_dump(const char *path, const NameMap *names, const Reader *read
             error,
             "%s\nNor is it a plan, which has a heading with a_name, a_port, b_name and b_port.",
             error->text);
-    const bool is_added = add_fabric(fabric, plan, error);
-    fabric_free(fabric);
-    return is_added;
+    return add_fabric(fabric, plan, error);
 }
 
 static PlanResult read_file(const char *path, Reader *reader, Error *error)
 {
     AUTO_INPUT Input *input = input_open(path, LIMIT_PLAN_BYTES, error);
-    PlanResult result = PLAN_FAILED;
     if (!input)
-        return result;
+        return PLAN_FAILED;
     if (is_workbook(input))
-        error_set(error,
-                  "%s is a spreadsheet's own file. Open it, choose File > Save As > CSV for the "
-                  "sheet with the cables, and give fabscan that file.",
-                  path);
-    else
-        result = snapshot_recognise(input) ? PLAN_OTHER : read_text(input, reader, error);
-    return result;
+        return FAIL_WITH(
+            PLAN_FAILED, error,
+            "%s is a spreadsheet's own file. Open it, choose File > Save As > CSV for the "
+            "sheet with the cables, and give fabscan that file.",
+            path);
+    return snapshot_recognise(input) ? PLAN_OTHER : read_text(input, reader, error);
 }
 
 bool cabling_plan_read(const char *path, const NameMap *names, CablingPlan *plan, Strings *notes,

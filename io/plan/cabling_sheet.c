@@ -89,7 +89,7 @@ static uint32_t note_column(CablingPlan *plan, const char *heading)
             return column;
     if (plan->columns.count == LIMIT_PLAN_COLUMNS)
         return NONE;
-    ARRAY_PUSH(plan->columns, text_printable(label("%.80s", skip_blanks(heading)).text));
+    strings_add(&plan->columns, "%.80s", skip_blanks(heading));
     return (uint32_t)plan->columns.count - 1;
 }
 
@@ -204,7 +204,7 @@ static void read_notes(const Sheet *sheet, const Strings *cells, Strings *notes)
         while (note != NONE && notes->count <= note)
             ARRAY_PUSH(*notes, NULL);
         if (note != NONE && !notes->items[note])
-            notes->items[note] = text_printable(label("%.255s", cells->items[column]).text);
+            notes->items[note] = text_format("%.255s", cells->items[column]);
     }
 }
 

@@ -73,8 +73,7 @@ bool guid2lid_read(const char *path, Guid2lid *guid2lid, Error *error)
     const uint8_t *start;
     if (input_peek(input, &start) && *start >= 0xEF)
         add_flaw(guid2lid, "the file starts with a byte order mark, which OpenSM cannot read", 1);
-    const LinesResult result = lines_read(input, read_line, &reader, error);
-    return result == LINES_READ;
+    return lines_read(input, read_line, &reader, error) == LINES_READ;
 }
 
 void guid2lid_free(Guid2lid *guid2lid)

@@ -4,8 +4,8 @@
 #include "base/lines.h"
 #include "base/parse.h"
 #include "topo/model/labels.h"
+#include "topo/model/name_index.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -171,14 +171,6 @@ static bool parse_class_key(Parser *parser, const char *key, const char *value, 
     return refuse_key(parser, key, error);
 }
 
-static uint64_t hash_ignoring_case(const char *text)
-{
-    uint64_t hash = 0;
-    for (; *text; text++)
-        hash = hash_mix(hash + (uint64_t)tolower((unsigned char)*text));
-    return hash;
-}
-
 static bool parse_pin(Parser *parser, const char *selector, const char *value, Error *error)
 {
     LidPlan *plan = parser->plan;
@@ -191,7 +183,7 @@ static bool parse_pin(Parser *parser, const char *selector, const char *value, E
         return FAIL(error, "a pin is one selector and one LID, like mgmt1 = 0x2000");
     const char *text = pin->selector.items[0].text;
     const Pin *same_lid = lid_plan_pin_at(plan, pin->lid);
-    const uint32_t same_text = map_get(&parser->pins_by_selector, hash_ignoring_case(text));
+    const uint32_t same_text = map_get(&parser->pins_by_selector, name_key(text));
     if (same_lid)
         return FAIL(error, "LID %s is already pinned on line %u", lid_label(pin->lid).text,
                     same_lid->line);
@@ -199,7 +191,7 @@ static bool parse_pin(Parser *parser, const char *selector, const char *value, E
         return FAIL(error, "'%s' is already pinned on line %u", text,
                     plan->pins.items[same_text].line);
     map_put(&plan->pins_by_lid, pin->lid, (uint32_t)plan->pins.count - 1);
-    map_put(&parser->pins_by_selector, hash_ignoring_case(text), (uint32_t)plan->pins.count - 1);
+    map_put(&parser->pins_by_selector, name_key(text), (uint32_t)plan->pins.count - 1);
     return true;
 }
 

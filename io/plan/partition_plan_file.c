@@ -70,8 +70,7 @@ static bool parse_c_number(const char *text, uint64_t *number)
 static void note_pitfall(Parser *parser, const char *what)
 {
     if (!parser->plan->pitfall)
-        parser->plan->pitfall =
-            mem_copy_text(label("%s:%u: %s.", parser->plan->file, parser->line, what).text);
+        parser->plan->pitfall = text_format("%s:%u: %s.", parser->plan->file, parser->line, what);
 }
 
 static uint32_t add_partition(Parser *parser, const char *name, uint16_t pkey, bool is_keyless)
@@ -287,11 +286,10 @@ PartitionPlan *partition_plan_read(const char *path, Error *error)
         parser.open = parser.line = 0;
         grant_keyword(&parser, grantees_of("ALL"), MEMBER_FULL);
         free(parser.plan->pitfall);
-        parser.plan->pitfall = mem_copy_text(
-            label("%s defines no partition, so OpenSM makes every port a full member of the "
-                  "default one.",
-                  parser.plan->file)
-                .text);
+        parser.plan->pitfall =
+            text_format("%s defines no partition, so OpenSM makes every port a full member of the "
+                        "default one.",
+                        parser.plan->file);
     }
     partition_plan_finish(parser.plan);
     return parser.plan;

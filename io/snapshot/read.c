@@ -229,11 +229,8 @@ const Fabric *snapshot_read(Input *input, const NameMap *names, Strings *notes, 
     else if (!fabric)
         error_set(error, "%s: %s", input_name(input), error->text);
     else if (notes && loader.skipped)
-        ARRAY_PUSH(
-            *notes,
-            text_printable(label("%s: passed over %s that only a later release of fabscan reads",
-                                 input_name(input), counted(loader.skipped, "record").text)
-                               .text));
+        strings_add(notes, "%s: passed over %s that only a later release of fabscan reads",
+                    input_name(input), counted(loader.skipped, "record").text);
     builder_free(&loader.builder);
     ARRAY_FREE(loader.cables);
     ARRAY_FREE(loader.codec.bytes);
@@ -243,7 +240,5 @@ const Fabric *snapshot_read(Input *input, const NameMap *names, Strings *notes, 
 const Fabric *snapshot_read_path(const char *path, const NameMap *names, Error *error)
 {
     AUTO_INPUT Input *input = input_open(path, LIMIT_SNAPSHOT_BYTES, error);
-    if (!input)
-        return NULL;
-    return snapshot_read(input, names, NULL, error);
+    return input ? snapshot_read(input, names, NULL, error) : NULL;
 }

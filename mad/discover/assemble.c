@@ -89,9 +89,8 @@ void assemble_fabric(Explorer *explorer)
     builder_set_origin(&builder, local->id, agent_endpoint(local));
     if (explorer->at_limit)
         builder_add_hole(&builder, (Hole){&hole_node, CAUSE_LIMIT, 0, NONE,
-                                          mem_copy_text(label("the scan stopped: the fabric has %s",
-                                                              builder_limit_label().text)
-                                                            .text)});
+                                          text_format("the scan stopped: the fabric has %s",
+                                                      builder_limit_label().text)});
 
     AUTO_FREE NodeId *ids = NEW(NodeId, builder.drafts.count);
     Fabric *fabric = explorer->fabric = builder_finish(&builder, ids);

@@ -48,10 +48,9 @@ static void record_faults(const Explorer *explorer)
         fabric_add_hole(fabric, fault->kind, is_innocent ? CAUSE_CHANGED : fault->cause, agent->id,
                         fault->place.port);
         if (fault->reason)
-            ARRAY_LAST(fabric->holes).note = mem_copy_text(
-                label("%s%s: %s", fault->kind->subject,
-                      place_label(fabric, agent_port(agent, fault->place.port)).text, fault->reason)
-                    .text);
+            ARRAY_LAST(fabric->holes).note = text_format(
+                "%s%s: %s", fault->kind->subject,
+                place_label(fabric, agent_port(agent, fault->place.port)).text, fault->reason);
         if (fault->kind == &hole_node)
             fabric_forget(fabric, agent->id);
     }
@@ -173,10 +172,8 @@ static const Fabric *scan_once(Engine *engine, const ScanRequest *request, Progr
 const Fabric *scan_counters(Engine *engine, const Fabric *earlier, uint32_t span_ms,
                             Progress *progress, Error *error)
 {
-    if (!fabric_samples(earlier)) {
-        error_set(error, "the fabric's counters were not read by this scan");
-        return NULL;
-    }
+    if (!fabric_samples(earlier))
+        return FAIL_WITH(NULL, error, "the fabric's counters were not read by this scan");
     Progress own_progress = {0};
     progress = progress ? progress : &own_progress;
     const uint64_t sent = engine_sent(engine);

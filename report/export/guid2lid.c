@@ -11,20 +11,17 @@ static ExportResult check_ports(const Fabric *fabric, const Placement *placement
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
         const Port *port = fabric_port(fabric, *id);
         const Label name = port_label(fabric, port);
-        if (!port->guid || placement->class_of[*id] == CLASS_UNKNOWN) {
-            error_set(error, "the source does not give the port GUID and name of %s", name.text);
-            return EXPORT_UNKNOWN;
-        }
-        if (fabric_find_port(fabric, port->guid) != port) {
-            error_set(error, "%s shares its port GUID with another port; --check=links says which",
-                      name.text);
-            return EXPORT_IMPOSSIBLE;
-        }
-        if (placement->class_of[*id] == CLASS_NONE && plan->unmatched == UNMATCHED_ERROR) {
-            error_set(error, "%s matches no class of %s, so no LID can satisfy the plan", name.text,
-                      plan->file);
-            return EXPORT_IMPOSSIBLE;
-        }
+        if (!port->guid || placement->class_of[*id] == CLASS_UNKNOWN)
+            return FAIL_WITH(EXPORT_UNKNOWN, error,
+                             "the source does not give the port GUID and name of %s", name.text);
+        if (fabric_find_port(fabric, port->guid) != port)
+            return FAIL_WITH(EXPORT_IMPOSSIBLE, error,
+                             "%s shares its port GUID with another port; --check=links says which",
+                             name.text);
+        if (placement->class_of[*id] == CLASS_NONE && plan->unmatched == UNMATCHED_ERROR)
+            return FAIL_WITH(EXPORT_IMPOSSIBLE, error,
+                             "%s matches no class of %s, so no LID can satisfy the plan", name.text,
+                             plan->file);
     }
     return EXPORT_WRITTEN;
 }
@@ -119,7 +116,7 @@ ExportResult export_guid2lid(const Export *job, Error *error)
     }
     if (fitted && !job->old_guid2lid)
         strings_add(job->notes, "warning: a host that is switched off is not in this file, and "
-                                "its LID may have gone to another.\nPass the SM's present file "
+                                "its LID may have gone to another. Pass the SM's present file "
                                 "with --guid2lid OLD, so that absent ports keep theirs.");
     lid_assignment_free(&assignment);
     return fitted ? EXPORT_WRITTEN : EXPORT_IMPOSSIBLE;

@@ -116,17 +116,13 @@ ExportResult export_ibnetdiscover(const Export *job, Error *error)
 {
     const Fabric *fabric = job->fabric;
     ARRAY_EACH (const Node, node, fabric->nodes) {
-        if (!node_any_guid(fabric, node)) {
-            error_set(error, "the source gives no GUID for %s", node->label);
-            return EXPORT_UNKNOWN;
-        }
-        if (node->guid && fabric_find_node(fabric, node->guid) != node) {
-            error_set(error,
-                      "two nodes have the GUID %s, and this format names nodes by GUID; "
-                      "--check=links says where they are",
-                      guid_label(node->guid).text);
-            return EXPORT_IMPOSSIBLE;
-        }
+        if (!node_any_guid(fabric, node))
+            return FAIL_WITH(EXPORT_UNKNOWN, error, "the source gives no GUID for %s", node->label);
+        if (node->guid && fabric_find_node(fabric, node->guid) != node)
+            return FAIL_WITH(EXPORT_IMPOSSIBLE, error,
+                             "two nodes have the GUID %s, and this format names nodes by GUID; "
+                             "--check=links says where they are",
+                             guid_label(node->guid).text);
     }
     fputs("#\n# Topology file: written by fabscan\n#\n", job->out);
     write_marks(job);

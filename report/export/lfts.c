@@ -17,17 +17,15 @@ static ExportResult check_table(const Fabric *fabric, const Node *node, Error *e
 {
     for (uint32_t lid = 1; lid <= LID_MAX; lid++) {
         const int port = is_exported(fabric, node, lid) ? lft_get(&node->lft, lid) : 0;
-        if (port == LFT_UNREAD) {
-            error_set(error, "the forwarding table of %s is incomplete", node->label);
-            return EXPORT_UNKNOWN;
-        }
-        if (port > node->port_count) {
-            error_set(error,
-                      "%s sends LID %s to port %d, which it does not have; OpenSM would reject the "
-                      "whole file",
-                      node->label, lid_label(lid).text, port);
-            return EXPORT_IMPOSSIBLE;
-        }
+        if (port == LFT_UNREAD)
+            return FAIL_WITH(EXPORT_UNKNOWN, error, "the forwarding table of %s is incomplete",
+                             node->label);
+        if (port > node->port_count)
+            return FAIL_WITH(
+                EXPORT_IMPOSSIBLE, error,
+                "%s sends LID %s to port %d, which it does not have; OpenSM would reject the "
+                "whole file",
+                node->label, lid_label(lid).text, port);
     }
     return EXPORT_WRITTEN;
 }
@@ -57,13 +55,12 @@ ExportResult export_lfts(const Export *job, Error *error)
 {
     const Fabric *fabric = job->fabric;
     for (uint32_t lid = 1; lid <= LID_MAX; lid++) {
-        if (fabric->lid_owner_count[lid] > 1) {
-            error_set(error,
-                      "several ports own LID %s, so its routes cannot be tied to one; --check=lids "
-                      "names them",
-                      lid_label(lid).text);
-            return EXPORT_IMPOSSIBLE;
-        }
+        if (fabric->lid_owner_count[lid] > 1)
+            return FAIL_WITH(
+                EXPORT_IMPOSSIBLE, error,
+                "several ports own LID %s, so its routes cannot be tied to one; --check=lids "
+                "names them",
+                lid_label(lid).text);
     }
     NODES_EACH (node, fabric, fabric->switches) {
         const ExportResult result = check_table(fabric, node, error);

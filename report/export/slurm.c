@@ -104,10 +104,8 @@ static int compare_switches(const void *left, const void *right, void *context)
 ExportResult export_slurm(const Export *job, Error *error)
 {
     const Fabric *fabric = job->fabric;
-    if (!fabric->switches.count) {
-        error_set(error, "the fabric has no switch");
-        return EXPORT_IMPOSSIBLE;
-    }
+    if (!fabric->switches.count)
+        return FAIL_WITH(EXPORT_IMPOSSIBLE, error, "the fabric has no switch");
     Tree tree = {fabric,
                  tiers_make(fabric),
                  NEW(char *, fabric->nodes.count),

@@ -67,9 +67,8 @@ void html_nodes(FILE *out, const Fabric *fabric, const Findings *findings)
             json_array_append_new(notes,
                                   json_pack("[i, i, s, s]", (int)finding->node, finding->port,
                                             severity_name(finding->severity), finding->message));
-    json_t *all = json_pack("{s:o, s:o}", "nodes", nodes, "findings", notes);
+    json_auto_t *all = json_pack("{s:o, s:o}", "nodes", nodes, "findings", notes);
     fputs("<script id=data type=\"application/json\">", out);
     json_dump_callback(all, write_escaped, out, JSON_COMPACT);
     fputs("</script>\n", out);
-    json_decref(all);
 }

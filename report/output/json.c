@@ -20,9 +20,8 @@ static void write_json_text(FILE *stream, const char *text)
         fprintf(stream, "\"%s\"", text);
         return;
     }
-    json_t *string = json_string(text);
+    json_auto_t *string = json_string(text);
     json_dumpf(string ? string : json_null(), stream, JSON_FLAGS);
-    json_decref(string);
 }
 
 static void write_json_hosts(FILE *stream, const HostSet *hosts)

@@ -26,10 +26,7 @@ void output_print(Output *output, const char *format, ...)
     if (!output->format->print)
         return;
     AUTO(text_free) Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_add_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&text, format);
     output->format->print(output, text_of(&text));
 }
 

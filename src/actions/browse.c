@@ -144,7 +144,7 @@ static int run_browser(void *state, const Options *options, Inputs *inputs)
                                               : EXIT_USAGE;
     }
     if (status != EXIT_DONE)
-        print_error(error.text);
+        print_error("%s", error.text);
     session_close(&origin.session);
     return signals_caught() ? EXIT_SIGNAL_BASE + signals_caught() : (int)status;
 }

@@ -106,25 +106,22 @@ static void run_export(void *state, Run *run)
     const Parts needs = exporter->needs;
     run_require(run, needs);
     if (run->incomplete || (exporter->all_or_nothing && fabric_has_holes(fabric, needs))) {
-        print_error(
-            label("--export %s is refused: the source is incomplete, and a part would do harm",
-                  exporter->name)
-                .text);
+        print_error("--export %s is refused: the source is incomplete, and a part would do harm",
+                    exporter->name);
         run->incomplete = true;
         return;
     }
     AUTO(document_free) Document document = document_for(exporter, run);
     document_add_facts(&document);
-    ExportInputs inputs = inputs_of(run->options);
+    AUTO_FREE ExportInputs inputs = inputs_of(run->options);
     Error error;
     Strings notes = {0};
     const Export job = {fabric, &document, stdout, run->inputs->of_area[AREA_GUID2LID],
                         &notes, &inputs};
     const ExportResult result = exporter->write(&job, &error);
     print_notes(&notes);
-    ARRAY_FREE(inputs);
     if (result != EXPORT_WRITTEN)
-        print_error(label("--export %s is refused: %s", exporter->name, error.text).text);
+        print_error("--export %s is refused: %s", exporter->name, error.text);
     run->needed |= areas_needs(document.audit.checked);
     run->found |= result == EXPORT_IMPOSSIBLE;
     run->incomplete |= result == EXPORT_UNKNOWN;

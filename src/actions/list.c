@@ -111,7 +111,7 @@ static void note_if_unsupported(const Run *run, Parts needs)
                 ? kind->why_empty(run->fabric)
                 : (Label){""};
         if (*why.text)
-            print_error(why.text);
+            print_error("%s", why.text);
     }
 }
 

@@ -23,11 +23,9 @@ static void run_local(void *state, Run *run)
     const LocalState *local = fabric_local(run->fabric);
     run_require(run, PART_LOCAL);
     if ((run->fabric->parts & PART_LOCAL) && !local->devices.count)
-        print_error(
-            label("no RDMA device%s was found.\nLoad the adapter's driver and ib_uverbs, and "
-                  "install its provider (ibverbs-providers).",
-                  run->options->device ? " of that name" : "")
-                .text);
+        print_error("no RDMA device%s was found.\nLoad the adapter's driver and ib_uverbs, and "
+                    "install its provider (ibverbs-providers).",
+                    run->options->device ? " of that name" : "");
     run->incomplete |= !local->devices.count || !local_is_complete(local);
     report_local(&run->output, run->fabric);
     if (!(run->traits & ACTION_AUDITS))

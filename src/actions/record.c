@@ -76,7 +76,7 @@ static int run_recorder(void *state, const Options *options, Inputs *inputs)
     signals_release();
     if (result == RECORDED)
         return EXIT_DONE;
-    print_error(error.text);
+    print_error("%s", error.text);
     return result == RECORD_NO_FABRIC ? EXIT_UNKNOWN : EXIT_USAGE;
 }
 

@@ -6,13 +6,11 @@
 
 void note_selection(const Selection *selection)
 {
-    fflush(stdout);
     if (selection->unknown_column)
-        print_error(label("no row has a known '%s'", selection->unknown_column).text);
+        print_error("no row has a known '%s'", selection->unknown_column);
     if (selection->clutter)
-        print_error(label("left out %s of aggregation nodes and their links; --verbose lists them",
-                          counted(selection->clutter, "row").text)
-                        .text);
+        print_error("left out %s of aggregation nodes and their links; --verbose lists them",
+                    counted(selection->clutter, "row").text);
 }
 
 static bool has_match(const TableQuery *query, const Fabric *fabric)
@@ -32,6 +30,6 @@ ExitStatus status_of_not_found(const Fabric *fabric, Error *error)
 {
     if (!fabric_has_holes(fabric, PART_TOPOLOGY) && (fabric->parts & PART_TOPOLOGY))
         return EXIT_USAGE;
-    error_set(error, "%s, but the fabric could not be read in full", error->text);
-    return EXIT_UNKNOWN;
+    return FAIL_WITH(EXIT_UNKNOWN, error, "%s, but the fabric could not be read in full",
+                     error->text);
 }

@@ -7,7 +7,7 @@
 void run_remark(Run *run, Label remark)
 {
     strings_add(&run->remarks, "%s", remark.text);
-    print_error(remark.text);
+    print_error("%s", remark.text);
 }
 
 void run_require(Run *run, Parts parts)

@@ -3,10 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
-void print_error(const char *message)
+void print_error(const char *format, ...)
 {
+    AUTO(text_free) Text text = {0};
+    TEXT_ADD_ARGUMENTS(&text, format);
     fflush(stdout);
-    for (const char *prefix = "fabscan: "; *message; prefix = "  ") {
+    for (const char *prefix = "fabscan: ", *message = text_of(&text); *message; prefix = "  ") {
         const int length = (int)strcspn(message, "\n");
         fprintf(stderr, "%s%.*s\n", prefix, length, message);
         message += length + (message[length] != '\0');
@@ -16,6 +18,6 @@ void print_error(const char *message)
 void print_notes(Strings *notes)
 {
     ARRAY_EACH (char *const, note, *notes)
-        print_error(*note);
+        print_error("%s", *note);
     strings_free(notes);
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/text.h"
 
 typedef enum { EXIT_DONE, EXIT_FOUND, EXIT_USAGE, EXIT_UNKNOWN } ExitStatus;
 
-void print_error(const char *message); /* on standard error, after the program's name */
-void print_notes(Strings *notes);      /* and frees them */
+/* On standard error, after the program's name. */
+void print_error(const char *format, ...) PRINTF_LIKE(1);
+void print_notes(Strings *notes); /* and frees them */

@@ -176,12 +176,10 @@ static void destroy(JournalWriter *writer)
 JournalWriter *journal_writer_start(const char *directory, uint64_t budget,
                                     PreviousRun *previous_run, Error *error)
 {
-    Timeline past = {0};
+    AUTO(timeline_free) Timeline past = {0};
     Store store;
-    if (!store_open(&store, directory, &past, error)) {
-        timeline_free(&past);
+    if (!store_open(&store, directory, &past, error))
         return NULL;
-    }
     JournalWriter *writer = NEW(JournalWriter, 1);
     *writer =
         (JournalWriter){.budget = budget,
@@ -190,7 +188,6 @@ JournalWriter *journal_writer_start(const char *directory, uint64_t budget,
                         .wake = PTHREAD_COND_INITIALIZER,
                         .outbox = {journal_format, .fate = "could not be written, and are lost"}};
     *previous_run = read_previous_run(writer, &past);
-    timeline_free(&past);
     prune_snapshots(writer); /* on a full disk, nothing else could be written first */
     const int failure = pthread_create(&writer->thread, NULL, work, writer);
     if (!failure)

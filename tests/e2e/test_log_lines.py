@@ -316,7 +316,7 @@ def test_damage_is_counted_and_what_is_no_log_is_refused(tmp_path):
             f"{path}: not a recording, and no line in it is OpenSM's"
             in run(*given(path), status=2).stderr
         )
-    assert "xzcat" in run(*given(write(tmp_path / "e", b"\xfd7zXZ\0")), status=2).stderr
+    assert "xz -dc" in run(*given(write(tmp_path / "e", b"\xfd7zXZ\0")), status=2).stderr
 
 
 @pytest.mark.parametrize(

@@ -65,8 +65,7 @@ bool event_is(const Event *event, const char *kind)
 
 void event_add_hosts_along(Event *event, uint32_t count)
 {
-    char *detail =
-        mem_copy_text(label("%s, with %s", event->detail, counted(count, "host").text).text);
+    char *detail = text_format("%s, with %s", event->detail, counted(count, "host").text);
     free(event->detail);
     event->detail = detail;
     event->hosts_along = count;

@@ -27,6 +27,11 @@ Label builder_limit_label(void);
 /* These pointers last until the next node is added or widened. */
 Node *builder_node(const Builder *builder, NodeId node);
 Port *builder_port(const Builder *builder, NodeId node, uint8_t number);
+/* Ports 1 and up. */
+#define DRAFT_PORTS_EACH(port, builder, id)                                                        \
+    for (Port *port = builder_port(builder, id, 0) + 1,                                            \
+              *port##_end = port + builder_node(builder, id)->port_count;                          \
+         port != port##_end; port++)
 /* Sets everything but the port's place and its cable. */
 void builder_describe_port(Builder *builder, NodeId node, uint8_t number, const Port *info);
 

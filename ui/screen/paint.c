@@ -137,10 +137,7 @@ void pen_text(Pen *pen, Style style, const char *text)
 void pen_print(Pen *pen, Style style, const char *format, ...)
 {
     AUTO(text_free) Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_add_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&text, format);
     pen_text(pen, style, text_of(&text));
 }
 
