@@ -51,24 +51,6 @@ static bool open_port(Row *row)
     return true;
 }
 
-static GETTER(get_layer)
-{
-    const LocalPort *port = row->item;
-    return cell_text(link_layer_name(port->layer));
-}
-
-static GETTER(get_state)
-{
-    const LocalPort *port = row->item;
-    return cell_text(port_state_name(port->state));
-}
-
-static GETTER(get_phys_state)
-{
-    const LocalPort *port = row->item;
-    return cell_text(phys_state_name(port->phys_state));
-}
-
 static GETTER(get_local_width)
 {
     const LocalPort *port = row->item;
@@ -108,11 +90,11 @@ static GETTER(get_best_gid)
 }
 
 static const Column port_columns[] = {
-    {"device", NULL, get_device, OWN_PORT},
-    {"port", NULL, get_number, OWN_PORT},
-    {"link_layer", NULL, .get = get_layer},
-    {"state", NULL, .get = get_state},
-    {"phys_state", NULL, .get = get_phys_state},
+    {"device", NULL, get_device, .argument = OWN_PORT},
+    {"port", NULL, get_number, .argument = OWN_PORT},
+    {"link_layer", NULL, FIELD(LocalPort, layer), .name_of = link_layer_name},
+    {"state", NULL, FIELD(LocalPort, state), .name_of = port_state_name},
+    {"phys_state", NULL, FIELD(LocalPort, phys_state), .name_of = phys_state_name},
     {"width", NULL, .get = get_local_width},
     {"speed", NULL, .get = get_local_speed},
     {"mtu", NULL, .get = get_mtu},
@@ -123,9 +105,9 @@ static const Column port_columns[] = {
     {"netdev", NULL, FIELD(LocalPort, netdev)},
     {"roce_v2_gid_index", NULL, .get = get_best_gid},
     {"pfc_priorities", NULL, .get = get_pfc},
-    {"name", NULL, get_name, NEAR},
-    {"peer_name", NULL, get_name, FAR},
-    {"peer_port", NULL, get_port, FAR},
+    {"name", NULL, .get = get_name},
+    {"peer_name", NULL, get_name, .argument = FAR},
+    {"peer_port", NULL, get_port, .argument = FAR},
     {"problem", NULL, FIELD(LocalPort, problem)},
 };
 
@@ -134,22 +116,17 @@ static GETTER(get_gid)
     return cell_label(row, gid_label(row->item));
 }
 
-static GETTER(get_gid_type)
-{
-    return cell_text(gid_type_name(((const LocalGid *)row->item)->type));
-}
-
 static GETTER(get_ip)
 {
     return cell_label(row, gid_ip_label(row->item));
 }
 
 static const Column gid_columns[] = {
-    {"device", NULL, get_device, offsetof(LocalGid, port)},
-    {"port", NULL, get_number, offsetof(LocalGid, port)},
+    {"device", NULL, get_device, .argument = offsetof(LocalGid, port)},
+    {"port", NULL, get_number, .argument = offsetof(LocalGid, port)},
     {"index", NULL, FIELD(LocalGid, index)},
     {"gid", NULL, .get = get_gid},
-    {"type", NULL, .get = get_gid_type},
+    {"type", NULL, FIELD(LocalGid, type), .name_of = gid_type_name},
     {"netdev", NULL, FIELD(LocalGid, netdev)},
     {"ip", NULL, .get = get_ip},
 };
@@ -165,8 +142,8 @@ static GETTER(get_membership)
 }
 
 static const Column pkey_columns[] = {
-    {"device", NULL, get_device, offsetof(LocalPkey, port)},
-    {"port", NULL, get_number, offsetof(LocalPkey, port)},
+    {"device", NULL, get_device, .argument = offsetof(LocalPkey, port)},
+    {"port", NULL, get_number, .argument = offsetof(LocalPkey, port)},
     {"index", NULL, FIELD(LocalPkey, index)},
     {"pkey", NULL, .get = get_pkey},
     {"membership", NULL, .get = get_membership},
@@ -179,8 +156,8 @@ static GETTER(get_value)
 }
 
 static const Column counter_columns[] = {
-    {"device", NULL, get_device, offsetof(LocalCounter, port)},
-    {"port", NULL, get_number, offsetof(LocalCounter, port)},
+    {"device", NULL, get_device, .argument = offsetof(LocalCounter, port)},
+    {"port", NULL, get_number, .argument = offsetof(LocalCounter, port)},
     {"counter", NULL, FIELD(LocalCounter, name)},
     {"value", NULL, .get = get_value},
 };

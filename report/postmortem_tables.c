@@ -50,9 +50,12 @@ static GETTER(get_term_end)
 Table masters_table(const History *history)
 {
     static const Column columns[] = {
-        {"name", "MASTER", FIELD(MasterTerm, name)}, {"guid", NULL, GUID_FIELD(MasterTerm, guid)},
-        {"from", "FROM", get_term_end, FROM},        {"until", "UNTIL", get_term_end, UNTIL},
-        {"began", NULL, FIELD(MasterTerm, began)},   {"ended", NULL, FIELD(MasterTerm, ended)},
+        {"name", "MASTER", FIELD(MasterTerm, name)},
+        {"guid", NULL, GUID_FIELD(MasterTerm, guid)},
+        {"from", "FROM", get_term_end, .argument = FROM},
+        {"until", "UNTIL", get_term_end, .argument = UNTIL},
+        {"began", NULL, FIELD(MasterTerm, began)},
+        {"ended", NULL, FIELD(MasterTerm, ended)},
         {"source", NULL, FIELD(MasterTerm, source)},
     };
     return (Table){"masters", TABLE_COLUMNS(columns), TABLE_ITEMS(history->digest.terms)};
@@ -118,15 +121,15 @@ static GETTER(get_source)
 Table sources_table(const History *history)
 {
     static const Column columns[] = {
-        {"path", "SOURCE", get_source, PATH},
-        {"kind", "KIND", get_source, KIND},
-        {"sm", "SM", get_source, WRITER},
-        {"first", "FIRST", get_source, FIRST},
-        {"last", "LAST", get_source, LAST},
-        {"lines", "LINES", get_source, LINES},
-        {"unknown_lines", "UNKNOWN", get_source, UNKNOWN},
-        {"routine_messages", NULL, get_source, ROUTINE},
-        {"clock", "CLOCK", get_source, CLOCK},
+        {"path", "SOURCE", get_source, .argument = PATH},
+        {"kind", "KIND", get_source, .argument = KIND},
+        {"sm", "SM", get_source, .argument = WRITER},
+        {"first", "FIRST", get_source, .argument = FIRST},
+        {"last", "LAST", get_source, .argument = LAST},
+        {"lines", "LINES", get_source, .argument = LINES},
+        {"unknown_lines", "UNKNOWN", get_source, .argument = UNKNOWN},
+        {"routine_messages", NULL, get_source, .argument = ROUTINE},
+        {"clock", "CLOCK", get_source, .argument = CLOCK},
     };
     return (Table){"sources", TABLE_COLUMNS(columns),
                    history->recordings.count + history->logs.files.count, .data = history};
@@ -155,7 +158,7 @@ Table objects_table(const char *key, json_t *model, ObjectRows *rows)
 {
     for (void *at = json_object_iter(model); at; at = json_object_iter_next(model, at)) {
         const Column column = {json_object_iter_key(at), json_object_iter_key(at), get_member,
-                               rows->columns.count};
+                               .argument = rows->columns.count};
         ARRAY_PUSH(rows->columns, column);
     }
     return (Table){key, rows->columns.items, rows->columns.count, json_array_size(rows->objects),

@@ -60,21 +60,17 @@ static Table list_of(const List *list, const NodeDetails *shown, const Placement
 }
 
 static const Column endpoint_columns[] = {
-    {NULL, "NAME", get_place, NEAR},
-    {NULL, "LID", get_lid, NEAR},
+    {NULL, "NAME", .get = get_place},
+    {NULL, "LID", .get = get_lid},
     {NULL, "CLASS", .get = get_lid_class},
-    {NULL, "PORT GUID", get_port_guid, NEAR},
+    {NULL, "PORT GUID", .get = get_port_guid},
 };
 
 static const Column port_columns[] = {
-    {NULL, "PORT", get_port, NEAR},
-    {NULL, "STATE", get_port_status, NEAR},
-    {NULL, "RATE", .get = get_rate},
-    {NULL, "MTU", .get = get_port_mtu},
-    {NULL, "PEER", .get = get_peer},
-    {NULL, "PEER LID", get_lid, FAR},
-    {NULL, "ERRORS", .get = get_cable_errors},
-    {NULL, "Gb/s OUT", .get = get_xmit_gbps},
+    {NULL, "PORT", .get = get_port},           {NULL, "STATE", .get = get_port_status},
+    {NULL, "RATE", .get = get_rate},           {NULL, "MTU", .get = get_port_mtu},
+    {NULL, "PEER", .get = get_peer},           {NULL, "PEER LID", get_lid, .argument = FAR},
+    {NULL, "ERRORS", .get = get_cable_errors}, {NULL, "Gb/s OUT", .get = get_xmit_gbps},
     {NULL, "Gb/s IN", .get = get_rcv_gbps},
 };
 
@@ -199,9 +195,9 @@ static bool open_detail(Row *row)
 }
 
 static const Column detail_columns[] = {
-    {"name", NULL, get_name, NEAR},
-    {"port", NULL, get_port, NEAR},
-    {"guid", NULL, get_guid, NEAR},
+    {"name", NULL, .get = get_name},
+    {"port", NULL, .get = get_port},
+    {"guid", NULL, .get = get_guid},
     {"text", NULL, FIELD(Detail, text)},
 };
 

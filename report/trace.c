@@ -48,8 +48,8 @@ static bool open_hop(Row *row)
 
 static const Column hop_columns[] = {
     {"hop", "HOP", FIELD(HopRow, number)},
-    {"name", "NODE", get_name, NEAR},
-    {"guid", NULL, get_guid, NEAR},
+    {"name", "NODE", .get = get_name},
+    {"guid", NULL, .get = get_guid},
     {"in_port", "IN", FIELD(HopRow, hop.in_port)},
     {"out_port", "OUT", FIELD(HopRow, hop.out_port)},
     {"width", NULL, .get = get_width},
@@ -118,15 +118,15 @@ static GETTER(get_via)
 
 static const Column rail_columns[] = {
     {"rail", NULL, .get = get_rail},
-    {"name", "FROM", get_end, NEAR},
-    {"port", NULL, get_end_port, NEAR},
-    {"to_name", "TO", get_end, FAR},
-    {"to_port", NULL, get_end_port, FAR},
-    {"arrives", NULL, get_arrival, BOTH_WAYS},
-    {"arrives_there", "THERE", get_arrival, THERE},
-    {"arrives_back", "BACK", get_arrival, BACK},
-    {"outcome", NULL, get_outcome, THERE},
-    {"return_outcome", NULL, get_outcome, BACK},
+    {"name", "FROM", .get = get_end},
+    {"port", NULL, .get = get_end_port},
+    {"to_name", "TO", get_end, .argument = FAR},
+    {"to_port", NULL, get_end_port, .argument = FAR},
+    {"arrives", NULL, get_arrival, .argument = BOTH_WAYS},
+    {"arrives_there", "THERE", get_arrival, .argument = THERE},
+    {"arrives_back", "BACK", get_arrival, .argument = BACK},
+    {"outcome", NULL, get_outcome, .argument = THERE},
+    {"return_outcome", NULL, get_outcome, .argument = BACK},
     {NULL, "VIA", .get = get_via},
 };
 

@@ -5,12 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-static GETTER(get_spot_port)
-{
-    const uint8_t port = *((const uint8_t *)row->item + argument);
-    return cell_number_if(port, port);
-}
-
 /* A swap concerns two cables, each with its own label. */
 static GETTER(get_note)
 {
@@ -25,9 +19,9 @@ static GETTER(get_note)
 static const Column own_columns[] = {
     {"action", NULL, FIELD(Job, action)},
     {"name", NULL, FIELD(Job, at.name)},
-    {"port", NULL, get_spot_port, offsetof(Job, at.port)},
+    {"port", NULL, FIELD(Job, at.port), .zero_is_unknown = true},
     {"to_name", NULL, FIELD(Job, to.name)},
-    {"to_port", NULL, get_spot_port, offsetof(Job, to.port)},
+    {"to_port", NULL, FIELD(Job, to.port), .zero_is_unknown = true},
     {"detail", "TO DO", FIELD(Job, text)},
 };
 

@@ -20,12 +20,6 @@ static GETTER(get_type)
     return cell_text(node_type_name(row_node(row)->type));
 }
 
-static GETTER(get_device)
-{
-    const uint16_t id = row_node(row)->device_id;
-    return id ? cell_shown_as(row, cell_number(id), label("0x%04x", id)) : cell_text(NULL);
-}
-
 static GETTER(get_psid)
 {
     return cell_label(row, label("%s", row_firmware(row)->psid));
@@ -67,10 +61,10 @@ static GETTER(get_virtualization)
 }
 
 static const Column columns[] = {
-    {"name", "NAME", get_name, NEAR},
-    {"guid", NULL, get_guid, NEAR},
+    {"name", "NAME", .get = get_name},
+    {"guid", NULL, .get = get_guid},
     {"type", NULL, .get = get_type},
-    {"device_id", "DEVICE", .get = get_device},
+    {"device_id", "DEVICE", .get = get_device_id},
     {"psid", "PSID", .get = get_psid},
     {"version", "VERSION", .get = get_version},
     {"uptime_seconds", "UP", .get = get_uptime},

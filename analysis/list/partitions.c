@@ -15,19 +15,14 @@ static GETTER(get_pkey)
     return cell_shown_as(row, cell_number(member->pkey), pkey_label(member->pkey));
 }
 
-static GETTER(get_membership)
-{
-    return cell_text(membership_name(((const Member *)row->item)->membership));
-}
-
 static const Column columns[] = {
     {"pkey", "P_KEY", .get = get_pkey},
-    {"guid", NULL, get_guid, NEAR},
-    {"name", "NODE", get_name, NEAR},
-    {"port", "PORT", get_port, NEAR},
-    {"membership", "MEMBERSHIP", .get = get_membership},
+    {"guid", NULL, .get = get_guid},
+    {"name", "NODE", .get = get_name},
+    {"port", "PORT", .get = get_port},
+    {"membership", "MEMBERSHIP", FIELD(Member, membership), .name_of = membership_name},
     {"slot", "SLOT", FIELD(Member, slot)},
-    {"port_guid", "PORT GUID", get_port_guid, NEAR},
+    {"port_guid", "PORT GUID", .get = get_port_guid},
 };
 
 static Table members_table(const Fabric *fabric, const Placement *placement)

@@ -47,10 +47,8 @@ static GETTER(get_destination)
 }
 
 static const Column route_columns[] = {
-    {"name", "SWITCH", get_name, NEAR},
-    {"guid", NULL, get_guid, NEAR},
-    {"lid", "LID", .get = get_routed_lid},
-    {"port", "PORT", .get = get_exit},
+    {"name", "SWITCH", .get = get_name},           {"guid", NULL, .get = get_guid},
+    {"lid", "LID", .get = get_routed_lid},         {"port", "PORT", .get = get_exit},
     {NULL, "DESTINATION", .get = get_destination},
 };
 
@@ -80,11 +78,11 @@ static bool open_entry(Row *row)
 }
 
 static const Column entry_columns[] = {
-    {"name", "SWITCH", get_name, NEAR},
-    {"guid", NULL, get_guid, NEAR},
+    {"name", "SWITCH", .get = get_name},
+    {"guid", NULL, .get = get_guid},
     {"lid", "MLID", LID_FIELD(MulticastEntry, lid)},
     {"port", "PORT", FIELD(MulticastEntry, port)},
-    {NULL, "TOWARDS", get_name, FAR},
+    {NULL, "TOWARDS", get_name, .argument = FAR},
 };
 
 static Table multicast_table(const Fabric *fabric, const Placement *placement)

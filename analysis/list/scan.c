@@ -14,21 +14,16 @@ static GETTER(get_device_port)
     return cell_number_if(*row->fabric->scan.device, row->fabric->scan.device_port);
 }
 
-static GETTER(get_queries)
-{
-    return cell_number_if(row->fabric->scan.queries, row->fabric->scan.queries);
-}
-
 static const Column columns[] = {
     {"host", "HOST", FIELD(ScanInfo, host)},
     {"device", "DEVICE", FIELD(ScanInfo, device)},
     {"device_port", "PORT", .get = get_device_port},
     {"started", "STARTED", TIME_FIELD(ScanInfo, started)},
     {"finished", "FINISHED", TIME_FIELD(ScanInfo, finished)},
-    {"queries", "QUERIES", .get = get_queries},
-    {"name", "NODE", get_name, NEAR},
-    {"port", NULL, get_port, NEAR},
-    {"guid", NULL, get_guid, NEAR},
+    {"queries", "QUERIES", FIELD(ScanInfo, queries), .zero_is_unknown = true},
+    {"name", "NODE", .get = get_name},
+    {"port", NULL, .get = get_port},
+    {"guid", NULL, .get = get_guid},
 };
 
 static Table scan_table(const Fabric *fabric, const Placement *placement)

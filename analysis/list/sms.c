@@ -29,14 +29,14 @@ static GETTER(get_activity)
 }
 
 static const Column columns[] = {
-    {"name", "SUBNET MANAGER", get_name, NEAR},
-    {"port", "PORT", get_port, NEAR},
-    {"guid", NULL, get_guid, NEAR},
-    {"lid", "LID", get_lid, NEAR},
+    {"name", "SUBNET MANAGER", .get = get_name},
+    {"port", "PORT", .get = get_port},
+    {"guid", NULL, .get = get_guid},
+    {"lid", "LID", .get = get_lid},
     {"state", "STATE", .get = get_state},
     {"priority", "PRIORITY", .get = get_priority},
     {"act_count", "ACTIVITY", .get = get_activity},
-    {"port_guid", NULL, get_port_guid, NEAR},
+    {"port_guid", NULL, .get = get_port_guid},
 };
 
 static Table sms_table(const Fabric *fabric, const Placement *placement)

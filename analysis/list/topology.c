@@ -10,11 +10,6 @@ static bool open_node(Row *row)
     return true;
 }
 
-static GETTER(get_type)
-{
-    return cell_text(node_type_name(((const Node *)row->item)->type));
-}
-
 static GETTER(get_short_name)
 {
     const Node *node = row->item;
@@ -40,27 +35,15 @@ static GETTER(get_aggregation)
     return cell_bool(node_is_aggregation(row->item));
 }
 
-static GETTER(get_vendor)
-{
-    const Node *node = row->item;
-    return cell_number_if(node->vendor_id, node->vendor_id);
-}
-
-static GETTER(get_device)
-{
-    const uint16_t id = ((const Node *)row->item)->device_id;
-    return id ? cell_shown_as(row, cell_number(id), label("0x%04x", id)) : cell_text(NULL);
-}
-
 static const Column node_columns[] = {
-    {"name", "NAME", get_name, NEAR},
-    {"guid", "GUID", get_guid, NEAR},
-    {"type", "TYPE", .get = get_type},
+    {"name", "NAME", .get = get_name},
+    {"guid", "GUID", .get = get_guid},
+    {"type", "TYPE", FIELD(Node, type), .name_of = node_type_name},
     {"ports", "PORTS", .get = get_port_count},
     {"cabled_ports", "CABLED", .get = get_cabled_ports},
     {"aggregation", NULL, .get = get_aggregation},
-    {"vendor_id", NULL, .get = get_vendor},
-    {"device_id", "DEVICE", .get = get_device},
+    {"vendor_id", NULL, FIELD(Node, vendor_id), .zero_is_unknown = true},
+    {"device_id", "DEVICE", .get = get_device_id},
     {"system_guid", NULL, GUID_FIELD(Node, system_guid)},
     {"short_name", NULL, .get = get_short_name},
 };
@@ -95,21 +78,18 @@ static GETTER(get_sm_lid)
 }
 
 static const Column port_columns[] = {
-    {"name", "NAME", get_name, NEAR},
-    {"port", "PORT", get_port, NEAR},
-    {"guid", NULL, get_guid, NEAR},
-    {"state", "STATE", get_port_status, NEAR},
+    PORT_COLUMNS,
+    {"state", "STATE", .get = get_port_status},
     {"phys_state", "PHYSICAL", .get = get_phys_state},
     {"width", "WIDTH", .get = get_width},
     {"speed", "SPEED", .get = get_speed},
     {"mtu", "MTU", .get = get_port_mtu},
     {"vls", NULL, .get = get_vls},
-    {"lid", "LID", get_lid, NEAR},
+    {"lid", "LID", .get = get_lid},
     {"sm_lid", NULL, .get = get_sm_lid},
-    {"port_guid", NULL, get_port_guid, NEAR},
-    {"peer_name", "PEER", get_name, FAR},
-    {"peer_port", "PORT", get_port, FAR},
-    {"peer_guid", NULL, get_guid, FAR},
+    {"port_guid", NULL, .get = get_port_guid},
+    PEER_COLUMNS,
+    {"peer_guid", NULL, get_guid, .argument = FAR},
 };
 
 static Table ports_table(const Fabric *fabric, const Placement *placement)
@@ -141,12 +121,12 @@ static GETTER(get_link_state)
 }
 
 static const Column link_columns[] = {
-    {"a_name", "FROM", get_name, NEAR},
-    {"a_port", "PORT", get_port, NEAR},
-    {"a_guid", NULL, get_guid, NEAR},
-    {"b_name", "TO", get_name, FAR},
-    {"b_port", "PORT", get_port, FAR},
-    {"b_guid", NULL, get_guid, FAR},
+    {"a_name", "FROM", .get = get_name},
+    {"a_port", "PORT", .get = get_port},
+    {"a_guid", NULL, .get = get_guid},
+    {"b_name", "TO", get_name, .argument = FAR},
+    {"b_port", "PORT", get_port, .argument = FAR},
+    {"b_guid", NULL, get_guid, .argument = FAR},
     {"width", "WIDTH", .get = get_width},
     {"speed", "SPEED", .get = get_speed},
     {"data_gbps", "Gb/s", .get = get_data_gbps},
@@ -175,16 +155,13 @@ static GETTER(get_lmc)
 }
 
 static const Column lid_columns[] = {
-    {"lid", "LID", get_lid, NEAR},
+    {"lid", "LID", .get = get_lid},
     {NULL, "DECIMAL", .get = get_decimal_lid},
     {"lmc", "LMC", .get = get_lmc},
-    {"name", "NAME", get_name, NEAR},
-    {"port", "PORT", get_port, NEAR},
-    {"guid", NULL, get_guid, NEAR},
-    {"port_guid", "PORT GUID", get_port_guid, NEAR},
+    PORT_COLUMNS,
+    {"port_guid", "PORT GUID", .get = get_port_guid},
     {"class", "CLASS", .get = get_lid_class},
-    {"peer_name", "PEER", get_name, FAR},
-    {"peer_port", "PORT", get_port, FAR},
+    PEER_COLUMNS,
 };
 
 static Table lids_table(const Fabric *fabric, const Placement *placement)

@@ -4,15 +4,9 @@
 #include "analysis/table/counter_columns.h"
 
 static const Column columns[] = {
-    {"name", "NAME", get_name, NEAR},
-    {"port", "PORT", get_port, NEAR},
-    {"guid", NULL, get_guid, NEAR},
-    {"peer_name", "PEER", get_name, FAR},
-    {"peer_port", "PORT", get_port, FAR},
-    {"xmit_gbps", "Gb/s OUT", .get = get_xmit_gbps},
-    {"rcv_gbps", "Gb/s IN", .get = get_rcv_gbps},
-    {"utilization", "LOAD", .get = get_utilization},
-    {"wait_per_second", "WAIT/s", .get = get_wait_per_second},
+    PORT_COLUMNS,
+    PEER_COLUMNS,
+    TRAFFIC_COLUMNS,
     {"new_errors", "NEW ERRORS", .get = get_new_errors},
     {"rate", NULL, .get = get_rate},
 };

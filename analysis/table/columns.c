@@ -35,7 +35,14 @@ GETTER(get_guid)
     return cell_guid(port ? port_node(row->fabric, port)->guid : 0);
 }
 
+GETTER(get_device_id)
+{
+    const uint16_t id = port_node(row->fabric, row->port)->device_id;
+    return id ? cell_shown_as(row, cell_number(id), label("0x%04x", id)) : cell_text(NULL);
+}
+
 GETTER(get_lid)
+
 {
     const Port *port = row_end(row, argument);
     return cell_lid(port ? port_endpoint(row->fabric, port)->lid : 0);

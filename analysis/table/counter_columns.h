@@ -10,5 +10,12 @@ Getter get_error_readings;
 
 Getter get_xmit_gbps, get_rcv_gbps, get_utilization, get_wait_per_second, get_new_errors;
 
+// clang-format off
+#define TRAFFIC_COLUMNS \
+    {"xmit_gbps", "Gb/s OUT", .get = get_xmit_gbps}, {"rcv_gbps", "Gb/s IN", .get = get_rcv_gbps}, \
+    {"utilization", "LOAD", .get = get_utilization}, \
+    {"wait_per_second", "WAIT/s", .get = get_wait_per_second}
+// clang-format on
+
 /* False if they are not known. */
 bool cable_errors(const Fabric *fabric, const Port *port, uint64_t *total);

@@ -67,6 +67,14 @@ const Column *table_column(const Table *table, const char *name, Error *error)
     return found;
 }
 
+Cell row_cell(Row *row, const Column *column)
+{
+    const Cell cell = column->get(row, column->argument);
+    if (column->name_of)
+        return cell_text(column->name_of((unsigned)cell.number));
+    return column->zero_is_unknown && !cell.number ? cell_text(NULL) : cell;
+}
+
 Cell cell_text(const char *text)
 {
     return (Cell){text ? CELL_TEXT : CELL_NULL, .text = text};

@@ -53,6 +53,8 @@ typedef struct {
     const char *title; /* for people; NULL to give it to programs only */
     Getter *get;
     size_t argument;
+    bool zero_is_unknown;
+    const char *(*name_of)(unsigned value); /* makes a word of the number; it may give NULL */
 } Column;
 
 struct Table {
@@ -92,10 +94,7 @@ Label column_name(const Column *column);
 /* NULL, with the nearest name in the error, if the table has no such column. */
 const Column *table_column(const Table *table, const char *name, Error *error);
 
-static inline Cell row_cell(Row *row, const Column *column)
-{
-    return column->get(row, column->argument);
-}
+Cell row_cell(Row *row, const Column *column);
 
 Cell cell_text(const char *text);      /* NULL is unknown; the text must outlive the cell */
 Cell cell_label(Row *row, Label text); /* empty is unknown */

@@ -16,11 +16,6 @@ static GETTER(get_rule)
     return cell_text(((const Finding *)row->item)->rule->name);
 }
 
-static GETTER(get_severity)
-{
-    return cell_text(severity_name(((const Finding *)row->item)->severity));
-}
-
 static GETTER(get_subject_guid)
 {
     const Finding *finding = row->item;
@@ -52,12 +47,6 @@ static GETTER(get_host_pairs)
     return cell_number_if(finding->has_host_pairs, finding->host_pairs);
 }
 
-static GETTER(get_line)
-{
-    const Finding *finding = row->item;
-    return cell_number_if(finding->line, finding->line);
-}
-
 static GETTER(get_hosts)
 {
     return cell_hosts(&((const Finding *)row->item)->hosts);
@@ -71,17 +60,17 @@ static GETTER(get_caused_by)
 
 static const Column finding_columns[] = {
     {"rule", "RULE", .get = get_rule},
-    {"severity", "LEVEL", .get = get_severity},
+    {"severity", "LEVEL", FIELD(Finding, severity), .name_of = severity_name},
     {"guid", NULL, .get = get_subject_guid},
     {"port", NULL, .get = get_subject_port},
     {"name", NULL, .get = get_subject_name},
     {"lid", NULL, .get = get_subject_lid},
     {"message", "FINDING", FIELD(Finding, message)},
     {"remedy", NULL, FIELD(Finding, remedy)},
-    {"peer_name", NULL, get_name, FAR},
-    {"peer_port", NULL, get_port, FAR},
+    {"peer_name", NULL, get_name, .argument = FAR},
+    {"peer_port", NULL, get_port, .argument = FAR},
     {"host_pairs", NULL, .get = get_host_pairs},
-    {"line", NULL, .get = get_line},
+    {"line", NULL, FIELD(Finding, line), .zero_is_unknown = true},
     {"waived", NULL, FIELD(Finding, waived)},
     {"follow", NULL, FIELD(Finding, follow)},
     {"hosts", NULL, .get = get_hosts},
@@ -112,20 +101,18 @@ static GETTER(get_what)
     return cell_text(((const Hole *)row->item)->kind->key);
 }
 
-static GETTER(get_cause)
-{
-    return cell_text(hole_cause_name(((const Hole *)row->item)->cause));
-}
-
 static GETTER(get_wording)
 {
     return cell_label(row, hole_label(row->fabric, row->item));
 }
 
 static const Column hole_columns[] = {
-    {"what", NULL, .get = get_what}, {"cause", NULL, .get = get_cause},
-    {"name", NULL, get_name, NEAR},  {"port", NULL, get_port, NEAR},
-    {"guid", NULL, get_guid, NEAR},  {"message", "NOT READ", .get = get_wording},
+    {"what", NULL, .get = get_what},
+    {"cause", NULL, FIELD(Hole, cause), .name_of = hole_cause_name},
+    {"name", NULL, .get = get_name},
+    {"port", NULL, .get = get_port},
+    {"guid", NULL, .get = get_guid},
+    {"message", "NOT READ", .get = get_wording},
 };
 
 Table holes_table(const Fabric *fabric, const Parts *needs)
@@ -146,15 +133,10 @@ static GETTER(get_area)
     return cell_text(area_kind(rule_area(row->item))->name);
 }
 
-static GETTER(get_rule_severity)
-{
-    return cell_text(severity_name(((const Rule *)row->item)->severity));
-}
-
 static const Column rule_columns[] = {
     {"rule", "RULE", FIELD(Rule, name)},
     {"area", "AREA", .get = get_area},
-    {"severity", "SEVERITY", .get = get_rule_severity},
+    {"severity", "SEVERITY", FIELD(Rule, severity), .name_of = severity_name},
     {"meaning", NULL, FIELD(Rule, meaning)},
     {"remedy", NULL, FIELD(Rule, remedy)},
 };

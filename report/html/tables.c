@@ -87,18 +87,13 @@ static GETTER(get_adapters)
     return cell_number(switch_host_count(row->fabric, port_node(row->fabric, row->port)));
 }
 
-static GETTER(get_end)
-{
-    return cell_place(row->fabric, row_end(row, argument));
-}
-
 static void write_switches(FILE *out, const Fabric *fabric, const Shape *shape)
 {
     static const Column columns[] = {
-        {NULL, "SWITCH", get_name, NEAR},    {NULL, "TIER", .get = get_tier},
-        {NULL, "POD", .get = get_pod},       {NULL, "LID", get_lid, NEAR},
+        {NULL, "SWITCH", .get = get_name},   {NULL, "TIER", .get = get_tier},
+        {NULL, "POD", .get = get_pod},       {NULL, "LID", .get = get_lid},
         {NULL, "CABLES", .get = get_cables}, {NULL, "ADAPTERS", .get = get_adapters},
-        {NULL, "GUID", get_guid, NEAR}};
+        {NULL, "GUID", .get = get_guid}};
     AUTO(table_free) Table table = {"switches", TABLE_COLUMNS(columns), .fabric = fabric,
                                     .data = shape};
     AUTO_FREE Indices nodes = nodes_by_name(fabric);
@@ -117,11 +112,11 @@ static bool is_host_port(const Fabric *fabric, const Port *port)
 
 void html_inventory(FILE *out, const Fabric *fabric, const Shape *shape, const Placement *placement)
 {
-    static const Column columns[] = {{NULL, "ADAPTER", get_end, NEAR},
-                                     {NULL, "ON", get_end, FAR},
+    static const Column columns[] = {{NULL, "ADAPTER", .get = get_place},
+                                     {NULL, "ON", get_place, .argument = FAR},
                                      {NULL, "RATE", .get = get_rate},
-                                     {NULL, "LID", get_lid, NEAR},
-                                     {NULL, "PORT GUID", get_port_guid, NEAR}};
+                                     {NULL, "LID", .get = get_lid},
+                                     {NULL, "PORT GUID", .get = get_port_guid}};
     static const struct {
         const List *list;
         const char *caption;

@@ -143,7 +143,7 @@ static void sideways(Page *page, int direction)
 static const Column columns[] = {
     {"name", "NODE", .get = get_node},    {"lid", "LID", .get = get_own_lid},
     {"ports", "PORTS", .get = get_ports}, {"carries", "CARRIES", .get = get_carried},
-    {"guid", "GUID", get_guid, NEAR},     FINDING_COLUMN,
+    {"guid", "GUID", .get = get_guid},    FINDING_COLUMN,
 };
 
 const PageKind page_fabric = {

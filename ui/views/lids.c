@@ -116,11 +116,11 @@ static void collect(Page *page)
 }
 
 static const Column columns[] = {
-    {"lid", "LID", get_lid, NEAR},
-    {"name", "NAME", get_place, NEAR},
-    {"on", "ON", get_place, FAR},
+    {"lid", "LID", .get = get_lid},
+    {"name", "NAME", .get = get_place},
+    {"on", "ON", get_place, .argument = FAR},
     {"class", "CLASS", .get = get_lid_class},
-    {"port_guid", "PORT GUID", get_port_guid, NEAR},
+    {"port_guid", "PORT GUID", .get = get_port_guid},
     FINDING_COLUMN,
 };
 

@@ -15,14 +15,11 @@ static void collect(Page *page)
 }
 
 static const Column columns[] = {
-    {"from", "FROM", get_place, NEAR},
-    {"to", "TO", get_place, FAR},
+    {"from", "FROM", .get = get_place},
+    {"to", "TO", get_place, .argument = FAR},
     {"rate", "RATE", .get = get_rate},
     {"errors", "ERRORS", .get = get_cable_errors},
-    {"xmit_gbps", "Gb/s OUT", .get = get_xmit_gbps},
-    {"rcv_gbps", "Gb/s IN", .get = get_rcv_gbps},
-    {"utilization", "LOAD", .get = get_utilization},
-    {"wait_per_second", "WAIT/s", .get = get_wait_per_second},
+    TRAFFIC_COLUMNS,
     FINDING_COLUMN,
 };
 

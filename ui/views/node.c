@@ -74,16 +74,13 @@ static Step enter(const Row *row)
 }
 
 static const Column columns[] = {
-    {"port", "PORT", get_port, NEAR},
-    {"state", "STATE", get_port_status, NEAR},
+    {"port", "PORT", .get = get_port},
+    {"state", "STATE", .get = get_port_status},
     {"rate", "RATE", .get = get_rate},
     {"peer", "PEER", .get = get_peer},
-    {"peer_lid", "PEER LID", get_lid, FAR},
+    {"peer_lid", "PEER LID", get_lid, .argument = FAR},
     {"errors", "ERRORS", .get = get_port_errors},
-    {"xmit_gbps", "Gb/s OUT", .get = get_xmit_gbps},
-    {"rcv_gbps", "Gb/s IN", .get = get_rcv_gbps},
-    {"utilization", "LOAD", .get = get_utilization},
-    {"wait_per_second", "WAIT/s", .get = get_wait_per_second},
+    TRAFFIC_COLUMNS,
     FINDING_COLUMN,
 };
 
@@ -98,5 +95,4 @@ const PageKind page_node = {
     .enter = enter,
     .when_empty = "This node is not on the fabric any more, or has no known ports.",
     .hints = {{"Enter", "follow cable"}},
-
 };

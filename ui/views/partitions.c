@@ -88,7 +88,7 @@ static void sideways(Page *page, int direction)
 }
 
 static const Column columns[] = {
-    {"place", "PORT", get_place, NEAR},
+    {"place", "PORT", .get = get_place},
     {"membership", "MEMBERSHIP", .get = get_membership},
     {"enforced", "ENFORCED", .get = get_enforcement},
     FINDING_COLUMN,

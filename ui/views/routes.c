@@ -158,7 +158,7 @@ static Step enter(const Row *row)
 }
 
 static const Column columns[] = {
-    {"lid", "LID", .get = get_routed_lid},      {"destination", "DESTINATION", get_place, NEAR},
+    {"lid", "LID", .get = get_routed_lid},      {"destination", "DESTINATION", .get = get_place},
     {"port", "PORT", .get = get_exit},          {"towards", "TOWARDS", .get = get_towards},
     {"outcome", "OUTCOME", .get = get_outcome},
 };
