@@ -48,15 +48,14 @@ static void write_identity(Output *output, const NodeDetails *shown, const Place
 }
 
 /* The rows of a list that stand for these ids. */
-static Table list_of(const List *list, const NodeDetails *shown, const Placement *placement,
-                     const Indices *ids)
+static void write_list(Output *output, const List *list, const NodeDetails *shown,
+                       const Placement *placement, const Indices *ids)
 {
-    Table table = list->make(shown->fabric, placement);
-    table.ids.count = 0;
-    ARRAY_EACH (const uint32_t, id, *ids)
-        ARRAY_PUSH(table.ids, *id);
-    table.row_count = ids->count;
-    return table;
+    AUTO(table_free) Table all = list_table(list, shown->fabric, placement);
+    Table chosen = all;
+    chosen.ids = *ids;
+    chosen.row_count = ids->count;
+    output_table(output, &chosen);
 }
 
 static const Column endpoint_columns[] = {
@@ -200,13 +199,6 @@ static const Column detail_columns[] = {
     {"guid", NULL, .get = get_guid},
     {"text", NULL, FIELD(Detail, text)},
 };
-
-static void write_list(Output *output, const List *list, const NodeDetails *shown,
-                       const Placement *placement, const Indices *ids)
-{
-    AUTO(table_free) Table table = list_of(list, shown, placement, ids);
-    output_table(output, &table);
-}
 
 static void write_tables(Output *output, const NodeDetails *shown, const Audit *audit,
                          const Placement *placement)

@@ -183,7 +183,7 @@ static void run(const Fabric *fabric, Audit *audit)
 static AreaFact summarize(const Audit *audit)
 {
     return fabric_sms(audit->fabric)->count
-               ? (AreaFact){.table = list_sms.make(audit->fabric, NULL)}
+               ? (AreaFact){.table = list_table(&list_sms, audit->fabric, NULL)}
                : (AreaFact){0};
 }
 

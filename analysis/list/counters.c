@@ -52,14 +52,8 @@ static const Column columns[] = {
     {"errors", "ERRORS", .get = get_error_readings},
 };
 
-static Table counters_table(const Fabric *fabric, const Placement *placement)
-{
-    return table_of_ports(
-        (Table){"counters", TABLE_COLUMNS(columns), .fabric = fabric, .placement = placement},
-        port_is_present);
-}
-
 const List list_counters = {.name = "counters",
                             .needs = PART_ERRORS | PART_TRAFFIC,
-                            .make = counters_table,
+                            TABLE_COLUMNS(columns),
+                            .has_row = port_is_present,
                             .order = "name"};

@@ -72,15 +72,13 @@ static const Column columns[] = {
     {"virtualization", "VIRTUAL", .get = get_virtualization},
 };
 
-static Table firmware_table(const Fabric *fabric, const Placement *placement)
+static void add_nodes(Table *table, const Fabric *fabric)
 {
-    Table table = {"firmware", TABLE_COLUMNS(columns), .fabric = fabric, .placement = placement};
     AUTO_FREE Indices nodes = nodes_by_name(fabric);
     NODES_EACH (node, fabric, nodes)
         if (node_has_own_firmware(node))
-            ARRAY_PUSH(table.ids, node->first_port);
-    table.row_count = table.ids.count;
-    return table;
+            ARRAY_PUSH(table->ids, node->first_port);
+    table->row_count = table->ids.count;
 }
 
 /* A model's silence passes for a lack of support only while others tell their version. */
@@ -95,5 +93,8 @@ static bool is_unread(const Fabric *fabric)
     return has_silence;
 }
 
-const List list_firmware = {
-    .name = "firmware", .needs = PART_FIRMWARE, .make = firmware_table, .is_unread = is_unread};
+const List list_firmware = {.name = "firmware",
+                            .needs = PART_FIRMWARE,
+                            TABLE_COLUMNS(columns),
+                            .fill = add_nodes,
+                            .is_unread = is_unread};

@@ -6,10 +6,18 @@
 typedef struct {
     const char *name;
     Parts needs;
-    /* The table borrows the fabric and the placement; free it with table_free. */
-    Table (*make)(const Fabric *fabric, const Placement *placement);
+    const Column *columns;
+    size_t column_count;
+    /* The ports that have a row; and what sets other rows, or orders those. Either may be NULL. */
+    bool (*has_row)(const Fabric *fabric, const Port *port);
+    void (*fill)(Table *table, const Fabric *fabric);
+    bool rows_are_cables;
     /* Where the order that programs get is not the best for people: the --sort that is. */
     const char *order;
     /* Whether nothing could be read, though no hole says so. May be NULL. */
     bool (*is_unread)(const Fabric *fabric);
 } List;
+
+/* It borrows the fabric and the placement; free it with table_free. Without a fabric it is empty.
+ */
+Table list_table(const List *list, const Fabric *fabric, const Placement *placement);

@@ -25,12 +25,12 @@ static const Column columns[] = {
     {"port_guid", "PORT GUID", .get = get_port_guid},
 };
 
-static Table members_table(const Fabric *fabric, const Placement *placement)
+static void add_members(Table *table, const Fabric *fabric)
 {
     const Members members = fabric_members(fabric);
-    return (Table){"partitions",           TABLE_COLUMNS(columns), .fabric = fabric,
-                   .placement = placement, TABLE_ITEMS(members),   .open_row = open_member};
+    TABLE_SET_ITEMS(table, members);
+    table->open_row = open_member;
 }
 
 const List list_partitions = {
-    .name = "partitions", .needs = PART_PARTITIONS, .make = members_table};
+    .name = "partitions", .needs = PART_PARTITIONS, TABLE_COLUMNS(columns), .fill = add_members};

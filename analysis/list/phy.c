@@ -146,21 +146,22 @@ static bool has_row(const Fabric *fabric, const Port *port)
     return port_has_phy_link(fabric, port) || phy_is_known(port_phy(fabric, port));
 }
 
-static Table phy_table(const Fabric *fabric, const Placement *placement)
+static void order_rows(Table *table, const Fabric *fabric)
 {
-    Table table = table_of_ports(
-        (Table){"phy", TABLE_COLUMNS(columns), .fabric = fabric, .placement = placement}, has_row);
     AUTO_FREE Rank *ranks = NEW(Rank, fabric->ports.count);
-    for (size_t i = 0; i < table.ids.count; i++)
-        ranks[table.ids.items[i]] = rank_of(fabric, fabric_port(fabric, table.ids.items[i]), i);
-    ARRAY_EACH (const PortId, id, table.ids) {
+    for (size_t i = 0; i < table->ids.count; i++)
+        ranks[table->ids.items[i]] = rank_of(fabric, fabric_port(fabric, table->ids.items[i]), i);
+    ARRAY_EACH (const PortId, id, table->ids) {
         const Port *peer = port_peer(fabric, fabric_port(fabric, *id));
         const Rank *own = &ranks[*id],
                    *other = peer && has_row(fabric, peer) ? &ranks[port_id(fabric, peer)] : own;
         ranks[*id].worse = compare_ranks(other, own) < 0 ? other : own;
     }
-    ARRAY_SORT_WITH(table.ids, compare_ports, ranks);
-    return table;
+    ARRAY_SORT_WITH(table->ids, compare_ports, ranks);
 }
 
-const List list_phy = {.name = "phy", .needs = PART_PHY, .make = phy_table};
+const List list_phy = {.name = "phy",
+                       .needs = PART_PHY,
+                       TABLE_COLUMNS(columns),
+                       .has_row = has_row,
+                       .fill = order_rows};

@@ -52,22 +52,21 @@ static const Column route_columns[] = {
     {NULL, "DESTINATION", .get = get_destination},
 };
 
-static Table routes_table(const Fabric *fabric, const Placement *placement)
+static void add_routes(Table *table, const Fabric *fabric)
 {
-    Table table = {"routes", TABLE_COLUMNS(route_columns), .fabric = fabric, .placement = placement,
-                   .open_row = open_route};
     AUTO_FREE Indices nodes = nodes_by_name(fabric);
     size_t lids = 0;
-    ARRAY_EACH (const NodeId, id, nodes) {
-        lids = MAX(lids, fabric_node(fabric, *id)->lft.size);
-        if (fabric_node(fabric, *id)->lft.size)
-            ARRAY_PUSH(table.ids, *id);
+    NODES_EACH (node, fabric, nodes) {
+        lids = MAX(lids, node->lft.size);
+        if (node->lft.size)
+            ARRAY_PUSH(table->ids, node_id(fabric, node));
     }
-    table.row_count = table.ids.count * lids;
-    return table;
+    table->row_count = table->ids.count * lids;
+    table->open_row = open_route;
 }
 
-const List list_routes = {.name = "routes", .needs = PART_ROUTES, .make = routes_table};
+const List list_routes = {
+    .name = "routes", .needs = PART_ROUTES, TABLE_COLUMNS(route_columns), .fill = add_routes};
 
 static bool open_entry(Row *row)
 {
@@ -85,15 +84,14 @@ static const Column entry_columns[] = {
     {NULL, "TOWARDS", get_name, .argument = FAR},
 };
 
-static Table multicast_table(const Fabric *fabric, const Placement *placement)
+static void add_entries(Table *table, const Fabric *fabric)
 {
-    return (Table){"mroutes",
-                   TABLE_COLUMNS(entry_columns),
-                   .fabric = fabric,
-                   .placement = placement,
-                   TABLE_ITEMS(*fabric_multicast(fabric)),
-                   .open_row = open_entry};
+    TABLE_SET_ITEMS(table, *fabric_multicast(fabric));
+    table->open_row = open_entry;
 }
 
-const List list_mroutes = {
-    .name = "mroutes", .needs = PART_MULTICAST, .make = multicast_table, .order = "name"};
+const List list_mroutes = {.name = "mroutes",
+                           .needs = PART_MULTICAST,
+                           TABLE_COLUMNS(entry_columns),
+                           .fill = add_entries,
+                           .order = "name"};

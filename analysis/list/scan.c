@@ -4,7 +4,6 @@
 static bool open_scan(Row *row)
 {
     const Fabric *fabric = row->fabric;
-    row->item = &fabric->scan;
     row->port = fabric->origin == NONE ? NULL : fabric_port(fabric, fabric->origin);
     return true;
 }
@@ -26,10 +25,11 @@ static const Column columns[] = {
     {"guid", NULL, .get = get_guid},
 };
 
-static Table scan_table(const Fabric *fabric, const Placement *placement)
+static void add_scan(Table *table, const Fabric *fabric)
 {
-    return (Table){"scan",         TABLE_COLUMNS(columns), .fabric = fabric, .placement = placement,
-                   .row_count = 1, .open_row = open_scan};
+    table->items = &fabric->scan;
+    table->row_count = 1;
+    table->open_row = open_scan;
 }
 
-const List list_scan = {.name = "scan", .needs = 0, .make = scan_table};
+const List list_scan = {.name = "scan", TABLE_COLUMNS(columns), .fill = add_scan};

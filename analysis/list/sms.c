@@ -39,21 +39,16 @@ static const Column columns[] = {
     {"port_guid", NULL, .get = get_port_guid},
 };
 
-static Table sms_table(const Fabric *fabric, const Placement *placement)
+static void add_sms(Table *table, const Fabric *fabric)
 {
     static const SmState order[] = {SM_MASTER, SM_STANDBY, SM_DISCOVERING, SM_INACTIVE, SM_UNKNOWN};
     const Sms *sms = fabric_sms(fabric);
-    Table table = {"sms",
-                   TABLE_COLUMNS(columns),
-                   .fabric = fabric,
-                   .placement = placement,
-                   TABLE_ITEMS(*sms),
-                   .open_row = open_sm};
+    TABLE_SET_ITEMS(table, *sms);
+    table->open_row = open_sm;
     for (size_t rank = 0; rank < COUNT_OF(order); rank++)
         for (uint32_t index = 0; index < sms->count; index++)
             if (sms->items[index].state == order[rank])
-                ARRAY_PUSH(table.ids, index);
-    return table;
+                ARRAY_PUSH(table->ids, index);
 }
 
-const List list_sms = {.name = "sms", .needs = PART_SMS, .make = sms_table};
+const List list_sms = {.name = "sms", .needs = PART_SMS, TABLE_COLUMNS(columns), .fill = add_sms};

@@ -48,19 +48,18 @@ static const Column node_columns[] = {
     {"short_name", NULL, .get = get_short_name},
 };
 
-static Table nodes_table(const Fabric *fabric, const Placement *placement)
+static void add_nodes(Table *table, const Fabric *fabric)
 {
-    return (Table){"nodes",
-                   TABLE_COLUMNS(node_columns),
-                   .fabric = fabric,
-                   .placement = placement,
-                   TABLE_ITEMS(fabric->nodes),
-                   .ids = nodes_by_name(fabric),
-                   .open_row = open_node};
+    TABLE_SET_ITEMS(table, fabric->nodes);
+    table->ids = nodes_by_name(fabric);
+    table->open_row = open_node;
 }
 
-const List list_nodes = {
-    .name = "nodes", .needs = PART_TOPOLOGY, .make = nodes_table, .order = "name"};
+const List list_nodes = {.name = "nodes",
+                         .needs = PART_TOPOLOGY,
+                         TABLE_COLUMNS(node_columns),
+                         .fill = add_nodes,
+                         .order = "name"};
 
 static GETTER(get_phys_state)
 {
@@ -92,15 +91,11 @@ static const Column port_columns[] = {
     {"peer_guid", NULL, get_guid, .argument = FAR},
 };
 
-static Table ports_table(const Fabric *fabric, const Placement *placement)
-{
-    return table_of_ports(
-        (Table){"ports", TABLE_COLUMNS(port_columns), .fabric = fabric, .placement = placement},
-        port_is_present);
-}
-
-const List list_ports = {
-    .name = "ports", .needs = PART_TOPOLOGY, .make = ports_table, .order = "name"};
+const List list_ports = {.name = "ports",
+                         .needs = PART_TOPOLOGY,
+                         TABLE_COLUMNS(port_columns),
+                         .has_row = port_is_present,
+                         .order = "name"};
 
 static GETTER(get_data_gbps)
 {
@@ -134,15 +129,12 @@ static const Column link_columns[] = {
     {"state", "STATE", .get = get_link_state},
 };
 
-static Table links_table(const Fabric *fabric, const Placement *placement)
-{
-    return table_of_ports((Table){"links", TABLE_COLUMNS(link_columns), .fabric = fabric,
-                                  .placement = placement, .rows_are_cables = true},
-                          port_is_first_end);
-}
-
-const List list_links = {
-    .name = "links", .needs = PART_TOPOLOGY, .make = links_table, .order = "a_name"};
+const List list_links = {.name = "links",
+                         .needs = PART_TOPOLOGY,
+                         TABLE_COLUMNS(link_columns),
+                         .has_row = port_is_first_end,
+                         .rows_are_cables = true,
+                         .order = "a_name"};
 
 static GETTER(get_decimal_lid)
 {
@@ -164,14 +156,13 @@ static const Column lid_columns[] = {
     PEER_COLUMNS,
 };
 
-static Table lids_table(const Fabric *fabric, const Placement *placement)
+static void add_lids(Table *table, const Fabric *fabric)
 {
-    Table table = {"lids", TABLE_COLUMNS(lid_columns), .fabric = fabric, .placement = placement};
-    ARRAY_EACH (const PortId, id, fabric->endpoints)
-        if (port_lid_count(fabric_port(fabric, *id)))
-            ARRAY_PUSH(table.ids, *id);
-    table.row_count = table.ids.count;
-    return table;
+    PORTS_EACH (port, fabric, fabric->endpoints)
+        if (port_lid_count(port))
+            ARRAY_PUSH(table->ids, port_id(fabric, port));
+    table->row_count = table->ids.count;
 }
 
-const List list_lids = {.name = "lids", .needs = PART_TOPOLOGY, .make = lids_table};
+const List list_lids = {
+    .name = "lids", .needs = PART_TOPOLOGY, TABLE_COLUMNS(lid_columns), .fill = add_lids};

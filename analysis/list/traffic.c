@@ -17,14 +17,8 @@ static bool has_link(const Fabric *fabric, const Port *port)
     return port->link == LINK_CABLED || port->link == LINK_SILENT;
 }
 
-static Table traffic_table(const Fabric *fabric, const Placement *placement)
-{
-    return table_of_ports(
-        (Table){"traffic", TABLE_COLUMNS(columns), .fabric = fabric, .placement = placement},
-        has_link);
-}
-
 const List list_traffic = {.name = "traffic",
                            .needs = PART_SAMPLES | PART_ERRORS | PART_TRAFFIC,
-                           .make = traffic_table,
+                           TABLE_COLUMNS(columns),
+                           .has_row = has_link,
                            .order = "name"};

@@ -85,6 +85,10 @@ struct Table {
 #define TABLE_ITEMS(array)                                                                         \
     .items = (array).items, .item_size = sizeof *(array).items, .row_count = (array).count
 
+#define TABLE_SET_ITEMS(table, array)                                                              \
+    ((table)->items = (array).items, (table)->item_size = sizeof *(array).items,                   \
+     (table)->row_count = (array).count)
+
 /* False if the row is left out. */
 bool table_row(const Table *table, size_t index, Row *row);
 void table_free(Table *table);

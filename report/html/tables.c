@@ -124,15 +124,13 @@ void html_inventory(FILE *out, const Fabric *fabric, const Shape *shape, const P
                   {&list_firmware, "Firmware"},
                   {&list_phy, "Cables and bit errors"}};
     write_switches(out, fabric, shape);
-    Table table =
+    AUTO(table_free) Table ports =
         table_of_ports((Table){"adapters", TABLE_COLUMNS(columns), .fabric = fabric}, is_host_port);
-    html_table(out, &table, "Adapter ports", UNFOLDED_INVENTORY);
-    table_free(&table);
+    html_table(out, &ports, "Adapter ports", UNFOLDED_INVENTORY);
     for (size_t i = 0; i < COUNT_OF(extras); i++) {
         if (extras[i].list->needs & ~fabric->parts)
             continue;
-        table = extras[i].list->make(fabric, placement);
+        AUTO(table_free) Table table = list_table(extras[i].list, fabric, placement);
         html_table(out, &table, extras[i].caption, UNFOLDED_INVENTORY);
-        table_free(&table);
     }
 }

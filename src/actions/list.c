@@ -44,11 +44,9 @@ static SETTER(add_lists)
 /* A misspelt column should not cost a scan. */
 static bool check_columns(void *state, const Run *run, Error *error)
 {
-    AUTO_FABRIC const Fabric *nothing = scan_nothing(0, NULL);
-    const Placement no_plan = {0};
     bool fits = true;
     ARRAY_EACH (const Listed, listed, ((const Listing *)state)->lists) {
-        AUTO(table_free) Table table = listed->list->make(nothing, &no_plan);
+        AUTO(table_free) Table table = list_table(listed->list, NULL, NULL);
         fits = fits && (query_fits(&run->options->query, &table, error) ||
                         FAIL(error, "--list %s: %s", listed->list->name, error->text));
     }
@@ -94,7 +92,7 @@ static ExitStatus prepare(void *state, Run *run, Error *error)
     Listing *listing = state;
     listing->placement = placement_make(run->inputs->of_area[AREA_PLAN], run->fabric);
     ARRAY_EACH (Listed, listed, listing->lists) {
-        listed->table = listed->list->make(run->fabric, &listing->placement);
+        listed->table = list_table(listed->list, run->fabric, &listing->placement);
         if (!select_rows(run, listed, error))
             return EXIT_USAGE;
     }

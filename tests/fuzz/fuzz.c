@@ -60,7 +60,7 @@ static void use_lists(const Fabric *fabric, const Audit *audit)
     for (const List *const *list = lists_all; *list; list++) {
         if (*list == &list_routes)
             continue; /* it has a row for each LID */
-        Table table = (*list)->make(fabric, &audit->placement);
+        Table table = list_table(*list, fabric, &audit->placement);
         output_table(&output, &table);
         table_free(&table);
     }

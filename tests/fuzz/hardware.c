@@ -44,7 +44,7 @@ static void use(const Fabric *fabric)
     document_free(&document);
     const List *const lists[] = {&list_firmware, &list_phy};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        Table table = lists[i]->make(fabric, NULL);
+        Table table = list_table(lists[i], fabric, NULL);
         output_table(fuzz_output(), &table);
         table_free(&table);
     }

@@ -97,9 +97,8 @@ static void make_table(Page *page)
     const Fabric *fabric = analysed ? analysed->fabric : NULL;
     const Placement *placement = analysed ? &analysed->document.audit.placement : NULL;
     /* Only the columns are wanted of a list whose rows are not. */
-    static const Fabric nothing;
     Table table =
-        kind->list ? kind->list->make(kind->collect ? &nothing : fabric, placement) : (Table){0};
+        kind->list ? list_table(kind->list, kind->collect ? NULL : fabric, placement) : (Table){0};
     gather_columns(page, &table);
     page->items.count = 0;
     if (kind->collect || page_missing_parts(kind, page->ui)) {

@@ -44,7 +44,7 @@ static Panel shares_panel(Panel panel, const Shares *shares, const char *whole_n
 static Panel sms_panel(const Fabric *fabric)
 {
     Panel panel = {.title = "SUBNET MANAGERS"};
-    AUTO(table_free) Table table = list_sms.make(fabric, NULL);
+    AUTO(table_free) Table table = list_table(&list_sms, fabric, NULL);
     if ((fabric->parts & PART_SMS) && !table.row_count)
         panel_add(&panel, BAD, "none is running", "", NO_BAR);
     ARRAY_EACH (const uint32_t, id, table.ids) {

@@ -95,14 +95,9 @@ static const Column columns[] = {
     {"partitions", "PARTITIONS", .get = get_table},
 };
 
-/* A list tells the page what it needs. That of --list will not do: its rows are members. */
-static Table no_table(const Fabric *fabric, const Placement *placement)
-{
-    return (Table){.fabric = fabric, .placement = placement};
-}
-
 const PageKind page_partitions = {
-    .list = &(const List){.name = "partitions", .needs = PART_PARTITIONS, .make = no_table},
+    /* Only to say what the page needs: the rows of --list partitions are members, not ports. */
+    .list = &(const List){.name = "partitions", .needs = PART_PARTITIONS},
     .collect = collect,
     TABLE_COLUMNS(columns),
     .spare = {"enforced"},
