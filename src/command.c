@@ -125,7 +125,8 @@ static bool validate(const Command *command, Error *error)
         if (task->is_mentioned && !task->is_asked)
             return FAIL(error, "%s", action->stray);
         if (task->is_asked && action->validate &&
-            !action->validate(task->state, options, other_actions(command, task), error))
+            !action->validate(&(Run){options, other_actions(command, task), .state = task->state},
+                              error))
             return false;
     }
     if (options->area_paths[AREA_BASELINE].count && next_asked(command, command->tasks) &&

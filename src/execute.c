@@ -6,8 +6,14 @@
 #include "src/cli/signals.h"
 #include "topo/parts/registry.h"
 
+static Run *for_task(Run *run, const Task *task)
+{
+    run->state = task->state;
+    return run;
+}
+
 /* The one fabric that all actions share. */
-static const Fabric *open_source(const Command *command, const Run *run, Error *error)
+static const Fabric *open_source(const Command *command, Run *run, Error *error)
 {
     const Options *options = run->options;
     if (options->load.count)
@@ -16,9 +22,11 @@ static const Fabric *open_source(const Command *command, const Run *run, Error *
     ScanNeeds needs = {.usual = full.parts,
                        .is_alone = !next_asked(command, next_asked(command, command->tasks) + 1),
                        .request = full};
-    ASKED_TASKS_EACH (task, command)
+    ASKED_TASKS_EACH (task, command) {
+        needs.whole |= task->action->needs;
         if (task->action->add_needs)
-            task->action->add_needs(task->state, run, &needs);
+            task->action->add_needs(for_task(run, task), &needs);
+    }
     needs.request.parts = needs.whole | needs.for_checks | options->with;
     needs.request.owned_blocks_only = !(needs.whole & PART_ROUTES);
     signals_catch();
@@ -34,7 +42,7 @@ static ExitStatus prepare(const Command *command, Run *run, Error *error)
     ExitStatus status = EXIT_DONE;
     ASKED_TASKS_EACH (task, command)
         if (status == EXIT_DONE && task->action->prepare)
-            status = task->action->prepare(task->state, run, error);
+            status = task->action->prepare(for_task(run, task), error);
     return status;
 }
 
@@ -80,7 +88,7 @@ static ExitStatus report(const Command *command, Run *run)
     output_open_object(&run->output, NULL);
     output_member(&run->output, "schema", json_integer(JSON_SCHEMA));
     ASKED_TASKS_EACH (task, command)
-        task->action->run(task->state, run);
+        task->action->run(for_task(run, task));
     finish_report(run);
     return run->found ? EXIT_FOUND : run->incomplete ? EXIT_UNKNOWN : EXIT_DONE;
 }
@@ -107,7 +115,7 @@ int execute(const Command *command)
     const Options *options = &command->options;
     AUTO(inputs_free) Inputs inputs = {0};
     Run run = {
-        options, &inputs,
+        options, .inputs = &inputs,
         .output = {.stream = stdout, .format = options->format, .verbose = options->verbose}};
     Error error;
     const Task *sole = NULL;
@@ -117,14 +125,14 @@ int execute(const Command *command)
         run.traits |= action->traits;
         sole = action->take_over ? task : sole;
         is_ready =
-            is_ready && (!action->read_inputs || action->read_inputs(task->state, &run, &error));
+            is_ready && (!action->read_inputs || action->read_inputs(for_task(&run, task), &error));
     }
     int status = EXIT_USAGE;
     if (!is_ready)
         print_error("%s", error.text);
     else
-        status = sole ? sole->action->take_over(sole->state, options, &inputs)
-                      : run_together(command, &run);
+        status = sole ? sole->action->take_over(for_task(&run, sole)) : run_together(command, &run);
     strings_free(&run.remarks);
+    map_free(&run.output.keys);
     return status;
 }

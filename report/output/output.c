@@ -65,7 +65,8 @@ void output_close_object(Output *output)
 
 void output_member(Output *output, const char *key, json_t *value)
 {
-    if (output->format->member)
+    if (output->format->member &&
+        (output->depth != 1 || map_tally(&output->keys, hash_text(key)) == 1))
         output->format->member(output, key, value ? value : json_null());
     json_decref(value);
 }

@@ -35,6 +35,7 @@ struct Output {
     bool verbose;     /* prose lists everything, however long */
     bool has_content; /* what comes next needs a separator */
     int depth;        /* of objects */
+    Map keys;         /* of the outermost one, which several actions may add to */
 };
 
 static inline Form output_form(const Output *output)

@@ -116,26 +116,26 @@ static ExitStatus open_source(Origin *origin, BrowserOptions *browser, Error *er
     return EXIT_DONE;
 }
 
-static int run_browser(void *state, const Options *options, Inputs *inputs)
+static int run_browser(const Run *run)
 {
-    (void)state;
-    Origin origin = {.options = options, .inputs = inputs};
+    const Options *options = run->options;
+    Origin origin = {.options = options, .inputs = run->inputs};
     BrowserOptions browser = {
-        .old = inputs->old,
+        .old = run->inputs->old,
         .old_name = options->diff,
-        .names = &inputs->names,
+        .names = &run->inputs->names,
         .audit =
-            audit_request(options, inputs,
+            audit_request(options, run->inputs,
                           areas_of_use(AREA_USUALLY) | AREA_BIT(LOCAL) | areas_asked_for(options) |
-                              (inputs->of_area[AREA_PLAN] ? AREA_BIT(PLAN) : 0)),
+                              (run->inputs->of_area[AREA_PLAN] ? AREA_BIT(PLAN) : 0)),
         .refresh_interval = options->interval,
         .stop = signals_stop_flag(),
     };
-    browser.audit.required = options->named_areas;
+    browser.audit.wants_growth = false; /* the first scan has no second sample */
     Error error;
     ExitStatus status = open_source(&origin, &browser, &error);
     if (status == EXIT_DONE) {
-        inputs->old = NULL;
+        run->inputs->old = NULL;
         signals_catch();
         const BrowseResult result = browse(&browser, &error);
         signals_release();
@@ -149,12 +149,11 @@ static int run_browser(void *state, const Options *options, Inputs *inputs)
     return signals_caught() ? EXIT_SIGNAL_BASE + signals_caught() : (int)status;
 }
 
-static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
+static bool validate(const Run *run, Error *error)
 {
-    (void)state;
-    if (!query_is_empty(&options->query))
+    if (!query_is_empty(&run->options->query))
         return FAIL(error, "in the browser, f filters and s sorts; leave out --match and the like");
-    return ((others.all & ACTION_IN_BROWSER) && options->format->form == FORM_PROSE) ||
+    return ((run->others.all & ACTION_IN_BROWSER) && run->options->format->form == FORM_PROSE) ||
            FAIL(error, "--browse combines with no action but --diff and the checks");
 }
 

@@ -28,16 +28,14 @@ static SETTER(add_areas)
     return true;
 }
 
-static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
+static void add_needs(const Run *run, ScanNeeds *needs)
 {
-    (void)state;
     needs->for_checks |= areas_needs(areas_asked_for(run->options)) |
                          (audit_wants_growth(run->options) ? PART_SAMPLES : 0);
 }
 
-static void check(void *state, Run *run)
+static void check(Run *run)
 {
-    (void)state;
     if (!(run->traits & ACTION_EXPORTS))
         run_audit(run);
 }

@@ -31,31 +31,29 @@ static void list_kinds(Choices *choices)
 }
 
 /* A misspelt kind would read as "no such change". */
-static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
+static bool validate(const Run *run, Error *error)
 {
-    (void)state, (void)others;
     DiffReport nothing = {0};
     const Table table = changes_table(&nothing);
-    bool fits = query_fits(&options->query, &table, error);
+    bool fits = query_fits(&run->options->query, &table, error);
     size_t unused;
-    ARRAY_EACH (const Condition, condition, options->query.where)
+    ARRAY_EACH (const Condition, condition, run->options->query.where)
         if (!strcasecmp(condition->column, "kind") && condition->relation == IS_EQUAL)
             fits = fits && choose("kind", condition->value, list_kinds, &unused, error);
     return fits || FAIL(error, "--diff: %s", error->text);
 }
 
-static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
+static void add_needs(const Run *run, ScanNeeds *needs)
 {
-    (void)state;
     /* Whoever saved P_Keys or the like wants them compared. The SA is queried only if --with asks.
      */
     const Parts optional = parts_of_use(READ_WITH_ALL) & ~(Parts)PART_LANES;
     needs->whole |= run->inputs->old->parts & (needs->usual | optional) & ~(Parts)PART_TRAFFIC;
 }
 
-static ExitStatus compare(void *state, Run *run, Error *error)
+static ExitStatus compare(Run *run, Error *error)
 {
-    Diffing *diffing = state;
+    Diffing *diffing = run->state;
     TableQuery query = run->options->query;
     query.names.by_label = output_form(&run->output) == FORM_PROSE;
     diffing->report.result = fabric_diff(run->inputs->old, run->fabric);
@@ -83,9 +81,9 @@ static void say_old_holes(Run *run, Parts compared)
                               grouped_digits(count - HOLES_SHOWN).text));
 }
 
-static void run_diff(void *state, Run *run)
+static void run_diff(Run *run)
 {
-    const Diffing *diffing = state;
+    const Diffing *diffing = run->state;
     const Diff *diff = &diffing->report.result.diff;
     const TableQuery *query = &run->options->query;
     run->needed |= diff->compared;

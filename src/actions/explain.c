@@ -17,9 +17,9 @@ static SETTER(set_rule)
     return !strcmp(value, "all") || (explain->rule = rule_find(value, error));
 }
 
-static void explain(void *state, Run *run)
+static void explain(Run *run)
 {
-    report_explanation(&run->output, ((const Explain *)state)->rule);
+    report_explanation(&run->output, ((const Explain *)run->state)->rule);
 }
 
 static const Option rows[] = {

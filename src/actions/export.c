@@ -27,24 +27,24 @@ static SETTER(set_exporter)
     return true;
 }
 
-static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
+static bool validate(const Run *run, Error *error)
 {
-    const Exporter *exporter = ((const Exporting *)state)->exporter;
-    if (((exporter->checks ? others.besides_audit : others.any) & ACTION_REPORTS) ||
-        options->format->form != FORM_PROSE)
+    const Exporter *exporter = ((const Exporting *)run->state)->exporter;
+    if (((exporter->checks ? run->others.besides_audit : run->others.any) & ACTION_REPORTS) ||
+        run->options->format->form != FORM_PROSE)
         return FAIL(error, "--export writes its own format to standard output, so it combines with "
                            "no --json or --format, and with no action but --save");
-    if (options->area_paths[AREA_GUID2LID].count && !exporter->takes_guid2lid &&
-        !(options->named_areas & AREA_BIT(PLAN)))
+    if (run->options->area_paths[AREA_GUID2LID].count && !exporter->takes_guid2lid &&
+        !(run->options->named_areas & AREA_BIT(PLAN)))
         return FAIL(error, "--guid2lid does not go with --export %s", exporter->name);
-    return !exporter->needs_plan || options->area_paths[AREA_PLAN].count ||
+    return !exporter->needs_plan || run->options->area_paths[AREA_PLAN].count ||
            FAIL(error, "--export %s needs --plan PLAN", exporter->name);
 }
 
-static bool check_old_guid2lid(void *state, const Run *run, Error *error)
+static bool check_old_guid2lid(const Run *run, Error *error)
 {
     const Guid2lid *old = run->inputs->of_area[AREA_GUID2LID];
-    if (!((const Exporting *)state)->exporter->takes_guid2lid || !old || old->entries.count)
+    if (!((const Exporting *)run->state)->exporter->takes_guid2lid || !old || old->entries.count)
         return true;
     return FAIL(error,
                 "%s holds no records, so hosts that are switched off would lose their LIDs.\n"
@@ -53,9 +53,9 @@ static bool check_old_guid2lid(void *state, const Run *run, Error *error)
                 old->file);
 }
 
-static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
+static void add_needs(const Run *run, ScanNeeds *needs)
 {
-    const Exporter *exporter = ((const Exporting *)state)->exporter;
+    const Exporter *exporter = ((const Exporting *)run->state)->exporter;
     needs->whole |= exporter->needs | (exporter->also_reads & needs->usual);
     needs->for_checks |= areas_needs(areas_not_left_out(run->options, exporter->checks));
 }
@@ -90,8 +90,6 @@ static Document document_for(const Exporter *exporter, Run *run)
     AuditRequest request =
         audit_request(options, run->inputs, areas_shown(exporter) | areas_asked_for(options));
     request.areas |= request.inputs[AREA_PLAN] && exporter->checks ? AREA_BIT(PLAN) : 0;
-    request.wants_growth = audit_wants_growth(options);
-    request.required = options->named_areas;
     Document document = document_make(run->fabric, &request);
     run_require(run, areas_needs(options->named_areas));
     run->incomplete |=
@@ -99,9 +97,9 @@ static Document document_for(const Exporter *exporter, Run *run)
     return document;
 }
 
-static void run_export(void *state, Run *run)
+static void run_export(Run *run)
 {
-    const Exporter *exporter = ((const Exporting *)state)->exporter;
+    const Exporter *exporter = ((const Exporting *)run->state)->exporter;
     const Fabric *fabric = run->fabric;
     const Parts needs = exporter->needs;
     run_require(run, needs);

@@ -42,10 +42,10 @@ static SETTER(add_lists)
 }
 
 /* A misspelt column should not cost a scan. */
-static bool check_columns(void *state, const Run *run, Error *error)
+static bool check_columns(const Run *run, Error *error)
 {
     bool fits = true;
-    ARRAY_EACH (const Listed, listed, ((const Listing *)state)->lists) {
+    ARRAY_EACH (const Listed, listed, ((const Listing *)run->state)->lists) {
         AUTO(table_free) Table table = list_table(listed->list, NULL, NULL);
         fits = fits && (query_fits(&run->options->query, &table, error) ||
                         FAIL(error, "--list %s: %s", listed->list->name, error->text));
@@ -61,10 +61,10 @@ static Parts needs_of(const Listing *listing)
     return needs;
 }
 
-static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
+static void add_needs(const Run *run, ScanNeeds *needs)
 {
     const Selectors *match = &run->options->query.match;
-    needs->whole |= needs_of(state);
+    needs->whole |= needs_of(run->state);
 
     if (needs->is_alone && match->count)
         needs->request.counted = match;
@@ -87,9 +87,9 @@ static bool select_rows(const Run *run, Listed *listed, Error *error)
     return selected || FAIL(error, "--list %s: %s", listed->list->name, error->text);
 }
 
-static ExitStatus prepare(void *state, Run *run, Error *error)
+static ExitStatus prepare(Run *run, Error *error)
 {
-    Listing *listing = state;
+    Listing *listing = run->state;
     listing->placement = placement_make(run->inputs->of_area[AREA_PLAN], run->fabric);
     ARRAY_EACH (Listed, listed, listing->lists) {
         listed->table = list_table(listed->list, run->fabric, &listing->placement);
@@ -113,9 +113,9 @@ static void note_if_unsupported(const Run *run, Parts needs)
     }
 }
 
-static void print_lists(void *state, Run *run)
+static void print_lists(Run *run)
 {
-    const Listing *listing = state;
+    const Listing *listing = run->state;
     Parts required = 0;
     note_if_nothing_matches(&run->options->query, run->fabric, NULL);
     ARRAY_EACH (const Listed, listed, listing->lists) {

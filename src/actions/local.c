@@ -11,15 +11,8 @@ static SETTER(add_area)
     return true;
 }
 
-static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
+static void run_local(Run *run)
 {
-    (void)state, (void)run;
-    needs->whole |= PART_LOCAL;
-}
-
-static void run_local(void *state, Run *run)
-{
-    (void)state;
     const LocalState *local = fabric_local(run->fabric);
     run_require(run, PART_LOCAL);
     if ((run->fabric->parts & PART_LOCAL) && !local->devices.count)
@@ -41,6 +34,6 @@ static const Option rows[] = {
 const Action action_local = {
     .options = rows,
     .traits = ACTION_REPORTS,
-    .add_needs = add_needs,
+    .needs = PART_LOCAL,
     .run = run_local,
 };

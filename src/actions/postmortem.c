@@ -70,18 +70,17 @@ static SETTER(set_table)
     return postmortem->has_table;
 }
 
-static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
+static bool validate(const Run *run, Error *error)
 {
-    (void)options, (void)others;
-    const Postmortem *postmortem = state;
+    const Postmortem *postmortem = run->state;
     const Window window = postmortem->request.window;
     return !postmortem->has_since || !postmortem->has_until || window.since <= window.until ||
            FAIL(error, "--since is after --until");
 }
 
-static ExitStatus read_history(void *state, Run *run, Error *error)
+static ExitStatus read_history(Run *run, Error *error)
 {
-    Postmortem *postmortem = state;
+    Postmortem *postmortem = run->state;
     HistoryRequest *request = &postmortem->request;
     Strings notes = {0};
     request->window.since = postmortem->has_since ? request->window.since : WINDOW_ALL.since;
@@ -94,9 +93,9 @@ static ExitStatus read_history(void *state, Run *run, Error *error)
     return readable ? EXIT_DONE : EXIT_USAGE;
 }
 
-static void emit(void *state, Run *run)
+static void emit(Run *run)
 {
-    const Postmortem *postmortem = state;
+    const Postmortem *postmortem = run->state;
     run->incomplete |= !report_history(&run->output, &postmortem->history,
                                        postmortem->has_table ? postmortem->table : TABLE_ALL,
                                        run->inputs->of_area[AREA_PLAN]);

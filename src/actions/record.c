@@ -34,16 +34,15 @@ static SETTER(set_budget)
     return true;
 }
 
-static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
+static bool validate(const Run *run, Error *error)
 {
-    (void)state;
-    if (others.any || options->load.count)
+    if (run->others.any || run->options->load.count)
         return FAIL(
             error,
             "--record watches the live fabric, and combines with neither --load nor other actions");
-    if (options->left_out & PART_ROUTES)
+    if (run->options->left_out & PART_ROUTES)
         return FAIL(error, "--record cannot do with --no-routes: it verifies them");
-    return options->format->form != FORM_ROWS ||
+    return run->options->format->form != FORM_ROWS ||
            FAIL(error, "--record cannot do with CSV; use text or --json");
 }
 
@@ -54,9 +53,10 @@ static char *format_for_people(const Event *event)
     return text_release(&line);
 }
 
-static int run_recorder(void *state, const Options *options, Inputs *inputs)
+static int run_recorder(const Run *run)
 {
-    const Recording *recording = state;
+    const Options *options = run->options;
+    const Recording *recording = run->state;
 
     const RecorderOptions recorder = {
         .directory = recording->directory,
@@ -64,9 +64,9 @@ static int run_recorder(void *state, const Options *options, Inputs *inputs)
         .duration = recording->duration,
         .snapshot_interval = recording->snapshot_interval,
         .budget_bytes = recording->budget_bytes ? recording->budget_bytes : DEFAULT_BUDGET,
-        .port = live_port_choice(options, inputs),
-        .engine = live_engine_options(options, inputs),
-        .scan = live_full_request(options, inputs),
+        .port = live_port_choice(options, run->inputs),
+        .engine = live_engine_options(options, run->inputs),
+        .scan = live_full_request(options, run->inputs),
         .print_fd = STDOUT_FILENO,
         .print_format = options->format->form == FORM_TREE ? journal_format : format_for_people,
     };

@@ -5,22 +5,14 @@
 #include "report/reports.h"
 #include "topo/parts/local_part.h"
 
-static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
+static bool validate(const Run *run, Error *error)
 {
-    (void)state, (void)others;
-    return !options->load.count ||
+    return !run->options->load.count ||
            FAIL(error, "--selftest tests this host, and cannot be used with --load");
 }
 
-static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
+static void run_selftest(Run *run)
 {
-    (void)state, (void)run;
-    needs->whole |= PART_LOCAL;
-}
-
-static void run_selftest(void *state, Run *run)
-{
-    (void)state;
     AUTO_FREE SelftestSteps steps =
         selftest_run(fabric_local(run->fabric), run->options->device, run->options->port);
     if (!steps.count)
@@ -43,6 +35,6 @@ const Action action_selftest = {
     .options = rows,
     .traits = ACTION_REPORTS,
     .validate = validate,
-    .add_needs = add_needs,
+    .needs = PART_LOCAL,
     .run = run_selftest,
 };

@@ -10,21 +10,21 @@ typedef struct {
     Subject subject;
 } Showing;
 
-static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
+static void add_needs(const Run *run, ScanNeeds *needs)
 {
     const Options *options = run->options;
     const Parts counters = PART_ERRORS | PART_TRAFFIC | (options->sample ? PART_SAMPLES : 0U);
     needs->whole |= PART_SWITCH_INFO | PART_SMS | (options->left_out & counters ? 0 : counters);
-    needs->request.shown = ((const Showing *)state)->text;
+    needs->request.shown = ((const Showing *)run->state)->text;
     /* A plan or a baseline is about the whole fabric. */
     needs->request.may_be_partial =
         needs->is_alone && !run->inputs->of_area[AREA_PLAN] && !run->inputs->of_area[AREA_BASELINE];
 }
 
 /* Two owners of a LID or GUID are the answer to the question; two of a name are not. */
-static ExitStatus find_subject(void *state, Run *run, Error *error)
+static ExitStatus find_subject(Run *run, Error *error)
 {
-    Showing *showing = state;
+    Showing *showing = run->state;
     if (!subject_find(run->fabric, showing->text, &showing->subject, error))
         return status_of_not_found(run->fabric, error);
     if (showing->subject.is_one || showing->subject.is_address)
@@ -60,9 +60,9 @@ static Parts parts_with_own_holes(const Fabric *fabric, const Subject *subject)
     return parts & (fabric->parts | PART_PARTITIONS);
 }
 
-static void show(void *state, Run *run)
+static void show(Run *run)
 {
-    const Subject *subject = &((const Showing *)state)->subject;
+    const Subject *subject = &((const Showing *)run->state)->subject;
     const AuditRequest request = audit_request(run->options, run->inputs, areas_to_check(run));
     AUTO(audit_free) Audit audit = audit_run(run->fabric, &request);
     run->needed |= PART_TOPOLOGY | parts_with_own_holes(run->fabric, subject);

@@ -3,17 +3,9 @@
 
 #include "report/reports.h"
 
-static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
+static void summarise(Run *run)
 {
-    (void)state, (void)run;
-    needs->whole |= PART_SMS;
-}
-
-static void summarise(void *state, Run *run)
-{
-    (void)state;
     run_require(run, PART_TOPOLOGY | (run->fabric->parts & PART_SMS));
-    run->shape_shown = true;
     report_summary(&run->output, run->fabric);
 }
 
@@ -26,6 +18,6 @@ static const Option rows[] = {
 const Action action_summary = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS,
-    .add_needs = add_needs,
+    .needs = PART_SMS,
     .run = summarise,
 };

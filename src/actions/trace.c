@@ -9,26 +9,24 @@ typedef struct {
     EndPairs pairs;
 } Tracing;
 
-static bool validate(const void *state, const Options *options, OtherActions others, Error *error)
+static bool validate(const Run *run, Error *error)
 {
-    (void)options, (void)others;
-    const Tracing *tracing = state;
+    const Tracing *tracing = run->state;
     return (tracing->from_text && tracing->to_text) ||
            FAIL(error, "--trace FROM and --to TO go together");
 }
 
-static void add_needs(const void *state, const Run *run, ScanNeeds *needs)
+static void add_needs(const Run *run, ScanNeeds *needs)
 {
-    (void)run;
-    const Tracing *tracing = state;
+    const Tracing *tracing = run->state;
     needs->request.trace_from = tracing->from_text;
     needs->request.trace_to = tracing->to_text;
     needs->request.may_be_partial = needs->is_alone;
 }
 
-static ExitStatus find_ends(void *state, Run *run, Error *error)
+static ExitStatus find_ends(Run *run, Error *error)
 {
-    Tracing *tracing = state;
+    Tracing *tracing = run->state;
     const EndLookup result =
         trace_find_pairs(run->fabric, tracing->from_text, tracing->to_text, &tracing->pairs, error);
     return result == END_FOUND       ? EXIT_DONE
@@ -36,10 +34,10 @@ static ExitStatus find_ends(void *state, Run *run, Error *error)
                                      : EXIT_USAGE;
 }
 
-static void run_trace(void *state, Run *run)
+static void run_trace(Run *run)
 {
     AUTO_FREE TracedRails rails = {0};
-    ARRAY_EACH (const EndPair, ends, ((const Tracing *)state)->pairs) {
+    ARRAY_EACH (const EndPair, ends, ((const Tracing *)run->state)->pairs) {
         const Rail rail = {*ends, trace_route(run->fabric, ends->from.port, ends->to.lid),
                            trace_route(run->fabric, ends->to.port, ends->from.lid)};
         const bool is_unknown = rail.there.fate == FATE_UNKNOWN || rail.back.fate == FATE_UNKNOWN;

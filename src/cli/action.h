@@ -36,6 +36,8 @@ typedef struct {
 /* What the actions share while they run. */
 typedef struct {
     const Options *options;
+    OtherActions others; /* than the one in hand */
+    void *state;         /* of that action */
     Inputs *inputs;
     Traits traits;        /* of all actions together */
     const Fabric *fabric; /* from `prepare` on. Without ACTION_SCANS or --load, it has no nodes */
@@ -43,7 +45,6 @@ typedef struct {
     Parts needed;  /* holes in these make the result incomplete */
     Parts missing; /* needed, and not in the source at all */
     Parts holes_shown;
-    bool shape_shown;
     Strings remarks;
     bool found, incomplete; /* for exit status 1 and 3 */
 } Run;
@@ -55,17 +56,18 @@ typedef struct {
     Traits traits;
     size_t state_size; /* zeroed memory, which the rows' fields are in */
 
-    bool (*validate)(const void *state, const Options *options, OtherActions others, Error *error);
+    bool (*validate)(const Run *run, Error *error); /* of the run, only the first three are set */
     /* Reads its own files, before the fabric is touched. */
-    bool (*read_inputs)(void *state, const Run *run, Error *error);
+    bool (*read_inputs)(const Run *run, Error *error);
     /* In place of all steps below, for every action. It says what went wrong, and returns the exit
      * status. */
-    int (*take_over)(void *state, const Options *options, Inputs *inputs);
-    void (*add_needs)(const void *state, const Run *run, ScanNeeds *needs);
+    int (*take_over)(const Run *run);
+    void (*add_needs)(const Run *run, ScanNeeds *needs);
+    Parts needs; /* what it always needs in full */
     /* Whatever can fail outright is done before the report starts, so that no report is left half.
      */
-    ExitStatus (*prepare)(void *state, Run *run, Error *error);
-    void (*run)(void *state, Run *run);
+    ExitStatus (*prepare)(Run *run, Error *error);
+    void (*run)(Run *run);
     void (*free)(void *state);
 } Action;
 

@@ -21,11 +21,13 @@ Areas areas_asked_for(const Options *options)
 AuditRequest audit_request(const Options *options, const Inputs *inputs, Areas areas)
 {
     AuditRequest request = {.areas = areas,
+                            .required = options->named_areas,
                             .left_out = options->other_areas & ~areas,
                             .notes = &inputs->notes,
                             .thresholds = &inputs->thresholds,
                             .ber_limit = options->ber_limit,
                             .waivers = &options->waivers,
+                            .wants_growth = audit_wants_growth(options),
                             .is_strict = options->strict};
     for (Area area = 0; area < AREA_COUNT; area++) {
         const AreaInput *input = &area_kind(area)->input;
@@ -69,8 +71,6 @@ void run_audit(Run *run)
 {
     const Options *options = run->options;
     AuditRequest request = audit_request(options, run->inputs, areas_asked_for(options));
-    request.required = options->named_areas;
-    request.wants_growth = audit_wants_growth(options);
     const bool is_prose = output_form(&run->output) == FORM_PROSE;
     if (is_prose && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))
         request.notes = NULL; /* they are on the screen already */
@@ -84,8 +84,5 @@ void run_audit(Run *run)
     run->holes_shown = is_prose ? areas_needs(audit->checked) : 0;
     if (is_prose && options->other_areas)
         add_hints(run, &document);
-    ARRAY_EACH (AreaFact, fact, document.facts)
-        if (run->shape_shown && fact->key && !strcmp(fact->key, "shape"))
-            fact->key = NULL;
     report_audit(&run->output, &document);
 }
