@@ -292,6 +292,14 @@ static size_t typos_between(const char *a, const char *b)
     return cost[rows][columns];
 }
 
+size_t text_index(const char *word, const char *const *words, size_t count)
+{
+    size_t index = 0;
+    while (index < count && (!words[index] || strcmp(word, words[index]) != 0))
+        index++;
+    return index;
+}
+
 const char *text_closest(const char *word, const char *const *candidates, size_t count)
 {
     const char *closest = NULL;

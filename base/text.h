@@ -85,6 +85,9 @@ size_t text_width(const char *text);
 /* Orders "cn2" before "cn10". */
 int text_natural_order(const char *left, const char *right);
 int text_compare_natural(const void *left, const void *right); /* for an array of strings */
+/* Where the word is among these, some of which may be NULL; otherwise `count`. */
+size_t text_index(const char *word, const char *const *words, size_t count);
+#define IS_AMONG(word, array) (text_index(word, array, COUNT_OF(array)) < COUNT_OF(array))
 /* The candidate that `word` is probably a misspelling of, or NULL. */
 const char *text_closest(const char *word, const char *const *candidates, size_t count);
 /* " (did you mean 'x'?)", or nothing. */

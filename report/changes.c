@@ -3,8 +3,6 @@
 #include "analysis/compare/wording.h"
 #include "analysis/table/columns.h"
 
-#include <string.h>
-
 #define SHOWN_PER_KIND 20
 
 static const FabricDiff *result_of(const Row *row)
@@ -23,9 +21,8 @@ static bool open_change(Row *row)
 
 static GETTER(get_kind)
 {
-    Cell cell = cell_text(change_kind_name(((const Change *)row->item)->kind));
-    cell.shown = change_cause_kind(result_of(row), row->item);
-    return cell;
+    return (Cell){CELL_TEXT, .text = event_kind_name(((const Change *)row->item)->kind),
+                  .shown = event_kind_name(change_cause_kind(result_of(row), row->item))};
 }
 
 static GETTER(get_subject_guid)
@@ -64,7 +61,7 @@ static GETTER(get_cause)
     const bool is_switch = cause && cause->absence &&
                            (cause->expected ? port_on_switch(comparison->expected, cause->expected)
                                             : port_on_switch(comparison->actual, cause->actual));
-    return is_switch || change_cause_kind(result_of(row), row->item)
+    return is_switch || change_cause_kind(result_of(row), row->item) > CHANGE_LOCAL
                ? cell_label(row, difference_label(comparison, cause))
                : cell_text(NULL);
 }
@@ -117,11 +114,7 @@ static void write_heading(Output *output, const Diff *diff, size_t count)
                  compared_label(diff->compared).text);
 }
 
-typedef struct {
-    const char *kind;
-    const Change *change;
-} ChangeLine;
-typedef ARRAY(ChangeLine) ChangeLines;
+typedef ARRAY(const Change *) ChangeLines;
 
 /* A line for each cause among the rows. With --verbose, what came or went with it has one too. */
 static ChangeLines choose_lines(const FabricDiff *result, const Table *table, bool verbose)
@@ -133,11 +126,11 @@ static ChangeLines choose_lines(const FabricDiff *result, const Table *table, bo
     for (size_t index = 0; index < table->row_count && table_row(table, index, &row); index++) {
         const Change *change = row.item;
         const uint32_t first = change_caused_by(result, change);
-        const char *kind = change_cause_kind(result, change);
-        if (first != NONE && (kind || (is_listed[first] && !verbose)))
+        if (first != NONE &&
+            (change_cause_kind(result, change) != change->kind || (is_listed[first] && !verbose)))
             change = &changes[first];
         if (!is_listed[change - changes])
-            ARRAY_PUSH(lines, (ChangeLine){kind ? kind : change_kind_name(change->kind), change});
+            ARRAY_PUSH(lines, change);
         is_listed[change - changes] = true;
     }
     return lines;
@@ -148,15 +141,16 @@ static void write_lines(Output *output, const FabricDiff *result, const ChangeLi
                         size_t most)
 {
     AUTO(map_free) Map written = {0};
-    ARRAY_EACH (const ChangeLine, first, *lines) {
+    ARRAY_EACH (const Change *const, first, *lines) {
+        const EventKind kind = change_cause_kind(result, *first);
+        const Label margin = label("%-15s ", event_kind_name(kind));
         size_t count = 0;
-        if (map_tally(&written, hash_text(first->kind)) > 1)
+        if (map_tally(&written, kind) > 1)
             continue;
-        for (const ChangeLine *line = first; line < lines->items + lines->count; line++)
-            if (!strcmp(line->kind, first->kind) && count++ < most)
-                output_print(output, "%-15s %s\n", line->kind,
-                             change_summary(result, line->change).text);
-        output_omitted(output, label("%-15s ", first->kind).text, count - MIN(count, most));
+        ARRAY_EACH (const Change *const, line, *lines)
+            if (change_cause_kind(result, *line) == kind && count++ < most)
+                output_print(output, "%s%s\n", margin.text, change_summary(result, *line).text);
+        output_omitted(output, margin.text, count - MIN(count, most));
     }
 }
 

@@ -17,7 +17,7 @@ typedef ARRAY(const Event *) EventList;
 /* Most counts are of changes folded into one event; these are of something else. */
 static uint64_t changes_in(const Event *event)
 {
-    return *event->name || event->logged || event_is(event, EVENT_ROUTES_BROKEN) ? 1 : event->count;
+    return *event->name || event->logged || event->kind == EVENT_ROUTES_BROKEN ? 1 : event->count;
 }
 
 static bool is_listed(const Output *output, const Event *event)
@@ -30,7 +30,7 @@ static void write_events(Output *output, const EventList *events, size_t first, 
 {
     for (size_t end = first; first < events->count; first = end) {
         uint64_t left_out = 0;
-        for (; end < events->count && event_is(events->items[end], events->items[first]->kind);
+        for (; end < events->count && events->items[end]->kind == events->items[first]->kind;
              end++) {
             const Event *event = events->items[end];
             if (end - first >= SHOWN_PER_KIND && !output->verbose)
@@ -38,7 +38,8 @@ static void write_events(Output *output, const EventList *events, size_t first, 
             else
                 output_print(output, "  %s %-10s %-18s %s\n",
                              (with_date ? time_label : clock_label)(event->time).text,
-                             uncertainty_label(event).text, event->kind, event->detail);
+                             uncertainty_label(event).text, event_kind_name(event->kind),
+                             event->detail);
         }
         if (left_out)
             output_print(output, "  %*s and %s more\n", with_date ? 54 : 42, "",
@@ -170,7 +171,7 @@ static void write_other_events(Output *output, const History *history)
         next += next < history->incidents.count && i >= history->incidents.items[next].end;
         const bool is_inside =
             next < history->incidents.count && i >= history->incidents.items[next].first;
-        EventList *list = event_is(event, EVENT_SM_ERROR) ? &errors : &others;
+        EventList *list = event->kind == EVENT_SM_ERROR ? &errors : &others;
         if (!is_inside && is_listed(output, event) && window_holds(history->window, event->time))
             ARRAY_PUSH(*list, event);
     }

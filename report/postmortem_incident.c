@@ -52,7 +52,7 @@ static const char *incident_kind(const Incident *incident)
     if (incident->lost && !incident->elected)
         return "master-lost";
     if (incident->lost)
-        return !strcmp(incident->lost->cause, LOSS_HANDOVER) ? "handover" : "failover";
+        return incident->lost->cause == LOSS_HANDOVER ? "handover" : "failover";
     return incident->broken ? "broken-routes" : "other";
 }
 
@@ -88,15 +88,15 @@ static Label headline(const Incident *incident)
     return label("%s", incident->broken ? "broken routes" : incident->opened->detail);
 }
 
-static const char *loss_explanation(const char *cause)
+static const char *loss_explanation(EventCause cause)
 {
-    if (!strcmp(cause, LOSS_HANDOVER))
+    if (cause == LOSS_HANDOVER)
         return "It stepped down and kept answering: a planned handover, not a crash.";
-    if (!strcmp(cause, LOSS_EXITED))
+    if (cause == LOSS_EXITED)
         return "Its process ended while its host stayed up: a crash or a stop, not a handover.";
-    if (!strcmp(cause, LOSS_HUNG))
+    if (cause == LOSS_HUNG)
         return "Its process still held the port but did not answer: a hang, not a handover.";
-    if (!strcmp(cause, LOSS_UNREACHABLE))
+    if (cause == LOSS_UNREACHABLE)
         return "Its port left the fabric: its host crashed or lost its link; not a handover.";
     return "The evidence does not tell a crash from a planned change.";
 }
@@ -246,9 +246,9 @@ json_t *incident_json(const Incident *incident, const Evidence *evidence, bool h
         "s:o, s:s?, s:s?, s:o, s:o, s:o, s:o, s:s?}",
         "kind", incident_kind(incident), "start", time_json(incident->opened, false), "end",
         time_json(incident->closed, false), "old_master", name_or_null(lost), "new_master",
-        name_or_null(elected), "cause", lost ? lost->cause : NULL, "master_last_seen",
-        time_json(lost, true), "master_first_missed", time_json(lost, false), "master_elected",
-        time_json(elected, false), "no_master_seconds_min",
+        name_or_null(elected), "cause", lost ? event_cause_name(lost->cause) : NULL,
+        "master_last_seen", time_json(lost, true), "master_first_missed", time_json(lost, false),
+        "master_elected", time_json(elected, false), "no_master_seconds_min",
         span_json(lost, elected, shortest_between), "no_master_seconds_max",
         span_json(lost, elected, longest_between), "host_pairs_cut",
         incident->is_recorded

@@ -23,11 +23,16 @@ static GETTER(get_event_hosts)
 Table timeline_table(const History *history)
 {
     static const Column columns[] = {
-        {"time", "TIME", TIME_FIELD(Event, time)},  {"event", "EVENT", FIELD(Event, kind)},
-        {"guid", NULL, GUID_FIELD(Event, guid)},    {"name", NULL, .get = get_event_name},
-        {"detail", "DETAIL", FIELD(Event, detail)}, {"since", NULL, TIME_FIELD(Event, since)},
-        {"snapshot", NULL, FIELD(Event, snapshot)}, {"source", NULL, FIELD(Event, source)},
-        {"count", NULL, FIELD(Event, count)},       {"hosts", NULL, .get = get_event_hosts},
+        {"time", "TIME", TIME_FIELD(Event, time)},
+        {"event", "EVENT", FIELD(Event, kind), .name_of = event_kind_name},
+        {"guid", NULL, GUID_FIELD(Event, guid)},
+        {"name", NULL, .get = get_event_name},
+        {"detail", "DETAIL", FIELD(Event, detail)},
+        {"since", NULL, TIME_FIELD(Event, since)},
+        {"snapshot", NULL, FIELD(Event, snapshot)},
+        {"source", NULL, FIELD(Event, source)},
+        {"count", NULL, FIELD(Event, count)},
+        {"hosts", NULL, .get = get_event_hosts},
     };
     return (Table){"timeline", TABLE_COLUMNS(columns), TABLE_ITEMS(history->timeline),
                    .data = &history->window, .open_row = open_event};

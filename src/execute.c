@@ -133,6 +133,5 @@ int execute(const Command *command)
     else
         status = sole ? sole->action->take_over(for_task(&run, sole)) : run_together(command, &run);
     strings_free(&run.remarks);
-    map_free(&run.output.keys);
     return status;
 }

@@ -68,7 +68,7 @@ static size_t count_changes(const Timeline *events)
 {
     size_t count = 0;
     ARRAY_EACH (const Event, event, *events)
-        count += event_is(event, EVENT_INCOMPLETE) ? 0 : event->count;
+        count += event->kind == EVENT_INCOMPLETE ? 0 : event->count;
     return count;
 }
 
@@ -77,7 +77,7 @@ static void take_events(App *app, Timeline *events, bool adds)
 {
     drop_oldest(&app->ui.events, adds ? EVENTS_KEPT : 0);
     ARRAY_EACH (const Event, event, *events)
-        if (!adds || !app->ui.events.count || !event_is(event, EVENT_INCOMPLETE))
+        if (!adds || !app->ui.events.count || event->kind != EVENT_INCOMPLETE)
             ARRAY_PUSH(app->ui.events, *event);
         else
             event_free(event);

@@ -15,7 +15,7 @@ static Label describe_presence(const Diff *diff, const Change *change)
                        cable_label(change->subject.fabric, change->subject.port).text, state);
 }
 
-static void add_presence(Diff *diff, ChangeKind kind, const Port *port, DifferenceId difference)
+static void add_presence(Diff *diff, EventKind kind, const Port *port, DifferenceId difference)
 {
     const bool is_new = kind == CHANGE_NODE_ADDED || kind == CHANGE_LINK_ADDED,
                is_of_node = kind <= CHANGE_NODE_ADDED;
@@ -132,12 +132,13 @@ uint32_t change_caused_by(const FabricDiff *result, const Change *change)
     return first == change - result->diff.changes.items ? NONE : first;
 }
 
-const char *change_cause_kind(const FabricDiff *result, const Change *change)
+EventKind change_cause_kind(const FabricDiff *result, const Change *change)
 {
-    static const char *const kinds[DIFF_KIND_COUNT] = {[DIFF_CABLE_SWAPPED] = KIND_SWAPPED,
-                                                       [DIFF_CABLE_MOVED] = KIND_MOVED,
-                                                       [DIFF_NODE_REPLACED] = KIND_REPLACED};
-    return change_cause(result, change) ? kinds[change_cause(result, change)->kind] : NULL;
+    static const EventKind kinds[DIFF_KIND_COUNT] = {[DIFF_CABLE_SWAPPED] = EVENT_LINK_SWAPPED,
+                                                     [DIFF_CABLE_MOVED] = EVENT_LINK_MOVED,
+                                                     [DIFF_NODE_REPLACED] = EVENT_NODE_REPLACED};
+    const Difference *cause = change_cause(result, change);
+    return cause && kinds[cause->kind] ? kinds[cause->kind] : change->kind;
 }
 
 static const Difference *cause_stood_for(const FabricDiff *result, const Change *change)
@@ -165,7 +166,7 @@ Label change_summary(const FabricDiff *result, const Change *change)
 
 Event change_event(const FabricDiff *result, const Change *change)
 {
-    Event event = event_make(change_kind_name(change->kind), result->diff.before->scan.finished,
+    Event event = event_make(change->kind, result->diff.before->scan.finished,
                              result->diff.after->scan.finished, change_guid(change),
                              change_name(change), change_summary(result, change).text);
     AUTO_FREE HostSet hosts = change_hosts(result, change);

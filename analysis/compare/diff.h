@@ -5,14 +5,9 @@
 #include "topo/change/changes.h"
 #include "topo/event/timeline.h"
 
-/* To scripts, a moved cable is one link removed and one added. People see these kinds instead. */
-#define KIND_SWAPPED "link-swapped"
-#define KIND_MOVED "link-moved"
-#define KIND_REPLACED "node-replaced"
-
 /* It borrows both fabrics. */
 typedef struct {
-    Diff diff; /* kind by kind, in the order of ChangeKind, and switches before hosts */
+    Diff diff; /* kind by kind, in the order of EventKind, and switches before hosts */
     Comparison comparison;
     uint32_t *first_change; /* by DifferenceId of a cause: the change that stands for it */
 } FabricDiff;
@@ -24,8 +19,8 @@ void fabric_diff_free(FabricDiff *result);
 const Difference *change_cause(const FabricDiff *result, const Change *change);
 /* The index of the change that stands for the same cause; NONE if that is this one. */
 uint32_t change_caused_by(const FabricDiff *result, const Change *change);
-/* One of the kinds above, or NULL. */
-const char *change_cause_kind(const FabricDiff *result, const Change *change);
+/* One of CAUSE_KINDS if it has such a cause, and otherwise its own. */
+EventKind change_cause_kind(const FabricDiff *result, const Change *change);
 /* The hosts of a cause; for any other change, those of its own cable. The caller frees them. */
 HostSet change_hosts(const FabricDiff *result, const Change *change);
 /* The sentence of the cause if this change stands for it, and otherwise its own. */

@@ -73,8 +73,7 @@ static void add_differences(const Comparison *comparison, const char *suffix, Ma
 
 static bool is_a_loss(const Event *event)
 {
-    return event_is(event, change_kind_name(CHANGE_NODE_REMOVED)) ||
-           event_is(event, change_kind_name(CHANGE_LINK_REMOVED));
+    return event->kind == CHANGE_NODE_REMOVED || event->kind == CHANGE_LINK_REMOVED;
 }
 
 /* A log may show that a node had left after the first snapshot, but before the incident. */
@@ -84,9 +83,9 @@ static void pass_over_earlier(const Timeline *timeline, const Incident *incident
     AUTO(map_free) Map seen = {0};
     for (size_t i = incident->first; i-- && timeline->items[i].time >= before->scan.started;) {
         const Event *event = &timeline->items[i];
-        const bool left = event_is(event, change_kind_name(CHANGE_NODE_REMOVED));
+        const bool left = event->kind == CHANGE_NODE_REMOVED;
         const Node *node = fabric_find_node(before, event->guid);
-        if (!node || !(left || event_is(event, change_kind_name(CHANGE_NODE_ADDED))) ||
+        if (!node || !(left || event->kind == CHANGE_NODE_ADDED) ||
             map_tally(&seen, event->guid) > 1 || !left)
             continue;
         map_tally(listed, node_id(before, node));
@@ -119,12 +118,11 @@ static void find_hardware(const History *history, const Incident *incident,
     }
 }
 
-static void list_events(const Timeline *timeline, const Incident *incident, ChangeKind kind,
+static void list_events(const Timeline *timeline, const Incident *incident, EventKind kind,
                         Strings *lines)
 {
     for (size_t i = incident->first; i < incident->end; i++)
-        if (event_is(&timeline->items[i], change_kind_name(kind)) &&
-            !timeline->items[i].is_consequence)
+        if (timeline->items[i].kind == kind && !timeline->items[i].is_consequence)
             ARRAY_PUSH(*lines, mem_copy_text(timeline->items[i].detail));
 }
 

@@ -14,7 +14,7 @@ static FlappingLinks sum_up(const Timeline *timeline, Window window)
     FlappingLinks links = {0};
     AUTO(map_free) Map index = {0};
     ARRAY_EACH (const Event, event, *timeline) {
-        if (!event_is(event, EVENT_FLAPPING) || !*event->name ||
+        if (event->kind != EVENT_FLAPPING || !*event->name ||
             !window_meets(window, event->since, event->time))
             continue;
         const uint32_t at = map_number(&index, hash_text(event->name) + event->recording);

@@ -84,7 +84,7 @@ static bool read_recording(Reading *reading, const char *directory, Error *error
     ARRAY_EACH (Event, event, timeline) {
         event->source = ARRAY_LAST(history->recordings).name;
         event->recording = (uint16_t)history->recordings.count;
-        history->is_whole &= strcmp(event->cause, FAULT_DROPPED) != 0 ||
+        history->is_whole &= event->cause != FAULT_DROPPED ||
                              !window_meets(history->window, event->since, event->time);
     }
     choose_snapshots(reading, directory, &timeline);

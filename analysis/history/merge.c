@@ -11,18 +11,17 @@
 
 static bool is_about_the_master(const Event *event)
 {
-    return event_is(event, EVENT_MASTER_LOST) || event_is(event, EVENT_MASTER_ELECTED) ||
-           event_is(event, EVENT_ROUTES_CONVERGED);
+    return event->kind == EVENT_MASTER_LOST || event->kind == EVENT_MASTER_ELECTED ||
+           event->kind == EVENT_ROUTES_CONVERGED;
 }
 
 /* 0 for an event that is never taken for another's. A log may not know a master's GUID. */
 static uint64_t key_of(const Event *event)
 {
     if (is_about_the_master(event))
-        return hash_text(event->kind);
-    const bool is_presence = event_is(event, change_kind_name(CHANGE_NODE_REMOVED)) ||
-                             event_is(event, change_kind_name(CHANGE_NODE_ADDED));
-    return event->guid && is_presence ? hash_text(event->kind) ^ hash_mix(event->guid) : 0;
+        return hash_mix(event->kind);
+    const bool is_presence = event->kind == CHANGE_NODE_REMOVED || event->kind == CHANGE_NODE_ADDED;
+    return event->guid && is_presence ? hash_mix(event->kind) ^ hash_mix(event->guid) : 0;
 }
 
 /* The events not yet matched, chained by key. */
@@ -58,35 +57,28 @@ static Event *take_match(Candidates *candidates, const Event *event)
 static bool is_old_news(Candidates *candidates, const Event *event)
 {
     const Timeline *timeline = candidates->timeline;
-    if (!event->logged || strcmp(event->cause, REMOVAL_FOUND_LATE) != 0)
+    if (!event->logged || event->cause != REMOVAL_FOUND_LATE)
         return false;
     for (; candidates->passed < timeline->count &&
            timeline->items[candidates->passed].time <= event->time;
          candidates->passed++) {
         const Event *other = &timeline->items[candidates->passed];
-        const bool left = event_is(other, change_kind_name(CHANGE_NODE_REMOVED));
-        if (left || event_is(other, change_kind_name(CHANGE_NODE_ADDED)))
+        const bool left = other->kind == CHANGE_NODE_REMOVED;
+        if (left || other->kind == CHANGE_NODE_ADDED)
             map_put(&candidates->is_gone, other->guid, left);
     }
     return map_get(&candidates->is_gone, event->guid) == true;
 }
 
-static void add_remark(Event *event, const char *remark)
-{
-    char *detail = text_format("%s; %s", event->detail, remark);
-    free(event->detail);
-    event->detail = detail;
-}
-
 static void enrich(Event *kept, const Event *other)
 {
     kept->logged = other->logged;
-    kept->is_consequence = other->is_consequence;
-    if (other->hosts_along)
-        event_add_hosts_along(kept, other->hosts_along);
-    if (event_is(kept, EVENT_ROUTES_CONVERGED)) {
+    kept->is_consequence |= other->is_consequence;
+    if (!kept->hosts.count)
+        event_add_hosts(kept, &other->hosts);
+    if (kept->kind == EVENT_ROUTES_CONVERGED) {
         if (other->logged)
-            add_remark(kept, other->detail);
+            event_append(kept, label("; %s", other->detail));
         return;
     }
     /* If they do not overlap, the clocks differ. */
@@ -94,11 +86,10 @@ static void enrich(Event *kept, const Event *other)
         kept->since = MAX(kept->since, other->since);
         kept->time = MIN(kept->time, other->time);
     }
-    if (other->reason && event_is(other, EVENT_MASTER_LOST) &&
-        strcmp(other->cause, LOSS_UNKNOWN) != 0) {
-        add_remark(kept, label("by the logs, %s", other->reason).text);
-        if (!strcmp(kept->cause, LOSS_UNKNOWN))
-            TEXT_COPY(kept->cause, other->cause);
+    if (other->reason && other->kind == EVENT_MASTER_LOST && other->cause != LOSS_UNKNOWN) {
+        event_append(kept, label("; by the logs, %s", other->reason));
+        if (kept->cause == LOSS_UNKNOWN)
+            kept->cause = other->cause;
     }
 }
 
@@ -108,12 +99,11 @@ static bool saw_a_master(const Timeline *timeline, Millis time)
     bool is_running = false, has_master = true;
     ARRAY_EACH (const Event, event, *timeline) {
         if (event->time > time)
-            return is_running && has_master &&
-                   !(event_is(event, EVENT_GAP) && event->since <= time);
-        if (event_is(event, EVENT_STARTED) || event_is(event, EVENT_STOPPED))
-            is_running = event_is(event, EVENT_STARTED);
-        if (event_is(event, EVENT_MASTER_LOST) || event_is(event, EVENT_MASTER_ELECTED))
-            has_master = event_is(event, EVENT_MASTER_ELECTED);
+            return is_running && has_master && !(event->kind == EVENT_GAP && event->since <= time);
+        if (event->kind == EVENT_STARTED || event->kind == EVENT_STOPPED)
+            is_running = event->kind == EVENT_STARTED;
+        if (event->kind == EVENT_MASTER_LOST || event->kind == EVENT_MASTER_ELECTED)
+            has_master = event->kind == EVENT_MASTER_ELECTED;
     }
     return false;
 }
@@ -123,12 +113,12 @@ static bool saw_a_master(const Timeline *timeline, Millis time)
 static void drop_refuted_loss(const Timeline *timeline, Timeline *more)
 {
     size_t at = more->count;
-    while (at && !event_is(&more->items[at - 1], EVENT_MASTER_LOST) &&
-           !event_is(&more->items[at - 1], EVENT_MASTER_ELECTED))
+    while (at && more->items[at - 1].kind != EVENT_MASTER_LOST &&
+           more->items[at - 1].kind != EVENT_MASTER_ELECTED)
         at--;
     Event *lost = at > 1 ? &more->items[at - 1] : NULL;
-    if (!lost || !lost->logged || strcmp(lost->cause, LOSS_UNKNOWN) != 0 ||
-        !event_is(lost - 1, EVENT_INCIDENT_OPENED) || !saw_a_master(timeline, lost->time))
+    if (!lost || !lost->logged || lost->cause != LOSS_UNKNOWN ||
+        (lost - 1)->kind != EVENT_INCIDENT_OPENED || !saw_a_master(timeline, lost->time))
         return;
     event_free(lost);
     event_free(lost - 1);
@@ -149,16 +139,16 @@ static void drop_known(Timeline *timeline, Timeline *more)
     bool is_recorded = false;
     ARRAY_EACH (const Event, event, *more) {
         Event *match = take_match(&candidates, event);
-        if (event->logged && event_is(event, EVENT_MASTER_LOST)) {
+        if (event->logged && event->kind == EVENT_MASTER_LOST) {
             is_recorded = match;
             if (match && match->time < event->time && kept &&
-                event_is(&more->items[kept - 1], EVENT_INCIDENT_OPENED))
+                more->items[kept - 1].kind == EVENT_INCIDENT_OPENED)
                 event_free(&more->items[--kept]);
         }
         if (match)
             enrich(match, event);
         if (match || is_old_news(&candidates, event) ||
-            (is_recorded && event_is(event, EVENT_INCIDENT_CLOSED)))
+            (is_recorded && event->kind == EVENT_INCIDENT_CLOSED))
             event_free(event);
         else
             more->items[kept++] = *event;
@@ -172,7 +162,7 @@ static void drop_known(Timeline *timeline, Timeline *more)
 static bool goes_first(const Event *added, const Event *event)
 {
     return added->time < event->time ||
-           (added->time == event->time && event_is(added, EVENT_INCIDENT_OPENED));
+           (added->time == event->time && added->kind == EVENT_INCIDENT_OPENED);
 }
 
 void timeline_merge(Timeline *timeline, Timeline *more)

@@ -75,7 +75,7 @@ void renames_apply(Renames *renames, Timeline *timeline)
         char *colon = strrchr(name.text, ':');
         if (colon && colon[1] && !colon[1 + strspn(colon + 1, "0123456789")])
             *colon = '\0';
-        if (event->guid && *name.text && !event_is(event, EVENT_FLAPPING) &&
+        if (event->guid && *name.text && event->kind != EVENT_FLAPPING &&
             map_get(&renames->index, hash_text(name.text)) == NONE)
             learn(renames, name.text, event->guid);
     }

@@ -38,11 +38,16 @@ bool event_builder_has_spare_room(EventBuilder *builder, Millis time)
     return event_builder_has_room(builder, LIMIT_LOG_EVENTS / 5, time);
 }
 
-Event *event_builder_add(EventBuilder *builder, const char *kind, Millis time, uint64_t guid,
+Event *event_builder_add(EventBuilder *builder, EventKind kind, Millis time, uint64_t guid,
                          Label name, Label detail, const char *source)
 {
     Event event = event_make(kind, time, time, resolver_node_guid(builder->resolver, guid),
                              name.text, detail.text);
+    const ResolvedPort subject = resolver_find(builder->resolver, guid);
+    const Host *host =
+        subject.port ? node_host(subject.fabric, port_node(subject.fabric, subject.port)) : NULL;
+    if (host && host->name)
+        event_add_host(&event, host->name);
     event.source = source;
     event.logged = time;
     ARRAY_PUSH(*builder->events, event);

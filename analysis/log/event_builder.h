@@ -45,7 +45,7 @@ bool event_builder_has_room(EventBuilder *builder, size_t held, Millis time);
 /* The same for a single happening, which leaves some room for those that sum many up. */
 bool event_builder_has_spare_room(EventBuilder *builder, Millis time);
 /* Adds an event about the port with this GUID, which may be 0, and returns it for a while. */
-Event *event_builder_add(EventBuilder *builder, const char *kind, Millis time, uint64_t guid,
+Event *event_builder_add(EventBuilder *builder, EventKind kind, Millis time, uint64_t guid,
                          Label name, Label detail, const char *source);
 /* "once", "twice", "3 times in 4.2 s". */
 Label how_often(uint64_t count, Millis span);

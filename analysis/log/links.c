@@ -135,8 +135,8 @@ void links_finish(Links *links)
                                               : episode->changes) >= CHANGES_FLAPPING;
         const Wording wording = word(links->builder->resolver, episode);
         Event *event = event_builder_add(
-            links->builder, is_flapping ? EVENT_FLAPPING : change_kind_name(CHANGE_PORT_STATE),
-            episode->first, episode->near.guid, wording.name,
+            links->builder, is_flapping ? EVENT_FLAPPING : CHANGE_PORT_STATE, episode->first,
+            episode->near.guid, wording.name,
             label("%s changed state %s%s", wording.subject.text,
                   how_often(episode->changes, episode->last - episode->first).text,
                   wording.remark.text),

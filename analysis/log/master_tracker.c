@@ -8,7 +8,8 @@
 #define SKEW_REPORTED_MS 2000
 
 typedef struct {
-    const char *cause, *why;
+    EventCause cause;
+    const char *why;
 } Loss;
 
 static const Loss loss_silent = {
@@ -87,9 +88,9 @@ static void emit_loss(MasterTracker *tracker, const Failover *failover)
                           polled.port ? polled.port->guid : own, name, detail, failover->source);
     event->since = MIN(failover->last_sign, failover->lost_at);
     event->reason = mem_copy_text(failover->loss->why);
-    TEXT_COPY(event->cause, failover->loss->cause);
+    event->cause = failover->loss->cause;
     if ((event = missed_polls_emit(builder, &failover->polls, "")))
-        TEXT_COPY(event->cause, SLOW_GAVE_UP);
+        event->cause = SLOW_GAVE_UP;
 }
 
 static void emit_election(MasterTracker *tracker, const Failover *failover, Millis next)
@@ -341,7 +342,7 @@ static void on_change_of_state(MasterTracker *tracker, const LogEntry *entry,
         window_holds(builder->window, entry->time) &&
         event_builder_has_spare_room(builder, entry->time)) {
         const Label name = name_of(tracker, writer);
-        event_builder_add(builder, EVENT_SM_CHANGED, entry->time, guid_of(tracker, writer), name,
+        event_builder_add(builder, CHANGE_SM, entry->time, guid_of(tracker, writer), name,
                           label("the SM on %s %s", name.text, changes[kind].change), entry->source);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "topo/change/changes.h"
 #include "topo/model/labels.h"
+#include "topo/select/hostlist.h"
 
 #include <string.h>
 
@@ -24,13 +25,12 @@ static void emit(EventBuilder *builder, const PortPresence *port, const char *wh
     if (!event_builder_has_spare_room(builder, port->changed_at))
         return;
     Event *event = event_builder_add(
-        builder, change_kind_name(port->is_gone ? CHANGE_NODE_REMOVED : CHANGE_NODE_ADDED),
-        port->changed_at, fact->guid,
-        resolver_name(builder->resolver, fact->guid, port->kept->about),
+        builder, port->is_gone ? CHANGE_NODE_REMOVED : CHANGE_NODE_ADDED, port->changed_at,
+        fact->guid, resolver_name(builder->resolver, fact->guid, port->kept->about),
         label("%s %s", resolver_place(builder->resolver, fact->guid, port->kept->about).text, what),
         port->source);
     event->peer_guid = neighbour_of(builder, fact->guid);
-    TEXT_COPY(event->cause, is_late ? REMOVAL_FOUND_LATE : "");
+    event->cause = is_late ? REMOVAL_FOUND_LATE : EVENT_NO_CAUSE;
 }
 
 static void end_episode(EventBuilder *builder, PortPresence *port)
@@ -145,37 +145,38 @@ void presence_finish(Presence *presence)
     ARRAY_FREE(presence->ports);
 }
 
-static void group_sweep(Event *events, size_t count, const char *kind)
+static void group_sweep(Event *events, size_t count)
 {
-    AUTO(map_free) Map nodes = {0};
+    AUTO(map_free) Map nodes = {0}, leaders = {0}, named = {0};
     for (uint32_t i = 0; i < count; i++)
-        if (event_is(&events[i], kind) && !events[i].peer_guid)
+        if (!events[i].peer_guid)
             map_put(&nodes, events[i].guid, i);
     for (size_t i = 0; i < count; i++) {
-        const uint32_t leader = event_is(&events[i], kind) && events[i].peer_guid
-                                    ? map_get(&nodes, events[i].peer_guid)
-                                    : NONE;
+        const uint32_t leader = events[i].peer_guid ? map_get(&nodes, events[i].peer_guid) : NONE;
         if (leader != NONE) {
             events[i].is_consequence = true;
-            events[leader].hosts_along++;
+            if (events[i].hosts.count &&
+                map_tally(&named, hash_text(events[i].hosts.items[0]->name) + leader) == 1)
+                event_add_hosts(&events[leader], &events[i].hosts);
+            map_tally(&leaders, leader);
         }
     }
-    for (size_t i = 0; i < count; i++)
-        if (event_is(&events[i], kind) && events[i].hosts_along)
-            event_add_hosts_along(&events[i], events[i].hosts_along);
+    for (uint32_t i = 0; i < count; i++)
+        if (map_get(&leaders, i) != NONE)
+            event_append(&events[i],
+                         label(", with %s", events[i].hosts.count
+                                                ? hosts_label(&events[i].hosts).text
+                                                : counted(map_get(&leaders, i), "adapter").text));
 }
 
 void presence_group(Timeline *events)
 {
-    for (ChangeKind kind = CHANGE_NODE_REMOVED; kind <= CHANGE_NODE_ADDED; kind++) {
-        const char *name = change_kind_name(kind);
-        for (size_t first = 0, end; first < events->count; first = end) {
-            const Event *start = &events->items[first];
-            for (end = first + 1; end < events->count && event_is(start, name) &&
-                                  event_is(&events->items[end], name) &&
-                                  events->items[end].time - start->time <= ONE_SWEEP_MS;)
-                end++;
-            group_sweep(events->items + first, end - first, name);
-        }
+    for (size_t first = 0, end = 0; first < events->count; first = end) {
+        Event *start = &events->items[first];
+        while (end < events->count && events->items[end].kind == start->kind &&
+               events->items[end].time - start->time <= ONE_SWEEP_MS)
+            end++;
+        if (start->kind == CHANGE_NODE_REMOVED || start->kind == CHANGE_NODE_ADDED)
+            group_sweep(start, end - first);
     }
 }

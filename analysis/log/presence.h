@@ -28,5 +28,5 @@ bool presence_take(Presence *presence, const LogEntry *entry);
 /* Emits what is pending, and frees it. */
 void presence_finish(Presence *presence);
 
-/* Counts under a switch the hosts that left or came with it. The events are sorted. */
+/* Gives a switch the hosts that left or came with it. The events are sorted. */
 void presence_group(Timeline *events);

@@ -191,14 +191,17 @@ static void add_hosts(json_t *object, const HostSet *hosts)
 
 char *journal_format(const Event *event)
 {
-    json_auto_t *object = json_pack(
-        "{s:s, s:s, s:o, s:o, s:s, s:s, s:I, s:o, s:o}", "time", time_label(event->time).text,
-        "event", event->kind, "guid", text_or_null(event->guid ? guid_label(event->guid).text : ""),
-        "name", text_or_null(event->name), "detail", event->detail, "since",
-        time_label(event->since).text, "count", (json_int_t)event->count, "cause",
-        text_or_null(event->cause), "snapshot", text_or_null(event->snapshot));
+    json_auto_t *object =
+        json_pack("{s:s, s:s, s:o, s:o, s:s, s:s, s:I, s:s?, s:o}", "time",
+                  time_label(event->time).text, "event", event_kind_name(event->kind), "guid",
+                  text_or_null(event->guid ? guid_label(event->guid).text : ""), "name",
+                  text_or_null(event->name), "detail", event->detail, "since",
+                  time_label(event->since).text, "count", (json_int_t)event->count, "cause",
+                  event_cause_name(event->cause), "snapshot", text_or_null(event->snapshot));
     if (event->peer_guid)
         json_object_set_new(object, "peer_guid", json_string(guid_label(event->peer_guid).text));
+    if (event->is_consequence)
+        json_object_set_new(object, "consequence", json_true());
     if (event->hosts.count)
         add_hosts(object, &event->hosts);
     AUTO_FREE char *json = json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII);
@@ -230,8 +233,8 @@ static bool add_event(Timeline *timeline, const json_t *object)
     if (!time_parse(member(object, "since"), &since))
         since = time;
     parse_guid(member(object, "guid"), &guid);
-    Event event = event_make(member(object, "event"), since, time, guid, member(object, "name"),
-                             member(object, "detail"));
+    Event event = event_make(event_kind_named(member(object, "event")), since, time, guid,
+                             member(object, "name"), member(object, "detail"));
     const json_t *count = json_object_get(object, "count");
     if (json_integer_value(count) >= 0 && json_is_integer(count))
         event.count = (uint64_t)json_integer_value(count);
@@ -240,7 +243,8 @@ static bool add_event(Timeline *timeline, const json_t *object)
     for (size_t i = 0; i < json_array_size(hosts); i++)
         if (json_is_string(json_array_get(hosts, i)))
             event_add_host(&event, json_string_value(json_array_get(hosts, i)));
-    TEXT_COPY_PRINTABLE(event.cause, member(object, "cause"));
+    event.cause = event_cause_named(member(object, "cause"));
+    event.is_consequence = json_is_true(json_object_get(object, "consequence"));
     if (parse_snapshot_name(member(object, "snapshot"), &unused))
         TEXT_COPY(event.snapshot, member(object, "snapshot"));
     ARRAY_PUSH(*timeline, event);
@@ -268,12 +272,12 @@ static void number_eras(Timeline *timeline)
     uint32_t era = 0;
     Millis latest = 0;
     ARRAY_EACH (Event, event, *timeline) {
-        if (event_is(event, EVENT_GAP) &&
-            (event->time < latest || !strcmp(event->cause, GAP_CLOCK_SET_BACK))) {
+        if (event->kind == EVENT_GAP &&
+            (event->time < latest || event->cause == GAP_CLOCK_SET_BACK)) {
             era++;
             latest = 0;
         }
-        latest = event_is(event, EVENT_PRUNED) ? latest : MAX(latest, event->time);
+        latest = event->kind == EVENT_PRUNED ? latest : MAX(latest, event->time);
         event->era = era;
     }
 }

@@ -38,19 +38,11 @@ static Label plain_heading(const char *heading)
     return plain;
 }
 
-static bool is_among(const char *word, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count && words[i]; i++)
-        if (!strcmp(word, words[i]))
-            return true;
-    return false;
-}
-
 static size_t role_of(const char *heading)
 {
     const Label plain = plain_heading(heading);
     size_t role = 0;
-    while (role < SHEET_ROLES && !is_among(plain.text, spellings[role], COUNT_OF(spellings[0])))
+    while (role < SHEET_ROLES && !IS_AMONG(plain.text, spellings[role]))
         role++;
     return role;
 }
@@ -77,7 +69,7 @@ static size_t loose_role_of(const char *heading)
         return SHEET_WIDTH;
     const bool is_speed = take(&at, "rate") || take(&at, "speed") || take(&at, "bandwidth") ||
                           take(&at, "bw") || starts_with(plain.text, "gb");
-    return is_speed && is_among(at, units, COUNT_OF(units)) ? SHEET_SPEED : SHEET_ROLES;
+    return is_speed && IS_AMONG(at, units) ? SHEET_SPEED : SHEET_ROLES;
 }
 
 /* NONE once there are too many. */
@@ -112,8 +104,7 @@ static bool adopt_heading(Sheet *sheet, const Strings *cells, Error *error)
         if (stands_in)
             sheet->column_of[loose] = column;
         const bool is_carried =
-            role == SHEET_ROLES && !stands_in &&
-            !is_among(plain_heading(heading).text, uncarried, COUNT_OF(uncarried));
+            role == SHEET_ROLES && !stands_in && !IS_AMONG(plain_heading(heading).text, uncarried);
         sheet->note_of[column] = is_carried ? note_column(sheet->plan, heading) : NONE;
     }
     return true;
@@ -163,7 +154,7 @@ static const char *cell_of(const Sheet *sheet, const Strings *cells, size_t role
     static const char *const nothing[] = {"-", "n/a", "N/A", "NA", "#N/A", "NULL", "null", "None"};
     const char *cell =
         sheet->column_of[role] < cells->count ? cells->items[sheet->column_of[role]] : "";
-    return is_among(cell, nothing, COUNT_OF(nothing)) ? "" : cell;
+    return IS_AMONG(cell, nothing) ? "" : cell;
 }
 
 static bool read_end(const Sheet *sheet, const Strings *cells, size_t side, PlannedEnd *end,

@@ -61,6 +61,8 @@ void output_close_object(Output *output)
 {
     if (output->format->close_object)
         output->format->close_object(output);
+    if (!output->depth)
+        map_free(&output->keys);
 }
 
 void output_member(Output *output, const char *key, json_t *value)

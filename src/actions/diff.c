@@ -23,11 +23,8 @@ static SETTER(set_old)
 
 static void list_kinds(Choices *choices)
 {
-    for (ChangeKind kind = 0; kind < CHANGE_KIND_COUNT; kind++)
-        ARRAY_PUSH(*choices, change_kind_name(kind));
-    ARRAY_PUSH(*choices, KIND_SWAPPED);
-    ARRAY_PUSH(*choices, KIND_MOVED);
-    ARRAY_PUSH(*choices, KIND_REPLACED);
+    for (EventKind kind = 0; kind <= EVENT_NODE_REPLACED; kind++)
+        ARRAY_PUSH(*choices, event_kind_name(kind));
 }
 
 /* A misspelt kind would read as "no such change". */

@@ -43,7 +43,7 @@ static void compare(Analysis *analysis)
     AUTO(fabric_diff_free) FabricDiff result = fabric_diff(analysis->previous, analysis->fabric);
     analysis->is_stable = true;
     ARRAY_EACH (const Change, change, result.diff.changes) {
-        const ChangeKind kind = change->kind;
+        const EventKind kind = change->kind;
         analysis->is_stable &= kind == CHANGE_ERRORS || kind == CHANGE_BER || kind == CHANGE_LOCAL;
         analysis->routes_changed |= kind == CHANGE_ROUTES || kind == CHANGE_LID;
         ARRAY_PUSH(analysis->changes, change_event(&result, change));

@@ -33,10 +33,10 @@ static void emit_some(IncidentTracker *tracker, const Timeline *events, Millis s
 {
     for (size_t first = 0, end = 0; first < events->count; first = end) {
         const Event *head = &events->items[first];
-        while (end < events->count && event_is(&events->items[end], head->kind))
+        while (end < events->count && events->items[end].kind == head->kind)
             end++;
-        for (size_t i = first;
-             i < MIN(end, first + EVENTS_PER_KIND + 1) && !event_is(head, EVENT_SM_CHANGED); i++) {
+        for (size_t i = first; i < MIN(end, first + EVENTS_PER_KIND + 1) && head->kind != CHANGE_SM;
+             i++) {
             const Event *event = &events->items[i];
             const bool is_rest = i == first + EVENTS_PER_KIND;
             Event copy = is_rest ? event_make(event->kind, event->since, event->time, 0, "",

@@ -141,7 +141,7 @@ static void *work(void *argument)
 static void take_note(JournalWriter *writer, const Event *event)
 {
     retention_note(&writer->retention, event);
-    if (event_is(event, EVENT_INCIDENT_OPENED) || event_is(event, EVENT_INCIDENT_CLOSED)) {
+    if (event->kind == EVENT_INCIDENT_OPENED || event->kind == EVENT_INCIDENT_CLOSED) {
         free(writer->opening);
         writer->opening = writer->retention.in_incident ? journal_format(event) : NULL;
     }
@@ -152,7 +152,7 @@ static PreviousRun read_previous_run(JournalWriter *writer, const Timeline *past
 {
     ARRAY_EACH (const Event, event, *past) {
         take_note(writer, event);
-        if (event_is(event, EVENT_INCIDENT_OPENED))
+        if (event->kind == EVENT_INCIDENT_OPENED)
             TEXT_COPY(writer->keep, event->snapshot);
     }
     if (!writer->retention.in_incident)

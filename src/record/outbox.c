@@ -26,7 +26,7 @@ Text outbox_take(Outbox *outbox)
                              time_label(outbox->first_dropped).text, outbox->fate)
                            .text);
         notice.count = outbox->dropped;
-        TEXT_COPY(notice.cause, FAULT_DROPPED);
+        notice.cause = FAULT_DROPPED;
         add_line(outbox, &notice);
     }
     const Text lines = outbox->lines;

@@ -37,14 +37,13 @@ typedef struct {
     uint64_t last_tick_us;
     Millis last_tick, period;
     Error last_fault;
-
 } Recorder;
 
 static void emit(void *context, Event event)
 {
     Recorder *recorder = context;
     recorder->tracker.routes_were_at_stake |=
-        event_is(&event, EVENT_MASTER_LOST) || event_is(&event, EVENT_MASTER_ELECTED);
+        event.kind == EVENT_MASTER_LOST || event.kind == EVENT_MASTER_ELECTED;
     journal_writer_add(recorder->writer, &event);
     printer_add(recorder->printer, &event);
     event_free(&event);
@@ -57,7 +56,7 @@ static void on_watched(void *context, Event event)
     emit(context, event);
 }
 
-static void emit_now(Recorder *recorder, const char *kind, Label detail)
+static void emit_now(Recorder *recorder, EventKind kind, Label detail)
 {
     const Millis now = clock_wall();
     emit(recorder, event_make(kind, now, now, 0, "", detail.text));
@@ -116,7 +115,7 @@ static void emit_step_back(Recorder *recorder, Label detail)
 {
     const Millis now = clock_wall();
     Event event = event_make(EVENT_GAP, now, now, 0, "", detail.text);
-    TEXT_COPY(event.cause, GAP_CLOCK_SET_BACK);
+    event.cause = GAP_CLOCK_SET_BACK;
     emit(recorder, event);
 }
 

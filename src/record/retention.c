@@ -25,8 +25,8 @@ static Importance importance_of(const Retention *retention, const char *snapshot
 
 void retention_note(Retention *retention, const Event *event)
 {
-    const bool opens = event_is(event, EVENT_INCIDENT_OPENED),
-               closes = event_is(event, EVENT_INCIDENT_CLOSED);
+    const bool opens = event->kind == EVENT_INCIDENT_OPENED,
+               closes = event->kind == EVENT_INCIDENT_CLOSED;
     const Importance importance = opens || closes          ? KEEP_INCIDENT_EDGE
                                   : retention->in_incident ? KEEP_DURING_INCIDENT
                                                            : KEEP_CHANGE;
@@ -84,7 +84,7 @@ static void drop(Shortening *journal, size_t index)
     journal->bytes -= strlen(journal->lines[index]);
     free(journal->lines[index]);
     journal->lines[index] = NULL;
-    const bool is_notice = event_is(event, EVENT_PRUNED);
+    const bool is_notice = event->kind == EVENT_PRUNED;
     journal->dropped += is_notice ? event->count : 1;
     journal->first = MIN(journal->first, is_notice ? event->since : event->time);
     journal->last = MAX(journal->last, event->time);
@@ -134,7 +134,7 @@ Text retention_shorten(const Timeline *timeline, size_t damaged_lines, uint64_t 
     for (size_t i = 0; i < timeline->count; i++) {
         journal.lines[i] = journal_format(&timeline->items[i]);
         journal.bytes += strlen(journal.lines[i]);
-        if (event_is(&timeline->items[i], EVENT_PRUNED))
+        if (timeline->items[i].kind == EVENT_PRUNED)
             drop(&journal, i);
     }
     drop_least_important(&journal);

@@ -3,8 +3,6 @@
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"
 
-#include <string.h>
-
 #define ELECTION_HELD_POLLS 3 /* time for the old master to be seen stepping down */
 #define FORMER_SMS_MAX 8      /* they are polled, so that a comeback is seen at once */
 
@@ -83,19 +81,19 @@ static void announce(const Watch *watch, Event event)
     watch->listener.event(watch->listener.context, event);
 }
 
-static const char *symptom_of(const char *cause)
+static const char *symptom_of(EventCause cause)
 {
-    if (!strcmp(cause, LOSS_EXITED))
+    if (cause == LOSS_EXITED)
         return "its port no longer claims to run an SM";
-    return !strcmp(cause, LOSS_HUNG)
-               ? "it does not answer, though its port still claims to run an SM"
-               : "its port has left the fabric";
+    return cause == LOSS_HUNG ? "it does not answer, though its port still claims to run an SM"
+                              : "its port has left the fabric";
 }
 
-static void report(Watched *sm, SmState state, uint8_t priority, Millis time, const char *cause)
+static void report(Watched *sm, SmState state, uint8_t priority, Millis time, EventCause cause)
 {
     Watch *watch = sm->watch;
-    const char *name = sm->name.text, *kind = EVENT_SM_CHANGED;
+    const char *name = sm->name.text;
+    EventKind kind = CHANGE_SM;
     Label detail;
     if (sm->state == SM_MASTER && state != SM_MASTER) {
         kind = EVENT_MASTER_LOST;
@@ -119,7 +117,7 @@ static void report(Watched *sm, SmState state, uint8_t priority, Millis time, co
                   priority, sm->state == SM_UNKNOWN ? "not answering" : sm_state_name(sm->state));
     }
     Event event = event_make(kind, sm->confirmed_at, time, sm->poll.node_guid, name, detail.text);
-    TEXT_COPY(event.cause, cause);
+    event.cause = cause;
     sm->state = state;
     sm->discovering_at = state == SM_DISCOVERING ? time : 0;
     sm->priority = priority;
@@ -145,11 +143,11 @@ static void settle_elections(Watch *watch)
                                                    other->confirmed_at < winner->elected_at);
         }
         if (winner->elected_at && !rival)
-            report(winner, SM_MASTER, winner->poll.sm.priority, winner->elected_at, "");
+            report(winner, SM_MASTER, winner->poll.sm.priority, winner->elected_at, EVENT_NO_CAUSE);
     }
 }
 
-static void observe(Watched *sm, SmState state, uint8_t priority, Millis time, const char *cause)
+static void observe(Watched *sm, SmState state, uint8_t priority, Millis time, EventCause cause)
 {
     if (state == SM_MASTER && sm->state != SM_MASTER) {
         sm->polls_held = sm->elected_at ? sm->polls_held + 1 : 0;
@@ -214,7 +212,7 @@ static void on_sm_answered(Watched *sm)
     if (sm->priority_is_unknown)
         sm->priority = sm->poll.sm.priority;
     sm->priority_is_unknown = false;
-    observe(sm, sm->poll.sm.state, sm->poll.sm.priority, clock_wall(), "");
+    observe(sm, sm->poll.sm.state, sm->poll.sm.priority, clock_wall(), EVENT_NO_CAUSE);
 }
 
 static void on_sm_polled(Poll *poll)
@@ -248,12 +246,12 @@ static void on_own_port_polled(Poll *poll)
     watch->own_port = *now;
     watch->own_confirmed_at = watch->own_asked_at;
     if (was.state && now->state && was.state != now->state)
-        announce(watch, event_make("port-state", since, clock_wall(), poll->node_guid, name,
+        announce(watch, event_make(CHANGE_PORT_STATE, since, clock_wall(), poll->node_guid, name,
                                    label("the recorder's own port went from %s to %s",
                                          port_state_name(was.state), port_state_name(now->state))
                                        .text));
     if (was.has_sm_lid && was.sm_lid != now->sm_lid)
-        announce(watch, event_make(EVENT_SM_CHANGED, since, clock_wall(), poll->node_guid, name,
+        announce(watch, event_make(CHANGE_SM, since, clock_wall(), poll->node_guid, name,
                                    label("the SM LID of the recorder's port went from %s to %s",
                                          lid_label(was.sm_lid).text, lid_label(now->sm_lid).text)
                                        .text));
@@ -310,7 +308,7 @@ static void learn_new_sm(Watch *watch, const Fabric *fabric, const Sm *found, Mi
     if (watch->has_baseline) {
         sm->state = SM_UNKNOWN;
         sm->confirmed_at = watch->last_scan_started;
-        observe(sm, found->state, found->priority, fabric->scan.finished, "");
+        observe(sm, found->state, found->priority, fabric->scan.finished, EVENT_NO_CAUSE);
     }
 }
 

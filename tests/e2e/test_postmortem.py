@@ -335,6 +335,6 @@ def test_a_leaf_that_dies_before_the_master_is_unplugged(simulate):
     assert alone["hardware"][0].startswith("leaf3 is gone")
     assert incident["hardware"] == alone["hardware"][1:] != []
     text = run(*given(log), "--load", NET).stdout
-    assert "leaf3 left the fabric, with 8 hosts" in text and "(on leaf3" not in text
+    assert "leaf3 left the fabric, with cn[017-024]" in text and "(on leaf3" not in text
     assert "(on leaf3:1) left" in run(*given(log), "--load", NET, "-v").stdout
     assert "Errors outside" not in text and "just before it found its own port down" in text

@@ -193,6 +193,10 @@ def test_the_journal_names_the_hosts_of_a_lost_switch(live):
     recorder.wait("node-removed", detail="leaf2")
     hosts = [row["hosts"] for row in recorder.stop()["timeline"] if row["name"] == "leaf2"]
     assert [f"cn{number:03}" for number in range(9, 17)] in hosts
+    lines = (recorder.directory / "journal.jsonl").read_text().splitlines()
+    removed = [row for row in map(json.loads, lines) if row["event"] == "node-removed"]
+    assert [row["name"] for row in removed if not row.get("consequence")] == ["leaf2"]
+    assert len(removed) == 9
 
 
 def test_it_survives_its_own_port_going_down_and_notices_new_sms(live):

@@ -13,11 +13,11 @@ static void collect(void *context, Event event)
     ARRAY_PUSH(*(Timeline *)context, event);
 }
 
-static size_t count_of(const Timeline *events, const char *kind)
+static size_t count_of(const Timeline *events, EventKind kind)
 {
     size_t count = 0;
     ARRAY_EACH (const Event, event, *events)
-        count += event_is(event, kind);
+        count += event->kind == kind;
     return count;
 }
 
@@ -96,7 +96,7 @@ TEST(routes_that_break_under_a_slow_master_date_from_its_first_miss)
     assert_int_equal(incident_tracker_pause(&tracker, 10, PERIOD_MS), 1000);
     incident_tracker_scan(&tracker, &(Analysis){.fabric = fabric, .has_breaks = true}, slow, false,
                           PERIOD_MS);
-    REQUIRE(events.count && event_is(&events.items[0], EVENT_INCIDENT_OPENED), "no incident");
+    REQUIRE(events.count && events.items[0].kind == EVENT_INCIDENT_OPENED, "no incident");
     assert_int_equal(events.items[0].time, 5000);
     assert_string_equal(events.items[0].snapshot, "calm");
     timeline_free(&events);

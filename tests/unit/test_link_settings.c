@@ -16,7 +16,7 @@ TEST(a_setting_that_changed_at_either_end_is_one_change)
     port_of(after, "cn4", 1)->mtu_code = 0;
     FabricDiff result = fabric_diff(before, after);
     REQUIRE(result.diff.changes.count == 2, "%zu changes", result.diff.changes.count);
-    assert_string_equal(change_kind_name(result.diff.changes.items[0].kind), "mtu-changed");
+    assert_string_equal(event_kind_name(result.diff.changes.items[0].kind), "mtu-changed");
     assert_string_equal(change_label(&result.diff, &result.diff.changes.items[0]).text,
                         "the MTU of leaf1:1 to cn1 went from 4096 to 2048");
     assert_string_equal(change_label(&result.diff, &result.diff.changes.items[1]).text,

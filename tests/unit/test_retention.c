@@ -19,30 +19,30 @@ static size_t occurrences(const Text *text, const char *word)
 static char *long_line(const Event *event)
 {
     Text line = {0};
-    text_add(&line, "%s %s%*s\n", event->kind, event->detail, (int)MIB, "");
+    text_add(&line, "%s %s%*s\n", event_kind_name(event->kind), event->detail, (int)MIB, "");
     return text_release(&line);
 }
 
 TEST(a_full_outbox_counts_what_it_drops_and_keeps_the_story)
 {
     Outbox outbox = {long_line, .fate = "are lost"};
-    const Event noise = event_make("errors-grew", 0, 1000, 0, "", ""),
+    const Event noise = event_make(CHANGE_ERRORS, 0, 1000, 0, "", ""),
                 loss = event_make(EVENT_MASTER_LOST, 0, 2000, 0, "", "");
     for (int i = 0; i < 20; i++)
         outbox_add(&outbox, &noise);
     outbox_add(&outbox, &loss);
     Text lines = outbox_take(&outbox);
     assert_int_equal(occurrences(&lines, "errors-grew"), 16);
-    assert_int_equal(occurrences(&lines, EVENT_MASTER_LOST), 1);
+    assert_int_equal(occurrences(&lines, event_kind_name(EVENT_MASTER_LOST)), 1);
     assert_int_equal(
-        occurrences(&lines, EVENT_FAULT " 4 events since 1970-01-01T00:00:01.000Z are lost"), 1);
+        occurrences(&lines, "recording-fault 4 events since 1970-01-01T00:00:01.000Z are lost"), 1);
     assert_int_equal(outbox_take(&outbox).length, 0);
     text_free(&lines);
     event_free(&noise);
     event_free(&loss);
 }
 
-static void add(Timeline *timeline, const char *kind, int times)
+static void add(Timeline *timeline, EventKind kind, int times)
 {
     while (times--)
         ARRAY_PUSH(*timeline, event_make(kind, 0, (Millis)timeline->count + 1, 0, "", ""));
@@ -52,22 +52,22 @@ TEST(the_journal_gives_up_routine_then_details_then_whole_incidents)
 {
     Timeline timeline = {0};
     for (int incident = 0; incident < 10; incident++) {
-        add(&timeline, "errors-grew", 10);
+        add(&timeline, CHANGE_ERRORS, 10);
         add(&timeline, EVENT_INCIDENT_OPENED, 1);
         add(&timeline, EVENT_MASTER_LOST, 1);
-        add(&timeline, "lid-changed", 10);
+        add(&timeline, CHANGE_LID, 10);
         add(&timeline, EVENT_INCIDENT_CLOSED, 1);
     }
     for (uint64_t limit = 1000; limit < 30000; limit += 333) {
         Text text = retention_shorten(&timeline, 0, limit);
         const size_t routine = occurrences(&text, "errors-grew"),
                      details = occurrences(&text, "lid-changed"),
-                     losses = occurrences(&text, EVENT_MASTER_LOST);
+                     losses = occurrences(&text, event_kind_name(EVENT_MASTER_LOST));
         const size_t kept = routine + details + 3 * losses;
         assert_true(text.length < limit + 300 && text.length + 600 > limit && losses);
         assert_true((!routine || details == 100) && (!details || losses == 10));
-        assert_true(occurrences(&text, EVENT_INCIDENT_OPENED) == losses &&
-                    occurrences(&text, EVENT_INCIDENT_CLOSED) == losses);
+        assert_true(occurrences(&text, event_kind_name(EVENT_INCIDENT_OPENED)) == losses &&
+                    occurrences(&text, event_kind_name(EVENT_INCIDENT_CLOSED)) == losses);
         assert_int_equal(
             occurrences(&text,
                         label("\"%s up to", counted(timeline.count - kept, "event").text).text),

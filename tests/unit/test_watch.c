@@ -62,7 +62,8 @@ static void expect_kinds(const Scene *scene, const char *expected)
 {
     Label kinds = {""};
     ARRAY_EACH (const Event, event, scene->events)
-        kinds = label("%s%s%s%s ", kinds.text, event->kind, *event->cause ? ":" : "", event->cause);
+        kinds = label("%s%s%s%s ", kinds.text, event_kind_name(event->kind),
+                      event->cause ? ":" : "", event->cause ? event_cause_name(event->cause) : "");
     assert_string_equal(kinds.text, expected);
 }
 

@@ -5,35 +5,6 @@
 
 #include <inttypes.h>
 
-const char *change_kind_name(ChangeKind kind)
-{
-    static const char *const names[CHANGE_KIND_COUNT] = {
-        [CHANGE_SM] = "sm-changed",
-        [CHANGE_NODE_REMOVED] = "node-removed",
-        [CHANGE_NODE_ADDED] = "node-added",
-        [CHANGE_NODE_RENAMED] = "node-renamed",
-        [CHANGE_LINK_REMOVED] = "link-removed",
-        [CHANGE_LINK_ADDED] = "link-added",
-        [CHANGE_LINK_RATE] = "link-rate",
-        [CHANGE_MTU] = "mtu-changed",
-        [CHANGE_VLS] = "vls-changed",
-        [CHANGE_PORT_STATE] = "port-state",
-        [CHANGE_LID] = "lid-changed",
-        [CHANGE_ROUTES] = "routes-changed",
-        [CHANGE_MULTICAST] = "mroutes-changed",
-        [CHANGE_PKEYS] = "pkeys-changed",
-        [CHANGE_LANES] = "lanes-changed",
-        [CHANGE_RESTART] = "node-restarted",
-        [CHANGE_FIRMWARE] = "firmware-changed",
-        [CHANGE_MODULE] = "module-changed",
-        [CHANGE_FEC] = "fec-changed",
-        [CHANGE_BER] = "ber-grew",
-        [CHANGE_ERRORS] = "errors-grew",
-        [CHANGE_LOCAL] = "local-changed",
-    };
-    return names[kind];
-}
-
 Value value_text(const char *text)
 {
     return (Value){.text = text ? mem_copy_text(text) : NULL};
@@ -44,7 +15,7 @@ Value value_number(uint64_t number)
     return (Value){.is_number = true, .number = number};
 }
 
-Change *add_port_change(Diff *diff, ChangeKind kind, const Port *port, const char *attribute,
+Change *add_port_change(Diff *diff, EventKind kind, const Port *port, const char *attribute,
                         Value before, Value after)
 {
     ARRAY_PUSH(diff->changes,
@@ -58,7 +29,7 @@ Change *add_port_change(Diff *diff, ChangeKind kind, const Port *port, const cha
     return &ARRAY_LAST(diff->changes);
 }
 
-Change *add_node_change(Diff *diff, ChangeKind kind, const Node *node, const char *attribute,
+Change *add_node_change(Diff *diff, EventKind kind, const Node *node, const char *attribute,
                         Value before, Value after)
 {
     Change *change =
@@ -84,7 +55,7 @@ static Label describe_table(const Diff *diff, const Change *change)
                  entries.added ? label(", %u newly routed", entries.added).text : "");
 }
 
-void add_table_change(Diff *diff, ChangeKind kind, const Node *node, TableChanges entries)
+void add_table_change(Diff *diff, EventKind kind, const Node *node, TableChanges entries)
 {
     const uint32_t total = entries.changed + entries.removed + entries.added;
     if (!total)

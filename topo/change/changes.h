@@ -2,34 +2,9 @@
 #pragma once
 
 #include "topo/change/counterpart.h"
+#include "topo/event/kinds.h"
 #include "topo/model/local.h"
 #include "topo/model/part.h"
-
-typedef enum {
-    CHANGE_SM,
-    CHANGE_NODE_REMOVED,
-    CHANGE_NODE_ADDED,
-    CHANGE_NODE_RENAMED,
-    CHANGE_LINK_REMOVED,
-    CHANGE_LINK_ADDED,
-    CHANGE_LINK_RATE,
-    CHANGE_MTU,
-    CHANGE_VLS,
-    CHANGE_PORT_STATE,
-    CHANGE_LID,
-    CHANGE_ROUTES,
-    CHANGE_MULTICAST,
-    CHANGE_PKEYS,
-    CHANGE_LANES,
-    CHANGE_RESTART,
-    CHANGE_FIRMWARE,
-    CHANGE_MODULE,
-    CHANGE_FEC,
-    CHANGE_BER,
-    CHANGE_ERRORS,
-    CHANGE_LOCAL,
-    CHANGE_KIND_COUNT,
-} ChangeKind;
 
 /* One side of a change: a text, a number, or neither. A number may have a text for people. */
 typedef struct {
@@ -45,7 +20,7 @@ typedef struct {
 
 typedef struct Change Change;
 struct Change {
-    ChangeKind kind;
+    EventKind kind;
     PortRef subject; /* in the new fabric if it has the port; NULL for a device of this host */
     const Port *was; /* the same port in the old fabric; may be NULL */
     bool is_of_node; /* of the subject's node as a whole */
@@ -68,20 +43,19 @@ struct Diff {
     bool complete;             /* nothing that both should hold was unread */
 };
 
-const char *change_kind_name(ChangeKind kind);
 void diff_free(Diff *diff);
 
 Value value_text(const char *text); /* NULL is neither */
 Value value_number(uint64_t number);
 /* These take both values. The subject is in the new fabric, and the result may be adjusted until
  * the next change is added. */
-Change *add_port_change(Diff *diff, ChangeKind kind, const Port *port, const char *attribute,
+Change *add_port_change(Diff *diff, EventKind kind, const Port *port, const char *attribute,
                         Value before, Value after);
-Change *add_node_change(Diff *diff, ChangeKind kind, const Node *node, const char *attribute,
+Change *add_node_change(Diff *diff, EventKind kind, const Node *node, const char *attribute,
                         Value before, Value after);
 
 /* For a table of a switch. It adds nothing if no entry differs. */
-void add_table_change(Diff *diff, ChangeKind kind, const Node *node, TableChanges entries);
+void add_table_change(Diff *diff, EventKind kind, const Node *node, TableChanges entries);
 
 uint64_t change_guid(const Change *change); /* 0 if unknown */
 const char *change_name(const Change *change);

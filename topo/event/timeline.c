@@ -1,24 +1,17 @@
 #include "topo/event/timeline.h"
 
-#include <string.h>
-
 void times_shift(Millis *const *times, size_t count, Millis step)
 {
     for (size_t i = 0; i < count; i++)
         *times[i] += *times[i] ? step : 0;
 }
 
-Event event_make(const char *kind, Millis since, Millis time, uint64_t guid, const char *name,
+Event event_make(EventKind kind, Millis since, Millis time, uint64_t guid, const char *name,
                  const char *detail)
 {
-    Event event = {.time = time,
-                   .since = MIN(since, time),
-                   .guid = guid,
-                   .name = text_printable(name),
-                   .detail = text_printable(detail),
+    return (Event){time,      MIN(since, time),     kind,
+                   guid,      text_printable(name), text_printable(detail),
                    .count = 1};
-    TEXT_COPY_PRINTABLE(event.kind, kind);
-    return event;
 }
 
 void event_add_host(Event *event, const char *name)
@@ -58,31 +51,24 @@ void event_free(const Event *event)
     free(event->detail);
 }
 
-bool event_is(const Event *event, const char *kind)
+void event_append(Event *event, Label more)
 {
-    return !strcmp(event->kind, kind);
-}
-
-void event_add_hosts_along(Event *event, uint32_t count)
-{
-    char *detail = text_format("%s, with %s", event->detail, counted(count, "host").text);
-    free(event->detail);
-    event->detail = detail;
-    event->hosts_along = count;
+    AUTO_FREE char *detail = event->detail;
+    event->detail = text_format("%s%s", detail, more.text);
 }
 
 bool event_is_housekeeping(const Event *event)
 {
-    return event_is(event, EVENT_INCIDENT_OPENED) || event_is(event, EVENT_INCIDENT_CLOSED);
+    return event->kind == EVENT_INCIDENT_OPENED || event->kind == EVENT_INCIDENT_CLOSED;
 }
 
 bool event_is_essential(const Event *event)
 {
-    static const char *const kinds[] = {
+    static const EventKind kinds[] = {
         EVENT_INCIDENT_OPENED, EVENT_INCIDENT_CLOSED,  EVENT_MASTER_LOST, EVENT_MASTER_ELECTED,
         EVENT_ROUTES_BROKEN,   EVENT_ROUTES_CONVERGED, EVENT_GAP,         EVENT_STOPPED};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (event_is(event, kinds[i]))
+        if (event->kind == kinds[i])
             return true;
     return false;
 }
@@ -119,34 +105,34 @@ void timeline_sort(Timeline *timeline)
 
 static void absorb(Incident *incident, const Event *event)
 {
-    if (event_is(event, EVENT_MASTER_LOST)) {
+    if (event->kind == EVENT_MASTER_LOST) {
         incident->lost = incident->lost ? incident->lost : event;
         incident->elected = incident->subnet_up = NULL;
-    } else if (event_is(event, EVENT_MASTER_ELECTED)) {
+    } else if (event->kind == EVENT_MASTER_ELECTED) {
         incident->elected = event;
-    } else if (event_is(event, EVENT_ROUTES_BROKEN)) {
+    } else if (event->kind == EVENT_ROUTES_BROKEN) {
         incident->broken = incident->broken ? incident->broken : event;
         incident->worst =
             incident->worst && incident->worst->count >= event->count ? incident->worst : event;
         incident->converged = NULL;
-    } else if (event_is(event, EVENT_ROUTES_CONVERGED)) {
+    } else if (event->kind == EVENT_ROUTES_CONVERGED) {
         /* The recorder has verified the routes; OpenSM only says that it has set them. */
         if (event->recording || !incident->converged || !incident->converged->recording)
             incident->converged = event;
         if (event->logged)
             incident->subnet_up = event;
-    } else if (!event->recording && !strcmp(event->cause, SLOW_GAVE_UP)) {
+    } else if (!event->recording && event->cause == SLOW_GAVE_UP) {
         incident->gave_up = incident->gave_up ? incident->gave_up : event;
-    } else if (event_is(event, EVENT_INCIDENT_OPENED)) {
+    } else if (event->kind == EVENT_INCIDENT_OPENED) {
         incident->closed = NULL;
         incident->is_recorded |= event->recording != 0;
         incident->before = incident->before || !*event->snapshot ? incident->before : event;
-    } else if (event_is(event, EVENT_GAP)) {
+    } else if (event->kind == EVENT_GAP) {
         incident->gap = event;
-    } else if (event_is(event, EVENT_INCIDENT_CLOSED)) {
+    } else if (event->kind == EVENT_INCIDENT_CLOSED) {
         incident->closed = event;
     }
-    if (*event->snapshot && !event_is(event, EVENT_INCIDENT_OPENED) && !event_is(event, EVENT_GAP))
+    if (*event->snapshot && event->kind != EVENT_INCIDENT_OPENED && event->kind != EVENT_GAP)
         incident->after = event;
 }
 
@@ -161,7 +147,7 @@ Incidents timeline_incidents(const Timeline *timeline)
     for (size_t index = 0; index < timeline->count; index++) {
         const Event *event = &timeline->items[index];
         const uint64_t source = 1ULL << event->recording;
-        if (event_is(event, EVENT_INCIDENT_OPENED)) {
+        if (event->kind == EVENT_INCIDENT_OPENED) {
             if (!open)
                 ARRAY_PUSH(incidents, (Incident){.first = index, .opened = event});
             open |= source;
@@ -172,7 +158,7 @@ Incidents timeline_incidents(const Timeline *timeline)
         absorb(incident, event);
         incident->end = index + 1;
         /* The log of a master that stopped names no successor, and would stay in it for ever. */
-        if (event_is(event, EVENT_INCIDENT_CLOSED) ||
+        if (event->kind == EVENT_INCIDENT_CLOSED ||
             (event->recording && index == last[event->recording] && incident->elected))
             open &= ~(source | logs);
         if (event->recording && index == last[event->recording])

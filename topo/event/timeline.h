@@ -3,65 +3,33 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "topo/event/kinds.h"
 #include "topo/model/hosts.h"
 
 #define SNAPSHOT_NAME_BYTES 48
 #define RECORDINGS_MAX 32 /* in one timeline */
 
-/* Besides these, every change kind of diff.h is an event. */
-#define EVENT_MASTER_LOST "sm-master-lost"
-#define EVENT_MASTER_ELECTED "sm-master-elected"
-#define EVENT_SM_CHANGED "sm-changed"
-#define EVENT_SM_SLOW "sm-slow"
-#define EVENT_SM_ERROR "sm-error"
-#define EVENT_FLAPPING "link-flapping"
-#define EVENT_ROUTES_BROKEN "routes-broken"
-#define EVENT_ROUTES_CONVERGED "routes-converged"
-#define EVENT_GAP "recording-gap"
-#define EVENT_STARTED "recording-started"
-#define EVENT_STOPPED "recording-stopped"
-#define EVENT_FAULT "recording-fault"
-#define EVENT_PRUNED "recording-pruned"
-#define EVENT_SNAPSHOT "snapshot" /* never in the journal: the files speak for themselves */
-#define EVENT_INCIDENT_OPENED "incident-opened"
-#define EVENT_INCIDENT_CLOSED "incident-closed"
-
-/* How a master was lost, in Event.cause. */
-#define LOSS_HANDOVER "handover"
-#define LOSS_EXITED "exited"
-#define LOSS_HUNG "hung"
-#define LOSS_UNREACHABLE "unreachable"
-#define LOSS_UNKNOWN "unknown"
-
-/* The causes of other events. */
-#define GAP_CLOCK_SET_BACK "clock-set-back"
-#define SLOW_GAVE_UP "gave-up" /* a standby did; the count is of the polls that it missed */
-#define REMOVAL_FOUND_LATE "found-late" /* by an SM that was taking over */
-#define FAULT_DROPPED "dropped"         /* the count says how many events */
-
 /* All strings are printable. */
 typedef struct {
     Millis time;  /* when it was seen */
     Millis since; /* when it was last seen not to have happened: the uncertainty */
-    char kind[32];
+    EventKind kind;
     uint64_t guid; /* 0 if none */
     char *name, *detail;
-    char cause[16];
+    EventCause cause;
     char snapshot[SNAPSHOT_NAME_BYTES]; /* the file that shows it; may be empty */
     /* Host pairs for routes-broken, times down for link-flapping, otherwise how many changes or
      * errors the event stands for. */
     uint64_t count;
-    uint64_t
-        peer_guid; /* the node at the other end of a flapping link, or of a host's cable; or 0 */
+    uint64_t peer_guid; /* at the other end of a flapping link or a host's cable; or 0 */
 
     HostSet hosts;       /* whose own links it is about, or that it cut off; owned */
     bool is_consequence; /* another event of the same time stands for its cause */
 
     /* These are not in the journal. */
     char *reason; /* from a log: why a master was lost, or what a standby saw; owned, or NULL */
-    const char *source;   /* the recording's directory or the log's file; borrowed */
-    Millis logged;        /* when a log reports it; 0 if none does */
-    uint32_t hosts_along; /* that left or came with this switch */
+    const char *source; /* the recording's directory or the log's file; borrowed */
+    Millis logged;      /* when a log reports it; 0 if none does */
 
     uint32_t era;       /* how often the recorder's clock had been set back before */
     uint16_t recording; /* which of those given saw it, from 1; 0 if only logs report it */
@@ -89,15 +57,14 @@ static inline bool window_holds(Window window, Millis time)
 /* Moves those of the times that are set, after the clock has jumped. */
 void times_shift(Millis *const *times, size_t count, Millis step);
 
-Event event_make(const char *kind, Millis since, Millis time, uint64_t guid, const char *name,
+Event event_make(EventKind kind, Millis since, Millis time, uint64_t guid, const char *name,
                  const char *detail);
 void event_add_host(Event *event, const char *name);
 void event_add_hosts(Event *event, const HostSet *hosts);
 Event event_copy(const Event *event);
 void event_free(const Event *event);
-bool event_is(const Event *event, const char *kind);
-/* Adds to the detail of a switch that left or came. */
-void event_add_hosts_along(Event *event, uint32_t count);
+/* Adds to the detail. */
+void event_append(Event *event, Label more);
 /* It only marks where an incident begins or ends. */
 bool event_is_housekeeping(const Event *event);
 /* Whether an incident's summary rests on it. */

@@ -3,7 +3,7 @@
 #include "topo/model/labels.h"
 
 typedef struct {
-    ChangeKind kind;
+    EventKind kind;
     const char *noun;
     unsigned (*value)(const Port *port);
 } Setting;

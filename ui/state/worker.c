@@ -26,8 +26,7 @@ static void list_changes(Job *job, const Fabric *before, const Fabric *after)
         if (change_caused_by(&result, change) != NONE)
             continue;
         ARRAY_PUSH(job->events, change_event(&result, change));
-        if (change_cause_kind(&result, change))
-            TEXT_COPY(ARRAY_LAST(job->events).kind, change_cause_kind(&result, change));
+        ARRAY_LAST(job->events).kind = change_cause_kind(&result, change);
         job->is_unsettled |= before != job->old && change->kind != CHANGE_ERRORS;
     }
     if (!result.diff.complete)

@@ -7,8 +7,6 @@
 
 #include <pthread.h>
 
-#define EVENT_INCOMPLETE "incomplete"
-
 typedef enum { JOB_NONE, JOB_FETCH, JOB_RECOUNT, JOB_OPEN, JOB_COMPARE, JOB_SAVE } JobKind;
 
 typedef struct {

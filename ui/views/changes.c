@@ -45,7 +45,7 @@ static GETTER(get_time)
 
 static GETTER(get_kind)
 {
-    return cell_text(event_of(row)->kind);
+    return cell_text(event_kind_name(event_of(row)->kind));
 }
 
 static GETTER(get_detail)
@@ -55,15 +55,11 @@ static GETTER(get_detail)
 
 static Style style(const Row *row)
 {
-    const Event *event = event_of(row);
-    static const char *const bad[] = {EVENT_MASTER_LOST, EVENT_ROUTES_BROKEN, EVENT_FAULT,
-                                      "node-removed", "link-removed"};
-    for (size_t i = 0; i < COUNT_OF(bad); i++)
-        if (event_is(event, bad[i]))
-            return BAD;
-    if (event_is(event, EVENT_MASTER_ELECTED) || event_is(event, EVENT_ROUTES_CONVERGED))
-        return GOOD;
-    return event_is(event, EVENT_SNAPSHOT) ? FAINT : event_is(event, EVENT_GAP) ? WARNING : PLAIN;
+    static const Style styles[EVENT_UNKNOWN + 1] = {
+        [EVENT_MASTER_LOST] = BAD,       [EVENT_ROUTES_BROKEN] = BAD, [EVENT_FAULT] = BAD,
+        [CHANGE_NODE_REMOVED] = BAD,     [CHANGE_LINK_REMOVED] = BAD, [EVENT_MASTER_ELECTED] = GOOD,
+        [EVENT_ROUTES_CONVERGED] = GOOD, [EVENT_SNAPSHOT] = FAINT,    [EVENT_GAP] = WARNING};
+    return styles[event_of(row)->kind];
 }
 
 static void banner(const Page *page, Box *box)
@@ -96,7 +92,7 @@ static const char *snapshot_for(const UiState *ui, const Event *event)
 {
     const Event *best = NULL;
     ARRAY_EACH (const Event, other, ui->events) {
-        if (!event_is(other, EVENT_SNAPSHOT))
+        if (other->kind != EVENT_SNAPSHOT)
             continue;
         if (!strcmp(other->snapshot, event->snapshot))
             return other->snapshot;
