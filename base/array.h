@@ -25,11 +25,27 @@
     for (__typeof__(type) *item = (array).items, *item##_end = item ? item + (array).count : NULL; \
          item != item##_end; item++)
 
+/* Removes the items for which the condition, an expression in the pointer `item`, is false. */
+#define ARRAY_KEEP_IF(item, array, ...)                                                            \
+    do {                                                                                           \
+        size_t item##_kept = 0;                                                                    \
+        ARRAY_EACH (__typeof__(*(array).items), item, array)                                       \
+            if (__VA_ARGS__)                                                                       \
+                (array).items[item##_kept++] = *item;                                              \
+        (array).count = item##_kept;                                                               \
+    } while (0)
+
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
 #define ARRAY_SORT(array, compare)                                                                 \
     ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
 #define ARRAY_SORT_WITH(array, compare, context)                                                   \
     sort_items((array).items, (array).count, sizeof *(array).items, compare, context)
+/* In an array that is sorted by `compare`: the item that equals the key, or NULL. */
+#define ARRAY_SEARCH(array, compare, ...)                                                          \
+    ((array).count                                                                                 \
+         ? bsearch(__VA_ARGS__, (array).items, (array).count, sizeof *(array).items, compare)      \
+         : NULL)
+
 #define ARRAY_FREE(array)                                                                          \
     (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)
 

@@ -150,11 +150,7 @@ static void drop_covered(Stream *stream, const Stream *better)
 {
     const Millis slack = slack_between(stream, better), from = first_time(better) - slack;
     const Millis to = slack ? last_time(better) / 1000 * 1000 + 999 : last_time(better);
-    size_t kept = 0;
-    ARRAY_EACH (const StoredEntry, stored, stream->entries)
-        if (stored->time < from || stored->time > to)
-            stream->entries.items[kept++] = *stored;
-    stream->entries.count = kept;
+    ARRAY_KEEP_IF(stored, stream->entries, stored->time < from || stored->time > to);
 }
 
 /* Streams that overlap and differ are no copies: a clock was set. */

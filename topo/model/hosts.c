@@ -105,10 +105,8 @@ void host_set_normalize(HostSet *set)
     if (set->count < 2)
         return;
     AUTO(map_free) Map seen = {0};
-    size_t kept = 0;
-    ARRAY_EACH (const Host *const, host, *set)
-        if (map_tally(&seen, (*host)->name ? name_key((*host)->name) : (uintptr_t)*host) == 1)
-            set->items[kept++] = *host;
-    set->count = kept;
+    ARRAY_KEEP_IF(host, *set,
+                  map_tally(&seen, (*host)->name ? name_key((*host)->name) : (uintptr_t)*host) ==
+                      1);
     ARRAY_SORT(*set, compare_hosts);
 }

@@ -29,20 +29,14 @@ static int order_maps(const void *left, const void *right)
 
 int path_level(const Fabric *fabric, uint16_t from, uint16_t to)
 {
-    const Lanes *lanes = fabric_lanes(fabric);
-    const PathLevel *found = lanes->paths.count
-                                 ? bsearch(&(PathLevel){from, to, 0}, lanes->paths.items,
-                                           lanes->paths.count, sizeof *found, order_paths)
-                                 : NULL;
+    const PathLevel *found =
+        ARRAY_SEARCH(fabric_lanes(fabric)->paths, order_paths, &(PathLevel){from, to, 0});
     return found ? found->level : LEVEL_UNKNOWN;
 }
 
 const LaneMap *lane_map(const Fabric *fabric, PortId out, uint8_t in)
 {
-    const Lanes *lanes = fabric_lanes(fabric);
-    return lanes->maps.count ? bsearch(&(LaneMap){out, in, 0}, lanes->maps.items, lanes->maps.count,
-                                       sizeof(LaneMap), order_maps)
-                             : NULL;
+    return ARRAY_SEARCH(fabric_lanes(fabric)->maps, order_maps, &(LaneMap){out, in, 0});
 }
 
 static void free_lanes(void *data)
@@ -54,21 +48,15 @@ static void free_lanes(void *data)
 static const char *seal_lanes(Fabric *fabric)
 {
     Lanes *lanes = fabric_edit_lanes(fabric);
-    if (lanes->paths.count)
-        qsort(lanes->paths.items, lanes->paths.count, sizeof(PathLevel), order_paths);
-    if (lanes->maps.count)
-        qsort(lanes->maps.items, lanes->maps.count, sizeof(LaneMap), order_maps);
+    ARRAY_SORT(lanes->paths, order_paths);
+    ARRAY_SORT(lanes->maps, order_maps);
     return NULL;
 }
 
 static void forget_maps(Fabric *fabric, NodeId node)
 {
     Lanes *lanes = fabric_edit_lanes(fabric);
-    size_t kept = 0;
-    ARRAY_EACH (const LaneMap, map, lanes->maps)
-        if (fabric_port(fabric, map->out)->node != node)
-            lanes->maps.items[kept++] = *map;
-    lanes->maps.count = kept;
+    ARRAY_KEEP_IF(map, lanes->maps, fabric_port(fabric, map->out)->node != node);
 }
 
 static void code_path(Codec *codec, PathLevel *path)

@@ -48,11 +48,7 @@ static const char *seal_entries(Fabric *fabric)
 static void forget_entries(Fabric *fabric, NodeId node)
 {
     MulticastEntries *entries = fabric_edit_multicast(fabric);
-    size_t kept = 0;
-    ARRAY_EACH (const MulticastEntry, entry, *entries)
-        if (entry->node != node)
-            entries->items[kept++] = *entry;
-    entries->count = kept;
+    ARRAY_KEEP_IF(entry, *entries, entry->node != node);
 }
 
 static void code_multicast(Codec *codec, MulticastEntry *entry)

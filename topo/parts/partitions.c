@@ -33,10 +33,7 @@ static int compare_pkeys(const void *left, const void *right)
 
 Membership pkeys_membership(const PkeyTable *table, uint16_t pkey)
 {
-    const Member *found = table->members.count
-                              ? bsearch(&(Member){.pkey = pkey}, table->members.items,
-                                        table->members.count, sizeof(Member), compare_pkeys)
-                              : NULL;
+    const Member *found = ARRAY_SEARCH(table->members, compare_pkeys, &(Member){.pkey = pkey});
     return found ? found->membership : MEMBER_NONE;
 }
 

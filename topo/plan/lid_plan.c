@@ -214,9 +214,7 @@ void placement_find_pins(const Placement *placement, const Fabric *fabric, const
 {
     const LidPlan *plan = placement->plan;
     selector_index_find(&plan->pin_selectors, fabric, port, NAMES_SHORT_TOO, pins);
-    size_t kept = 0;
-    ARRAY_EACH (const uint32_t, index, *pins)
-        if (placement_pin_matches(placement, &plan->pins.items[*index], fabric, port) == MATCH_YES)
-            pins->items[kept++] = *index;
-    pins->count = kept;
+    ARRAY_KEEP_IF(index, *pins,
+                  placement_pin_matches(placement, &plan->pins.items[*index], fabric, port) ==
+                      MATCH_YES);
 }

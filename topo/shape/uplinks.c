@@ -91,11 +91,7 @@ static uint32_t keep_usual_siblings(UplinkSearch *search, uint32_t own)
         usual = with[count] >= with[usual] ? count : usual;
     if (with[usual] < 2 || (size_t)with[usual] * USUAL_ONE_IN <= search->siblings.count)
         return 0;
-    size_t kept = 0;
-    ARRAY_EACH (const NodeId, other, search->siblings)
-        if (search->regular[*other] == usual)
-            search->siblings.items[kept++] = *other;
-    search->siblings.count = kept;
+    ARRAY_KEEP_IF(other, search->siblings, search->regular[*other] == usual);
     return usual;
 }
 
