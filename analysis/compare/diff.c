@@ -2,6 +2,7 @@
 
 #include "analysis/compare/guid_pairing.h"
 #include "analysis/compare/wording.h"
+#include "topo/change/counterpart.h"
 #include "topo/model/labels.h"
 #include "topo/parts/registry.h"
 
@@ -67,6 +68,23 @@ static void add_replaced_links(FabricDiff *result)
     }
 }
 
+static void diff_part(Diff *diff, const PartKind *part)
+{
+    const Fabric *after = diff->after;
+    if (part->diff)
+        part->diff(diff);
+    ARRAY_EACH (const Node, node, after->nodes) {
+        const Node *was = part->diff_node ? node_counterpart(after, node, diff->before) : NULL;
+        if (was)
+            part->diff_node(diff, was, node);
+    }
+    ARRAY_EACH (const Port, port, after->ports) {
+        const Port *was = part->diff_port ? port_counterpart(after, port, diff->before) : NULL;
+        if (was)
+            part->diff_port(diff, was, port);
+    }
+}
+
 static int compare_changes(const void *left, const void *right)
 {
     const Change *a = left, *b = right;
@@ -98,8 +116,8 @@ FabricDiff fabric_diff(const Fabric *before, const Fabric *after)
         add_difference(&result, id);
     add_replaced_links(&result);
     EACH_PART (part)
-        if ((both & (*part)->bit) && (*part)->diff)
-            (*part)->diff(&result.diff);
+        if (both & (*part)->bit)
+            diff_part(&result.diff, *part);
     ARRAY_SORT(result.diff.changes, compare_changes);
 
     result.first_change = indices_all_none(result.comparison.differences.count);
@@ -179,7 +197,8 @@ Label compared_label(Parts compared)
 {
     Join list = {0};
     EACH_PART (part)
-        if ((compared & ~(Parts)PART_LOCAL & (*part)->bit) && (*part)->diff)
+        if ((compared & ~(Parts)PART_LOCAL & (*part)->bit) &&
+            ((*part)->diff || (*part)->diff_node || (*part)->diff_port))
             join_add(&list, "%s", (*part)->noun);
     return list.count ? join_label(&list) : label("nothing");
 }

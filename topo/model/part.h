@@ -36,8 +36,10 @@ typedef struct {
     void (*write)(const Fabric *fabric, ChunkWriter *writer);
     const char *(*read)(Fabric *fabric, uint16_t tag, Codec *codec);
 
-    /* Called if both sides hold the part. */
+    /* Called if both sides hold the part: once, and for each node and each port that both have. */
     void (*diff)(Diff *diff);
+    void (*diff_node)(Diff *diff, const Node *was, const Node *node);
+    void (*diff_port)(Diff *diff, const Port *was, const Port *port);
     /* Adds a line for each thing that it knows about the port; port 0 stands for the whole node. */
     void (*describe)(const Fabric *fabric, const Port *port, Strings *lines);
 } PartKind;

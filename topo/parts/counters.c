@@ -158,15 +158,6 @@ static void diff_errors(Diff *diff, const Port *was, const Port *port)
             ->describe = describe_errors;
 }
 
-static void diff_counters(Diff *diff)
-{
-    ARRAY_EACH (const Port, port, diff->after->ports) {
-        const Port *was = port_counterpart(diff->after, port, diff->before);
-        if (was)
-            diff_errors(diff, was, port);
-    }
-}
-
 const PartKind part_errors = {
     .bit = PART_ERRORS,
     .key = "counters",
@@ -178,7 +169,7 @@ const PartKind part_errors = {
     .tag_count = 1,
     .write = write_counters,
     .read = read_counters,
-    .diff = diff_counters,
+    .diff_port = diff_errors,
 };
 
 const PartKind part_traffic = {

@@ -148,26 +148,20 @@ static Label describe_restart(const Diff *diff, const Change *change)
                  uptime_label((uint32_t)change->after.number).text);
 }
 
-static void diff_firmware(Diff *diff)
+static void diff_firmware(Diff *diff, const Node *old, const Node *node)
 {
-    ARRAY_EACH (const Node, node, diff->after->nodes) {
-        const Node *old = node_counterpart(diff->after, node, diff->before);
-        if (!old)
-            continue;
-        const Firmware *was = node_firmware(diff->before, old),
-                       *now = node_firmware(diff->after, node);
-        diff_text(diff, node, "firmware", version_label(was->version).text,
-                  version_label(now->version).text);
-        diff_text(diff, node, "PSID", was->psid, now->psid);
-        diff_text(diff, node, "adaptive routing", feature_name(was->adaptive_routing),
-                  feature_name(now->adaptive_routing));
-        diff_text(diff, node, "virtualization", feature_name(was->virtualization),
-                  feature_name(now->virtualization));
-        if (has_restarted(diff, was, now))
-            add_node_change(diff, CHANGE_RESTART, node, NULL, value_number(was->uptime_seconds),
-                            value_number(now->uptime_seconds))
-                ->describe = describe_restart;
-    }
+    const Firmware *was = node_firmware(diff->before, old), *now = node_firmware(diff->after, node);
+    diff_text(diff, node, "firmware", version_label(was->version).text,
+              version_label(now->version).text);
+    diff_text(diff, node, "PSID", was->psid, now->psid);
+    diff_text(diff, node, "adaptive routing", feature_name(was->adaptive_routing),
+              feature_name(now->adaptive_routing));
+    diff_text(diff, node, "virtualization", feature_name(was->virtualization),
+              feature_name(now->virtualization));
+    if (has_restarted(diff, was, now))
+        add_node_change(diff, CHANGE_RESTART, node, NULL, value_number(was->uptime_seconds),
+                        value_number(now->uptime_seconds))
+            ->describe = describe_restart;
 }
 
 static void describe_firmware(const Fabric *fabric, const Port *port, Strings *lines)
@@ -206,6 +200,6 @@ const PartKind part_firmware = {
     .tag_count = TAG_AFTER_LAST - TAG_NODE,
     .write = write_firmware,
     .read = read_chunk,
-    .diff = diff_firmware,
+    .diff_node = diff_firmware,
     .describe = describe_firmware,
 };

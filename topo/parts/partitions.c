@@ -345,15 +345,6 @@ static void diff_port(Diff *diff, const Port *was, const Port *port)
                         value_text(enforcement_name(was)), value_text(enforcement_name(port)));
 }
 
-static void diff_tables(Diff *diff)
-{
-    ARRAY_EACH (const Port, port, diff->after->ports) {
-        const Port *was = port_counterpart(diff->after, port, diff->before);
-        if (was)
-            diff_port(diff, was, port);
-    }
-}
-
 static void describe_table(const Fabric *fabric, const Port *port, Strings *lines)
 {
     const PkeyTable *table = port_pkeys(fabric, port);
@@ -384,6 +375,6 @@ const PartKind part_partitions = {
     .tag_count = 1,
     .write = write_tables,
     .read = read_table,
-    .diff = diff_tables,
+    .diff_port = diff_port,
     .describe = describe_table,
 };

@@ -123,15 +123,12 @@ static void diff_ber(Diff *diff, const Port *port, const Phy *was, const Phy *no
                         value_text(ber_label(before).text), value_text(ber_label(after).text));
 }
 
-static void diff_phy(Diff *diff)
+static void diff_phy(Diff *diff, const Port *old_port, const Port *port)
 {
-    ARRAY_EACH (const Port, port, diff->after->ports) {
-        const Phy *was = port_phy(diff->before, port_counterpart(diff->after, port, diff->before)),
-                  *now = port_phy(diff->after, port);
-        diff_module(diff, port, &was->module, &now->module);
-        diff_fec(diff, port, was, now);
-        diff_ber(diff, port, was, now);
-    }
+    const Phy *was = port_phy(diff->before, old_port), *now = port_phy(diff->after, port);
+    diff_module(diff, port, &was->module, &now->module);
+    diff_fec(diff, port, was, now);
+    diff_ber(diff, port, was, now);
 }
 
 static void add_line(Strings *lines, Text *line)
@@ -192,6 +189,6 @@ const PartKind part_phy = {
     .tag_count = 1,
     .write = write_phy,
     .read = read_chunk,
-    .diff = diff_phy,
+    .diff_port = diff_phy,
     .describe = describe_phy,
 };

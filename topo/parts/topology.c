@@ -3,7 +3,6 @@
 #include "base/parse.h"
 #include "topo/change/changes.h"
 #include "topo/model/labels.h"
-#include "topo/parts/link_settings.h"
 
 #include <string.h>
 
@@ -79,27 +78,47 @@ static void diff_lid(Diff *diff, const Port *was, const Port *port)
         add_port_change(diff, CHANGE_LID, port, "LID", lid_value(was), lid_value(port));
 }
 
-static void diff_topology(Diff *diff)
+static unsigned mtu_of(const Port *port)
 {
-    diff_link_settings(diff);
-    const Fabric *after = diff->after;
+    return mtu_bytes(port->mtu_code);
+}
 
-    ARRAY_EACH (const Node, node, after->nodes) {
-        const Node *was = node_counterpart(after, node, diff->before);
-        if (was)
-            diff_description(diff, was, node);
+static unsigned vls_of(const Port *port)
+{
+    return vl_count(port->vls_code);
+}
+
+/* What the SM sets on both ends of a cable is reported for the first end that shows a change. Until
+ * a port is Active, it shows its defaults. */
+static void diff_setting(Diff *diff, const Port *first, EventKind kind, const char *noun,
+                         unsigned (*value)(const Port *port))
+{
+    const Port *const ends[] = {first, port_peer(diff->after, first)};
+    for (size_t end = 0; end < COUNT_OF(ends); end++) {
+        const Port *was = port_counterpart(diff->after, ends[end], diff->before);
+        const unsigned before = was && was->state == STATE_ACTIVE ? value(was) : 0,
+                       after = ends[end]->state == STATE_ACTIVE ? value(ends[end]) : 0;
+        if (before && after && before != after) {
+            add_port_change(diff, kind, ends[end], noun, value_number(before), value_number(after));
+            return;
+        }
     }
-    PORTS_EACH (port, after, after->links) {
-        const Port *was = port_counterpart(after, port, diff->before);
+}
+
+static void diff_port(Diff *diff, const Port *was, const Port *port)
+{
+    diff_state(diff, was, port);
+    diff_lid(diff, was, port);
+}
+
+static void diff_links(Diff *diff)
+{
+    PORTS_EACH (port, diff->after, diff->after->links) {
+        const Port *was = port_counterpart(diff->after, port, diff->before);
         if (was)
             diff_rate(diff, was, port);
-    }
-    ARRAY_EACH (const Port, port, after->ports) {
-        const Port *was = port_counterpart(after, port, diff->before);
-        if (!was)
-            continue;
-        diff_state(diff, was, port);
-        diff_lid(diff, was, port);
+        diff_setting(diff, port, CHANGE_MTU, "MTU", mtu_of);
+        diff_setting(diff, port, CHANGE_VLS, "number of VLs", vls_of);
     }
 }
 
@@ -107,7 +126,9 @@ const PartKind part_topology = {
     .bit = PART_TOPOLOGY,
     .key = "topology",
     .noun = "topology",
-    .diff = diff_topology,
+    .diff = diff_links,
+    .diff_node = diff_description,
+    .diff_port = diff_port,
 };
 
 const PartKind part_switch_info = {
