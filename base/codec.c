@@ -194,12 +194,12 @@ bool chunk_writer_close(ChunkWriter *writer, Error *error)
     return written;
 }
 
-bool chunk_read(Input *input, uint16_t *tag, Codec *codec)
+bool chunk_read(Input *input, Codec *codec)
 {
     uint8_t prefix[6];
     if (!input_read(input, prefix, sizeof prefix))
         return false;
-    *tag = (uint16_t)(prefix[0] | prefix[1] << 8);
+    codec->tag = (uint16_t)(prefix[0] | prefix[1] << 8);
     const size_t length =
         prefix[2] | (size_t)prefix[3] << 8 | (size_t)prefix[4] << 16 | (size_t)prefix[5] << 24;
     if (length > CHUNK_BYTES_MAX)

@@ -9,6 +9,7 @@
 
 typedef struct {
     bool writing;
+    uint16_t tag; /* of the chunk that was read */
     bool overrun; /* a read went past the end of the chunk */
     size_t position;
     ARRAY(uint8_t) bytes; /* the chunk in hand */
@@ -42,4 +43,4 @@ void chunk_write(ChunkWriter *writer, uint16_t tag);
 bool chunk_writer_close(ChunkWriter *writer, Error *error);
 
 /* False if the input ends or fails first, or the chunk is too long. */
-bool chunk_read(Input *input, uint16_t *tag, Codec *codec);
+bool chunk_read(Input *input, Codec *codec);

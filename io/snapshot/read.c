@@ -155,7 +155,7 @@ static bool read_chunk(Loader *loader, uint16_t tag)
     if (!loader->fabric && !finish_topology(loader))
         return false;
     if (part)
-        return !(loader->damage = part->read(loader->fabric, tag, &loader->codec));
+        return !(loader->damage = part_read(part, loader->fabric, &loader->codec));
     return !is_hole || read_hole(loader);
 }
 
@@ -179,8 +179,9 @@ static bool read_chunks(Loader *loader, Input *input, Error *error)
 {
     uint16_t tag;
     do {
-        if (!chunk_read(input, &tag, &loader->codec))
+        if (!chunk_read(input, &loader->codec))
             return FAIL(error, "truncated or damaged: the snapshot's records end early");
+        tag = loader->codec.tag;
         if (tag & TAG_ESSENTIAL)
             return FAIL(error,
                         "the snapshot is too new for this fabscan (it needs record 0x%04x); use a "

@@ -51,8 +51,8 @@ bool snapshot_write(const Fabric *fabric, Parts omit, const char *path, Error *e
     ARRAY_EACH (const Node, node, fabric->nodes)
         write_node(fabric, node, writer);
     EACH_PART (part)
-        if ((*part)->write && !(omit & (*part)->bit))
-            (*part)->write(fabric, writer);
+        if (!(omit & (*part)->bit))
+            part_write(*part, fabric, writer);
     ARRAY_EACH (const Hole, hole, fabric->holes)
         write_hole(fabric, hole, writer);
     chunk_write(writer, TAG_END);

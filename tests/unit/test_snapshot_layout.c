@@ -202,7 +202,8 @@ TEST(the_first_release_meets_nothing_that_it_does_not_know)
     uint8_t header[SNAPSHOT_HEADER_BYTES];
     Codec codec = {0};
     input_read(input, header, sizeof header);
-    for (uint16_t tag; chunk_read(input, &tag, &codec);) {
+    while (chunk_read(input, &codec)) {
+        const uint16_t tag = codec.tag;
         uint32_t first = 0;
         codec_u32(&codec, &first);
         holes += tag == TAG_HOLE || tag == TAG_LATER_HOLE;

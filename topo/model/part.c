@@ -1,6 +1,7 @@
 #include "topo/model/part.h"
 
 #include <assert.h>
+#include <string.h>
 
 void *part_edit(Fabric *fabric, const PartKind *kind)
 {
@@ -51,4 +52,30 @@ void code_rate(Codec *codec, Rate *rate)
     codec_u8(codec, &rate->raw_speed);
     if (rate->speed >= SPEED_COUNT)
         rate->speed = SPEED_UNKNOWN;
+}
+
+void part_write(const PartKind *kind, const Fabric *fabric, ChunkWriter *writer)
+{
+    const uint8_t *store = kind->code ? part_data(fabric, kind->bit) : NULL;
+    AUTO_FREE void *copy = mem_zeroed(1, kind->size_per_port);
+    if (kind->write)
+        kind->write(fabric, writer);
+    for (PortId id = 0; store && id < fabric->ports.count; id++, store += kind->size_per_port) {
+        if (!kind->is_stored(store))
+            continue;
+        write_place(chunk_codec(writer), fabric, id);
+        kind->code(chunk_codec(writer), memcpy(copy, store, kind->size_per_port));
+        chunk_write(writer, kind->tag);
+    }
+}
+
+const char *part_read(const PartKind *kind, Fabric *fabric, Codec *codec)
+{
+    if (kind->read)
+        return kind->read(fabric, codec);
+    const PortId id = read_place(codec, fabric);
+    if (id == NONE)
+        return DAMAGE_NO_SUCH_PORT;
+    kind->code(codec, (uint8_t *)part_edit(fabric, kind) + id * kind->size_per_port);
+    return NULL;
 }

@@ -34,7 +34,11 @@ typedef struct {
     /* Its chunks in a snapshot have the tags from `tag` on. `read` returns the damage, or NULL. */
     uint16_t tag, tag_count;
     void (*write)(const Fabric *fabric, ChunkWriter *writer);
-    const char *(*read)(Fabric *fabric, uint16_t tag, Codec *codec);
+    const char *(*read)(Fabric *fabric, Codec *codec);
+    /* In place of those two, for a store of `size_per_port` alone: which ports get a chunk, and its
+     * layout after the port's place. */
+    bool (*is_stored)(const void *of_port);
+    void (*code)(Codec *codec, void *of_port);
 
     /* Called if both sides hold the part: once, and for each node and each port that both have. */
     void (*diff)(Diff *diff);
@@ -52,6 +56,18 @@ static inline const void *part_data(const Fabric *fabric, Parts bit)
 
 /* The same for whoever builds the fabric; it is made on first use. */
 void *part_edit(Fabric *fabric, const PartKind *kind);
+
+/* Its chunks in a snapshot. Reading one returns the damage, or NULL. */
+void part_write(const PartKind *kind, const Fabric *fabric, ChunkWriter *writer);
+const char *part_read(const PartKind *kind, Fabric *fabric, Codec *codec);
+
+/* Writes a chunk for each item. A layout function may change its argument, so it gets a copy. */
+#define WRITE_EACH(writer, tag, type, array, code)                                                 \
+    ARRAY_EACH (const type, original, array) {                                                     \
+        type copy = *original;                                                                     \
+        code(chunk_codec(writer), &copy);                                                          \
+        chunk_write(writer, tag);                                                                  \
+    }
 
 /* A port in a snapshot. Nodes are numbered in the order of their chunks, from 0. */
 typedef struct {

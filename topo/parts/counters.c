@@ -92,37 +92,27 @@ Counters *fabric_edit_counters(Fabric *fabric)
 }
 
 /* The values of counters that only a later release knows come last, and are left unread. */
-static void code_counters(Codec *codec, Counters *counters)
+void code_counters(Codec *codec, Counters *counters)
 {
     codec_u32(codec, &counters->known);
     codec_u32(codec, &counters->saturated);
     counters->known &= (1U << COUNTER_COUNT) - 1;
-    counters->saturated &= counters->known;
+    counters->saturated &= (1U << COUNTER_COUNT) - 1;
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
         if (counter_is_known(counters, counter))
             codec_u64(codec, &counters->value[counter]);
 }
 
-static void write_counters(const Fabric *fabric, ChunkWriter *writer)
+static bool was_read(const void *counters)
 {
-    ARRAY_EACH (const Port, port, fabric->ports) {
-        if (!port_counters(fabric, port))
-            continue;
-        Counters counters = *port_counters(fabric, port);
-        write_place(chunk_codec(writer), fabric, port_id(fabric, port));
-        code_counters(chunk_codec(writer), &counters);
-        chunk_write(writer, part_errors.tag);
-    }
+    return ((const Counters *)counters)->known;
 }
 
-static const char *read_counters(Fabric *fabric, uint16_t tag, Codec *codec)
+static void code_reading(Codec *codec, void *of_port)
 {
-    (void)tag;
-    const PortId port = read_place(codec, fabric);
-    if (port == NONE)
-        return DAMAGE_NO_SUCH_PORT;
-    code_counters(codec, &fabric_edit_counters(fabric)[port]);
-    return NULL;
+    Counters *counters = of_port;
+    code_counters(codec, counters);
+    counters->saturated &= counters->known;
 }
 
 uint64_t counter_growth(const Counters *before, const Counters *now, Counter counter)
@@ -167,8 +157,8 @@ const PartKind part_errors = {
     .size_per_port = sizeof(Counters),
     .tag = 5,
     .tag_count = 1,
-    .write = write_counters,
-    .read = read_counters,
+    .is_stored = was_read,
+    .code = code_reading,
     .diff_port = diff_errors,
 };
 

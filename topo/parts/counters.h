@@ -38,7 +38,6 @@ typedef struct {
 typedef struct {
     const char *key;  /* in JSON and CSV */
     const char *name; /* in the specification and in infiniband-diags */
-
 } CounterNames;
 
 const CounterNames *counter_names(Counter counter);
@@ -68,3 +67,4 @@ bool fabric_has_counters(const Fabric *fabric);
 const Counters *port_counters(const Fabric *fabric, const Port *port);
 /* By PortId. */
 Counters *fabric_edit_counters(Fabric *fabric);
+void code_counters(Codec *codec, Counters *counters);

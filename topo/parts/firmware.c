@@ -110,14 +110,14 @@ static void write_firmware(const Fabric *fabric, ChunkWriter *writer)
     }
 }
 
-static const char *read_chunk(Fabric *fabric, uint16_t tag, Codec *codec)
+static const char *read_chunk(Fabric *fabric, Codec *codec)
 {
     const PortId id = read_place(codec, fabric);
     if (id == NONE)
         return DAMAGE_NO_SUCH_PORT;
     Port *port = &fabric->ports.items[id];
     Node *node = &fabric->nodes.items[port->node];
-    if (tag == TAG_INTERNAL_PORT)
+    if (codec->tag == TAG_INTERNAL_PORT)
         port->is_marked_internal = true;
     else
         code_firmware(codec, firmware_edit(fabric, node), &node->is_marked_aggregation);

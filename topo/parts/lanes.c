@@ -86,11 +86,7 @@ static void write_lanes(const Fabric *fabric, ChunkWriter *writer)
         code_stop(chunk_codec(writer), &lanes);
         chunk_write(writer, TAG_STOP);
     }
-    ARRAY_EACH (const PathLevel, original, lanes.paths) {
-        PathLevel path = *original;
-        code_path(chunk_codec(writer), &path);
-        chunk_write(writer, TAG_PATH);
-    }
+    WRITE_EACH(writer, TAG_PATH, PathLevel, lanes.paths, code_path);
     ARRAY_EACH (const LaneMap, original, lanes.maps) {
         LaneMap map = *original;
         write_place(chunk_codec(writer), fabric, map.out);
@@ -99,14 +95,14 @@ static void write_lanes(const Fabric *fabric, ChunkWriter *writer)
     }
 }
 
-static const char *read_lanes(Fabric *fabric, uint16_t tag, Codec *codec)
+static const char *read_lanes(Fabric *fabric, Codec *codec)
 {
     Lanes *lanes = fabric_edit_lanes(fabric);
-    if (tag == TAG_STOP) {
+    if (codec->tag == TAG_STOP) {
         code_stop(codec, lanes);
         /* A later release may know other reasons. What is missing shows all the same. */
         lanes->stop = lanes->stop < LANES_STOP_COUNT ? lanes->stop : LANES_FINISHED;
-    } else if (tag == TAG_PATH) {
+    } else if (codec->tag == TAG_PATH) {
         PathLevel path = {0};
         code_path(codec, &path);
         if (path.level >= SERVICE_LEVELS)

@@ -8,14 +8,6 @@
 
 enum { TAG_DEVICE = 8, TAG_PORT, TAG_GID, TAG_PKEY, TAG_COUNTER };
 
-/* A layout takes what it may change, so it is given a copy. */
-#define WRITE_EACH(writer, tag, type, array, code)                                                 \
-    ARRAY_EACH (const type, original, array) {                                                     \
-        type copy = *original;                                                                     \
-        code(chunk_codec(writer), &copy);                                                          \
-        chunk_write(writer, tag);                                                                  \
-    }
-
 #define READ_INTO(codec, type, array, code)                                                        \
     do {                                                                                           \
         type item = {0};                                                                           \
@@ -126,10 +118,10 @@ static void write_local(const Fabric *fabric, ChunkWriter *writer)
     WRITE_EACH(writer, TAG_COUNTER, LocalCounter, local->counters, code_local_counter)
 }
 
-static const char *read_local(Fabric *fabric, uint16_t tag, Codec *codec)
+static const char *read_local(Fabric *fabric, Codec *codec)
 {
     LocalState *local = fabric_edit_local(fabric);
-    switch (tag) {
+    switch (codec->tag) {
     case TAG_DEVICE: READ_INTO(codec, LocalDevice, local->devices, code_local_device); break;
     case TAG_PORT: READ_INTO(codec, LocalPort, local->ports, code_local_port); break;
     case TAG_GID: READ_INTO(codec, LocalGid, local->gids, code_local_gid); break;

@@ -60,16 +60,12 @@ static void code_multicast(Codec *codec, MulticastEntry *entry)
 
 static void write_entries(const Fabric *fabric, ChunkWriter *writer)
 {
-    ARRAY_EACH (const MulticastEntry, original, *fabric_multicast(fabric)) {
-        MulticastEntry entry = *original;
-        code_multicast(chunk_codec(writer), &entry);
-        chunk_write(writer, part_multicast.tag);
-    }
+    WRITE_EACH(writer, part_multicast.tag, MulticastEntry, *fabric_multicast(fabric),
+               code_multicast)
 }
 
-static const char *read_entry(Fabric *fabric, uint16_t tag, Codec *codec)
+static const char *read_entry(Fabric *fabric, Codec *codec)
 {
-    (void)tag;
     MulticastEntries *entries = fabric_edit_multicast(fabric);
     MulticastEntry entry = {0};
     code_multicast(codec, &entry);

@@ -45,8 +45,9 @@ static void code_module(Codec *codec, Module *module)
     }
 }
 
-static void code_phy(Codec *codec, Phy *phy)
+static void code_phy(Codec *codec, void *of_port)
 {
+    Phy *phy = of_port;
     code_choice(codec, &phy->fec, FEC_COUNT);
     code_choice(codec, &phy->vendor_fec, FEC_COUNT);
     codec_bool(codec, &phy->blocks.known);
@@ -60,27 +61,10 @@ static void code_phy(Codec *codec, Phy *phy)
     code_module(codec, &phy->module);
 }
 
-static void write_phy(const Fabric *fabric, ChunkWriter *writer)
+static bool was_read(const void *of_port)
 {
-    ARRAY_EACH (const Port, port, fabric->ports) {
-        const Phy *original = port_phy(fabric, port);
-        if (!phy_is_known(original) && !original->module.medium)
-            continue;
-        Phy phy = *original;
-        write_place(chunk_codec(writer), fabric, port_id(fabric, port));
-        code_phy(chunk_codec(writer), &phy);
-        chunk_write(writer, part_phy.tag);
-    }
-}
-
-static const char *read_chunk(Fabric *fabric, uint16_t tag, Codec *codec)
-{
-    (void)tag;
-    const PortId id = read_place(codec, fabric);
-    if (id == NONE)
-        return DAMAGE_NO_SUCH_PORT;
-    code_phy(codec, phy_edit(fabric, fabric_port(fabric, id)));
-    return NULL;
+    const Phy *phy = of_port;
+    return phy_is_known(phy) || phy->module.medium;
 }
 
 static Label describe_module_change(const Diff *diff, const Change *change)
@@ -187,8 +171,8 @@ const PartKind part_phy = {
     .forget = forget_phy,
     .tag = 28,
     .tag_count = 1,
-    .write = write_phy,
-    .read = read_chunk,
+    .is_stored = was_read,
+    .code = code_phy,
     .diff_port = diff_phy,
     .describe = describe_phy,
 };

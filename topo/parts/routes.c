@@ -50,9 +50,8 @@ static void write_tables(const Fabric *fabric, ChunkWriter *writer)
     }
 }
 
-static const char *read_table(Fabric *fabric, uint16_t tag, Codec *codec)
+static const char *read_table(Fabric *fabric, Codec *codec)
 {
-    (void)tag;
     const PortId port = read_place(codec, fabric);
     if (port == NONE)
         return DAMAGE_NO_SUCH_PORT;

@@ -66,11 +66,17 @@ bool sample_compare(Sample *now, const Counters *after, const Sample *was, const
     return follows;
 }
 
+static bool has_growth(const void *of_port)
+{
+    const Sample *sample = of_port;
+    return sample->growth.known || sample->growth.saturated;
+}
+
 const Counters *port_growth(const Fabric *fabric, const Port *port)
 {
     const Sample *all = fabric_samples(fabric);
-    const Counters *growth = all ? &all[port_id(fabric, port)].growth : NULL;
-    return growth && (growth->known || growth->saturated) ? growth : NULL;
+    return all && has_growth(&all[port_id(fabric, port)]) ? &all[port_id(fabric, port)].growth
+                                                          : NULL;
 }
 
 bool port_sample_seconds(const Fabric *fabric, const Port *port, Counter counter, double *seconds)
@@ -139,41 +145,12 @@ bool port_new_errors(const Fabric *fabric, const Port *port, uint64_t *count)
     return *count || (growth->known & errors) == errors;
 }
 
-/* The values of counters that only a later release knows come last, and are left unread. */
-static void code_sample(Codec *codec, Sample *sample)
+static void code_sample(Codec *codec, void *of_port)
 {
-    Counters *growth = &sample->growth;
+    Sample *sample = of_port;
     for (SampleGroup group = 0; group < SAMPLE_GROUPS; group++)
         codec_u64(codec, &sample->span_us[group]);
-    codec_u32(codec, &growth->known);
-    codec_u32(codec, &growth->saturated);
-    growth->known &= (1U << COUNTER_COUNT) - 1;
-    growth->saturated &= (1U << COUNTER_COUNT) - 1;
-    for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
-        if (counter_is_known(growth, counter))
-            codec_u64(codec, &growth->value[counter]);
-}
-
-static void write_samples(const Fabric *fabric, ChunkWriter *writer)
-{
-    ARRAY_EACH (const Port, port, fabric->ports) {
-        if (!port_growth(fabric, port))
-            continue;
-        Sample sample = fabric_samples(fabric)[port_id(fabric, port)];
-        write_place(chunk_codec(writer), fabric, port_id(fabric, port));
-        code_sample(chunk_codec(writer), &sample);
-        chunk_write(writer, part_samples.tag);
-    }
-}
-
-static const char *read_sample(Fabric *fabric, uint16_t tag, Codec *codec)
-{
-    (void)tag;
-    const PortId port = read_place(codec, fabric);
-    if (port == NONE)
-        return DAMAGE_NO_SUCH_PORT;
-    code_sample(codec, &fabric_edit_samples(fabric)[port]);
-    return NULL;
+    code_counters(codec, &sample->growth);
 }
 
 const PartKind part_samples = {
@@ -185,6 +162,6 @@ const PartKind part_samples = {
     .size_per_port = sizeof(Sample),
     .tag = 14,
     .tag_count = 1,
-    .write = write_samples,
-    .read = read_sample,
+    .is_stored = has_growth,
+    .code = code_sample,
 };

@@ -73,9 +73,8 @@ static void write_sms(const Fabric *fabric, ChunkWriter *writer)
     }
 }
 
-static const char *read_sm(Fabric *fabric, uint16_t tag, Codec *codec)
+static const char *read_sm(Fabric *fabric, Codec *codec)
 {
-    (void)tag;
     Sm sm = {.port = read_place(codec, fabric)};
     if (sm.port == NONE)
         return DAMAGE_NO_SUCH_PORT;
