@@ -56,67 +56,48 @@ static bool lacks_version(const SurveyTarget *target)
            !version_is_known(firmware_of(target)->version);
 }
 
-static bool ask_abilities(const SurveyTarget *target, unsigned index, MadRequest *request)
+static bool take_abilities(SurveyTarget *target, const uint8_t *data)
 {
-    (void)index;
-    request->attribute = ATTR_GENERAL_INFO_SMP;
-    request->modifier = PIECE_ABILITIES;
-    return takes_smps(target);
-}
-
-static bool take_abilities(SurveyTarget *target, unsigned index, const uint8_t *data)
-{
-    (void)index;
     ((Notes *)target->notes)->abilities = (uint32_t)wire_get(data, 4);
     return true;
 }
 
-static bool ask_marks(const SurveyTarget *target, unsigned number, MadRequest *request)
+static bool may_be_marked(const SurveyTarget *target)
 {
+    const unsigned number = target->index;
     const Agent *agent = target->agent;
-    request->attribute = ATTR_VENDOR_PORT_INFO;
-    request->modifier = number;
     return announces(target, CAN_MARK_PORTS) &&
            (agent_is_switch(agent) ? number + INTERNAL_PORTS_MAX > agent->info.port_count
                                    : number == agent_endpoint(agent));
 }
 
-static bool take_marks(SurveyTarget *target, unsigned number, const uint8_t *data)
+static bool take_marks(SurveyTarget *target, const uint8_t *data)
 {
     Node *node = agent_node(target->agent);
     const bool is_for_management = data[44] & 0x80;
     const bool aggregates = (data[47] & 0x80) && (data[47] & 0x0F) == SPECIAL_PORT_AGGREGATOR;
-    target->agent->explorer->fabric->ports.items[node->first_port + number].is_marked_internal =
-        is_for_management || aggregates;
+    target->agent->explorer->fabric->ports.items[node->first_port + target->index]
+        .is_marked_internal = is_for_management || aggregates;
     node->is_marked_aggregation = aggregates && node->type == NODE_CA;
     return true;
 }
 
-static bool ask_class(const SurveyTarget *target, unsigned index, MadRequest *request)
+static bool take_class(SurveyTarget *target, const uint8_t *data)
 {
-    (void)index;
-    request->attribute = ATTR_CLASS_PORT_INFO;
-    return lacks_version(target);
-}
-
-static bool take_class(SurveyTarget *target, unsigned index, const uint8_t *data)
-{
-    (void)index, (void)data;
+    (void)data;
     ((Notes *)target->notes)->has_class = true;
     return true;
 }
 
-static bool take_hardware(SurveyTarget *target, unsigned index, const uint8_t *piece)
+static bool take_hardware(SurveyTarget *target, const uint8_t *piece)
 {
-    (void)index;
     firmware_of(target)->uptime_seconds = (uint32_t)wire_get(piece + 0x1C, 4);
     return true;
 }
 
 /* Current devices leave the three narrow numbers 0, and old ones the wide. */
-static bool take_firmware(SurveyTarget *target, unsigned index, const uint8_t *piece)
+static bool take_firmware(SurveyTarget *target, const uint8_t *piece)
 {
-    (void)index;
     Firmware *firmware = firmware_of(target);
     const Version wide = {(uint32_t)wire_get(piece + 0x24, 4), (uint32_t)wire_get(piece + 0x28, 4),
                           (uint32_t)wire_get(piece + 0x2C, 4)};
@@ -125,63 +106,48 @@ static bool take_firmware(SurveyTarget *target, unsigned index, const uint8_t *p
     return true;
 }
 
-static bool ask_general(const SurveyTarget *target, unsigned index, MadRequest *request)
+static bool has_class(const SurveyTarget *target)
 {
-    (void)index;
-    request->attribute = ATTR_GENERAL_INFO;
     return ((const Notes *)target->notes)->has_class;
 }
 
-static bool take_general(SurveyTarget *target, unsigned index, const uint8_t *data)
+static bool take_general(SurveyTarget *target, const uint8_t *data)
 {
     if (has_vendor_smps(&target->agent->info) &&
         (wire_get(data + AT_CLASS_ABILITIES, 4) & CAN_GET_REGISTERS))
         firmware_of(target)->registers = REGISTERS_OFFERED;
-    return take_hardware(target, index, data + AT_HARDWARE) &&
-           take_firmware(target, index, data + AT_FIRMWARE);
+    return take_hardware(target, data + AT_HARDWARE) && take_firmware(target, data + AT_FIRMWARE);
 }
 
-static bool ask_firmware(const SurveyTarget *target, unsigned index, MadRequest *request)
+static bool wants_firmware(const SurveyTarget *target)
 {
-    (void)index;
-    request->attribute = ATTR_GENERAL_INFO_SMP;
-    request->modifier = PIECE_FIRMWARE;
     return takes_smps(target) && lacks_version(target);
 }
 
-static bool ask_hardware(const SurveyTarget *target, unsigned index, MadRequest *request)
+static bool wants_hardware(const SurveyTarget *target)
 {
-    (void)index;
     const Firmware *firmware = firmware_of(target);
-    request->attribute = ATTR_GENERAL_INFO_SMP;
-    request->modifier = PIECE_HARDWARE;
     return takes_smps(target) && version_is_known(firmware->version) && !firmware->uptime_seconds;
 }
 
-static bool ask_routing(const SurveyTarget *target, unsigned index, MadRequest *request)
+static bool can_adapt_routes(const SurveyTarget *target)
 {
-    (void)index;
-    request->attribute = ATTR_ADAPTIVE_ROUTING;
     return agent_is_switch(target->agent) && announces(target, CAN_ADAPT_ROUTES);
 }
 
-static bool take_routing(SurveyTarget *target, unsigned index, const uint8_t *data)
+static bool take_routing(SurveyTarget *target, const uint8_t *data)
 {
-    (void)index;
     firmware_of(target)->adaptive_routing = data[3] & 0x01 ? FEATURE_ON : FEATURE_OFF;
     return true;
 }
 
-static bool ask_virtualization(const SurveyTarget *target, unsigned index, MadRequest *request)
+static bool can_virtualize(const SurveyTarget *target)
 {
-    (void)index;
-    request->attribute = ATTR_VIRTUALIZATION;
     return node_is_host(agent_node(target->agent)) && announces(target, CAN_VIRTUALIZE);
 }
 
-static bool take_virtualization(SurveyTarget *target, unsigned index, const uint8_t *data)
+static bool take_virtualization(SurveyTarget *target, const uint8_t *data)
 {
-    (void)index;
     firmware_of(target)->virtualization = data[4] & 0x80 ? FEATURE_ON : FEATURE_OFF;
     return true;
 }
@@ -189,18 +155,18 @@ static bool take_virtualization(SurveyTarget *target, unsigned index, const uint
 /* The vendor's class comes before the SMPs that tell the same: it has flow control, and only it
  * tells whether registers can be read. The SMPs need no LID. */
 static const SurveyQuery queries[] = {
-    {MAD_SMP, .ask = ask_abilities, .take = take_abilities},
-    {MAD_SMP, .indices_per_port = 1, .ask = ask_marks, .take = take_marks},
-    {MAD_VENDOR, .ask = ask_class, .take = take_class, .has_other_way = takes_smps},
-    {MAD_VENDOR, .ask = ask_general, .take = take_general, .has_other_way = takes_smps},
-    {MAD_SMP, .ask = ask_firmware, .take = take_firmware},
-    {MAD_SMP, .ask = ask_hardware, .take = take_hardware},
-    {MAD_SMP, .ask = ask_routing, .take = take_routing},
-    {MAD_SMP, .ask = ask_virtualization, .take = take_virtualization},
+    {MAD_SMP, ATTR_GENERAL_INFO_SMP, takes_smps, take_abilities, .modifier = PIECE_ABILITIES},
+    {MAD_SMP, ATTR_VENDOR_PORT_INFO, may_be_marked, take_marks, .indices_per_port = 1},
+    {MAD_VENDOR, ATTR_CLASS_PORT_INFO, lacks_version, take_class, .has_other_way = takes_smps},
+    {MAD_VENDOR, ATTR_GENERAL_INFO, has_class, take_general, .has_other_way = takes_smps},
+    {MAD_SMP, ATTR_GENERAL_INFO_SMP, wants_firmware, take_firmware, .modifier = PIECE_FIRMWARE},
+    {MAD_SMP, ATTR_GENERAL_INFO_SMP, wants_hardware, take_hardware, .modifier = PIECE_HARDWARE},
+    {MAD_SMP, ATTR_ADAPTIVE_ROUTING, can_adapt_routes, .take = take_routing},
+    {MAD_SMP, ATTR_VIRTUALIZATION, can_virtualize, .take = take_virtualization},
 };
 
 /* Of an adapter's ports, one that LID routing reaches. NULL if none was found. */
-static Agent *spokesman(const Explorer *explorer, const Node *node)
+static Agent *reachable_agent(const Explorer *explorer, const Node *node)
 {
     Agent *chosen = NULL;
     NODE_PORTS_EACH (port, explorer->fabric, node) {
@@ -216,7 +182,7 @@ bool read_firmware(Explorer *explorer)
 {
     AUTO(survey_free) Survey survey = {explorer, &part_firmware.hole, .notes_size = sizeof(Notes)};
     ARRAY_EACH (const Node, node, explorer->fabric->nodes) {
-        Agent *agent = spokesman(explorer, node);
+        Agent *agent = reachable_agent(explorer, node);
         if (agent && has_vendor_class(&agent->info) && node_has_own_firmware(node))
             survey_add(&survey, agent);
     }

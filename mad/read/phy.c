@@ -55,20 +55,24 @@ static bool has_link(const SurveyTarget *target, unsigned number)
            agent_port(target->agent, (uint8_t)number)->link >= LINK_CABLED;
 }
 
-static bool ask_mode(const SurveyTarget *target, unsigned number, MadRequest *request)
+static bool is_linked(const SurveyTarget *target)
+{
+    return has_link(target, target->index);
+}
+
+static bool has_extended_info(const SurveyTarget *target)
 {
     const uint32_t *of_endpoint =
         agent_port(target->agent, agent_endpoint(target->agent))->attributes.value;
-    request->attribute = ATTR_PORT_INFO_EXTENDED;
-    request->modifier = number;
     return (of_endpoint[PORT_CAPABILITIES] & HAS_SECOND_MASK) &&
-           (of_endpoint[PORT_CAPABILITIES2] & HAS_PORT_INFO_EXTENDED) && has_link(target, number);
+           (of_endpoint[PORT_CAPABILITIES2] & HAS_PORT_INFO_EXTENDED) && is_linked(target);
 }
 
-static bool take_mode(SurveyTarget *target, unsigned number, const uint8_t *data)
+static bool take_mode(SurveyTarget *target, const uint8_t *data)
 {
     if (wire_get(data, 4) & HAS_FEC_MODE)
-        phy_of(target, number)->fec = (uint8_t)fec_from_code((unsigned)wire_get(data + 4, 2));
+        phy_of(target, target->index)->fec =
+            (uint8_t)fec_from_code((unsigned)wire_get(data + 4, 2));
     return true;
 }
 
@@ -78,92 +82,64 @@ static bool offers_registers(const SurveyTarget *target)
            REGISTERS_OFFERED;
 }
 
-static bool ask_numbering(const SurveyTarget *target, unsigned local_number, MadRequest *request)
+static bool lacks_local_number(const SurveyTarget *target)
 {
     const Notes *notes = target->notes;
-    if (!agent_is_switch(target->agent) || !offers_registers(target))
-        return false;
     for (unsigned number = target->agent->info.port_count; number; number--)
         if (!notes->local_numbers[number] && is_external(target, number))
-            return register_ask_numbering(local_number, request);
+            return agent_is_switch(target->agent) && offers_registers(target);
     return false;
 }
 
-static bool take_numbering(SurveyTarget *target, unsigned local_number, const uint8_t *data)
+static bool build_numbering(const SurveyTarget *target, MadRequest *request)
+{
+    return register_ask_numbering(target->index, request);
+}
+
+static bool take_numbering(SurveyTarget *target, const uint8_t *data)
 {
     Notes *notes = target->notes;
     unsigned number;
-    if (!register_decode_numbering(local_number, data, &number))
+    if (!register_decode_numbering(target->index, data, &number))
         return false;
     if (number && number <= target->agent->info.port_count && !notes->local_numbers[number]) {
-        notes->local_numbers[number] = (uint16_t)local_number;
+        notes->local_numbers[number] = (uint16_t)target->index;
         notes->numbered++;
     }
     return true;
 }
 
-/* By its local number, as the vendor's own tools do it, unless the switch tells none. */
-static RegisterPort register_port(const SurveyTarget *target, unsigned number)
+/* By its local number, as the vendor's own tools do it, unless the switch reports none. */
+static RegisterPort register_port(const SurveyTarget *target)
 {
     const Notes *notes = target->notes;
-    return notes->numbered ? (RegisterPort){notes->local_numbers[number], true}
-                           : (RegisterPort){(uint16_t)number, !agent_is_switch(target->agent)};
+    return notes->numbered
+               ? (RegisterPort){notes->local_numbers[target->index], true}
+               : (RegisterPort){(uint16_t)target->index, !agent_is_switch(target->agent)};
 }
 
-static bool ask_view(const SurveyTarget *target, RegisterView view, unsigned number,
-                     MadRequest *request)
+static bool build_view(const SurveyTarget *target, MadRequest *request)
 {
-    return offers_registers(target) && register_ask(view, register_port(target, number), request);
+    return offers_registers(target) &&
+           register_ask(target->survey->query_kind->view, register_port(target), request);
 }
 
-static bool take_view(const SurveyTarget *target, RegisterView view, unsigned number,
-                      const uint8_t *data)
+static bool take_view(SurveyTarget *target, const uint8_t *data)
 {
-    return register_decode(view, register_port(target, number), data,
-                           agent_port(target->agent, (uint8_t)number)->rate.lanes,
-                           phy_of(target, number));
-}
-
-static bool ask_bit_errors(const SurveyTarget *target, unsigned number, MadRequest *request)
-{
-    return has_link(target, number) && ask_view(target, VIEW_BIT_ERRORS, number, request);
-}
-
-static bool take_bit_errors(SurveyTarget *target, unsigned number, const uint8_t *data)
-{
-    return take_view(target, VIEW_BIT_ERRORS, number, data);
+    return register_decode(target->survey->query_kind->view, register_port(target), data,
+                           agent_port(target->agent, (uint8_t)target->index)->rate.lanes,
+                           phy_of(target, target->index));
 }
 
 /* A port without a link is asked too: its module may be the one that failed. */
-static bool ask_module(const SurveyTarget *target, unsigned number, MadRequest *request)
+static bool may_hold_module(const SurveyTarget *target)
 {
-    return is_external(target, number) && ask_view(target, VIEW_MODULE, number, request);
+    return is_external(target, target->index);
 }
 
-static bool take_module(SurveyTarget *target, unsigned number, const uint8_t *data)
+static bool has_rs_fec(const SurveyTarget *target)
 {
-    return take_view(target, VIEW_MODULE, number, data);
-}
-
-static bool ask_operation(const SurveyTarget *target, unsigned number, MadRequest *request)
-{
-    return has_link(target, number) && ask_view(target, VIEW_OPERATION, number, request);
-}
-
-static bool take_operation(SurveyTarget *target, unsigned number, const uint8_t *data)
-{
-    return take_view(target, VIEW_OPERATION, number, data);
-}
-
-static bool ask_blocks(const SurveyTarget *target, unsigned number, MadRequest *request)
-{
-    return has_link(target, number) && fec_is_reed_solomon(phy_fec(phy_of(target, number))) &&
-           ask_view(target, VIEW_FEC_BLOCKS, number, request);
-}
-
-static bool take_blocks(SurveyTarget *target, unsigned number, const uint8_t *data)
-{
-    return take_view(target, VIEW_FEC_BLOCKS, number, data);
+    return is_linked(target) && fec_is_reed_solomon(phy_fec(phy_of(target, target->index)));
 }
 
 /* The PMA's counters have two layouts. For other modes than these, sources differ on which holds.
@@ -177,32 +153,27 @@ static bool wants_pma_blocks(const SurveyTarget *target, unsigned number)
            (phy->fec == FEC_FIRE_CODE || phy->fec == FEC_RS_528 || phy->fec == FEC_RS_544);
 }
 
-static bool ask_pma(const SurveyTarget *target, unsigned index, MadRequest *request)
+static bool wants_pma(const SurveyTarget *target)
 {
-    (void)index;
-    request->attribute = ATTR_CLASS_PORT_INFO;
     for (unsigned number = 1; number <= target->agent->info.port_count; number++)
         if (wants_pma_blocks(target, number))
             return true;
     return false;
 }
 
-static bool take_pma(SurveyTarget *target, unsigned index, const uint8_t *data)
+static bool take_pma(SurveyTarget *target, const uint8_t *data)
 {
-    (void)index;
     Notes *notes = target->notes;
     notes->has_pma = true;
     notes->has_rs_counters = wire_get(data + 2, 2) & HAS_RS_COUNTERS;
     return true;
 }
 
-static bool ask_pma_blocks(const SurveyTarget *target, unsigned number, MadRequest *request)
+static bool has_pma_blocks(const SurveyTarget *target)
 {
     const Notes *notes = target->notes;
-    request->attribute = PMA_EXTENDED_SPEEDS;
-    request->payload[PMA_PORT_SELECT] = (uint8_t)number;
-    return notes->has_pma && wants_pma_blocks(target, number) &&
-           (notes->has_rs_counters || phy_of(target, number)->fec == FEC_FIRE_CODE);
+    return notes->has_pma && wants_pma_blocks(target, target->index) &&
+           (notes->has_rs_counters || phy_of(target, target->index)->fec == FEC_FIRE_CODE);
 }
 
 static uint64_t add_up(const uint8_t *data, size_t count, bool *saturated)
@@ -215,11 +186,11 @@ static uint64_t add_up(const uint8_t *data, size_t count, bool *saturated)
     return sum;
 }
 
-static bool take_pma_blocks(SurveyTarget *target, unsigned number, const uint8_t *data)
+static bool take_pma_blocks(SurveyTarget *target, const uint8_t *data)
 {
-    if (data[PMA_PORT_SELECT] != number)
+    if (data[PMA_PORT_SELECT] != target->index)
         return false;
-    Phy *phy = phy_of(target, number);
+    Phy *phy = phy_of(target, target->index);
     FecBlocks *blocks = &phy->blocks;
     const bool is_by_lane = phy->fec == FEC_FIRE_CODE;
     const size_t count = is_by_lane ? PMA_LANES : 1;
@@ -229,17 +200,24 @@ static bool take_pma_blocks(SurveyTarget *target, unsigned number, const uint8_t
     return true;
 }
 
+#define VIEW_QUERY(which, applies)                                                                 \
+    {                                                                                              \
+        MAD_VENDOR, 0, applies, take_view, .indices_per_port = 1,                                  \
+                                           .timeout_ms = REGISTER_TIMEOUT_MS, .build = build_view, \
+                                           .view = which                                           \
+    }
+
 /* The registers that matter most come first, since silence on one ends them all. */
 static const SurveyQuery queries[] = {
-    {MAD_SMP, 1, .ask = ask_mode, .take = take_mode},
-    {MAD_VENDOR, LOCAL_NUMBERS_PER_PORT, REGISTER_TIMEOUT_MS, .ask = ask_numbering,
-     .take = take_numbering},
-    {MAD_VENDOR, 1, REGISTER_TIMEOUT_MS, .ask = ask_bit_errors, .take = take_bit_errors},
-    {MAD_VENDOR, 1, REGISTER_TIMEOUT_MS, .ask = ask_module, .take = take_module},
-    {MAD_VENDOR, 1, REGISTER_TIMEOUT_MS, .ask = ask_operation, .take = take_operation},
-    {MAD_VENDOR, 1, REGISTER_TIMEOUT_MS, .ask = ask_blocks, .take = take_blocks},
-    {MAD_PMA, .ask = ask_pma, .take = take_pma},
-    {MAD_PMA, 1, .ask = ask_pma_blocks, .take = take_pma_blocks},
+    {MAD_SMP, ATTR_PORT_INFO_EXTENDED, has_extended_info, take_mode, .indices_per_port = 1},
+    {MAD_VENDOR, 0, lacks_local_number, take_numbering, .indices_per_port = LOCAL_NUMBERS_PER_PORT,
+     .timeout_ms = REGISTER_TIMEOUT_MS, .build = build_numbering},
+    VIEW_QUERY(VIEW_BIT_ERRORS, is_linked),
+    VIEW_QUERY(VIEW_MODULE, may_hold_module),
+    VIEW_QUERY(VIEW_OPERATION, is_linked),
+    VIEW_QUERY(VIEW_FEC_BLOCKS, has_rs_fec),
+    {MAD_PMA, ATTR_CLASS_PORT_INFO, wants_pma, .take = take_pma},
+    {MAD_PMA, PMA_EXTENDED_SPEEDS, has_pma_blocks, take_pma_blocks, .indices_per_port = 1},
 };
 
 /* Nodes that may well offer their registers, and could not be asked whether they do. */

@@ -18,7 +18,7 @@ struct DeviceModel {
     bool is_stopped[MAD_CLASS_COUNT];
     unsigned answering; /* nodes that have answered anything */
 
-    /* In the inquiry under way. */
+    /* For the kind of query in hand. */
     SurveyTarget *next;
     unsigned active;
     bool has_replied;
@@ -114,7 +114,16 @@ static bool may_be_asked(const Query *query)
 
 static QueryDone on_reply;
 
-/* Sends the respondent's next query. False if it has none. */
+static bool build_request(const SurveyTarget *target, MadRequest *request)
+{
+    const SurveyQuery *kind = target->survey->query_kind;
+    request->attribute = kind->attribute;
+    request->modifier = kind->modifier + (kind->mad_class == MAD_SMP ? target->index : 0);
+    request->payload[PMA_PORT_SELECT] = kind->mad_class == MAD_PMA ? (uint8_t)target->index : 0;
+    return kind->applies(target) && (!kind->build || kind->build(target, request));
+}
+
+/* Sends the target's next query. False if it has none. */
 static bool advance(SurveyTarget *target)
 {
     const SurveyQuery *query_kind = target->survey->query_kind;
@@ -123,7 +132,7 @@ static bool advance(SurveyTarget *target)
     Query query = mad_class == MAD_SMP ? agent_query(agent, 0, 0, on_reply)
                                        : lid_query(agent, mad_class, 0, 0, on_reply);
     const unsigned last = query_kind->indices_per_port * agent->info.port_count;
-    while (target->index <= last && !query_kind->ask(target, target->index, &query.request))
+    while (target->index <= last && !build_request(target, &query.request))
         target->index++;
     if (target->index > last)
         return false;
@@ -158,7 +167,7 @@ static void take_answer(SurveyTarget *target, const uint8_t *data)
     const SurveyQuery *query_kind = target->survey->query_kind;
     target->model->answering += !target->has_answered;
     target->has_answered = true;
-    if (!query_kind->take(target, target->index, data))
+    if (!query_kind->take(target, data))
         miss(target, CAUSE_NONSENSE);
 }
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "mad/discover/explorer.h"
+#include "mad/read/registers.h"
 
 typedef struct Survey Survey;
 typedef struct DeviceModel DeviceModel;
@@ -18,24 +19,29 @@ typedef struct {
     void *notes; /* the reader's: zeroed memory of Survey.notes_size */
     /* Whether a query of that class was left unanswered or unsent, for the reason in `cause`. */
     bool missed[MAD_CLASS_COUNT];
+    unsigned index; /* of the query in hand, mostly a port number */
 
     Survey *survey;
     DeviceModel *model;
     uint8_t cause[MAD_CLASS_COUNT];
-    unsigned index;
     bool has_answered, owes_silence, owes_sparing;
 } SurveyTarget;
 
 /* One kind of query. */
 typedef struct {
     MadClass mad_class;
+    uint16_t attribute;
+    /* Whether to ask about the target's index. */
+    bool (*applies)(const SurveyTarget *target);
+    /* False if the answer makes no sense. */
+    bool (*take)(SurveyTarget *target, const uint8_t *data);
+    uint32_t modifier; /* an SMP adds the index to it; a PMA query has that in PortSelect */
     /* With 0, the only index is 0. Otherwise they run from 1 to so many times the port count. */
     unsigned indices_per_port;
     uint32_t timeout_ms; /* 0 for the usual */
-    /* Whether to ask about this index; if so, it sets the attribute, modifier and index fields. */
-    bool (*ask)(const SurveyTarget *target, unsigned index, MadRequest *request);
-    /* False if the answer makes no sense. */
-    bool (*take)(SurveyTarget *target, unsigned index, const uint8_t *data);
+    /* For a register: builds the request, and returns false if there is none. May be NULL. */
+    bool (*build)(const SurveyTarget *target, MadRequest *request);
+    RegisterView view;
     /* Whether a later query can tell the same, so that missing this is no hole. May be NULL. */
     bool (*has_other_way)(const SurveyTarget *target);
 } SurveyQuery;
@@ -54,6 +60,6 @@ struct Survey {
 };
 
 void survey_add(Survey *survey, Agent *agent);
-/* Makes the inquiries one after another, and notes the holes. False if the engine stopped. */
+/* Sends each kind of query in turn, and notes the holes. False if the engine stopped. */
 bool survey_run(Survey *survey, const SurveyQuery *queries, size_t count);
 void survey_free(Survey *survey);
