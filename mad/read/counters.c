@@ -1,4 +1,4 @@
-#include "mad/read/counters.h"
+#include "mad/read/parts.h"
 
 #include "mad/discover/agent.h"
 #include "mad/read/membership.h"

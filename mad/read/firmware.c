@@ -1,4 +1,4 @@
-#include "mad/read/firmware.h"
+#include "mad/read/parts.h"
 
 #include "mad/discover/agent.h"
 #include "mad/read/reach.h"

@@ -1,6 +1,6 @@
 /* The SA serves every job that starts, so it gets one query at a time, and no more after one that
  * fails: a single unknown path is enough to leave the question open. */
-#include "mad/read/lanes.h"
+#include "mad/read/parts.h"
 
 #include "mad/discover/agent.h"
 #include "mad/read/blocks.h"

@@ -1,4 +1,4 @@
-#include "mad/read/multicast.h"
+#include "mad/read/parts.h"
 
 #include "base/limits.h"
 #include "mad/discover/agent.h"

@@ -1,12 +1,6 @@
 #include "mad/read/readers.h"
 
-#include "mad/read/counters.h"
-#include "mad/read/firmware.h"
-#include "mad/read/lanes.h"
-#include "mad/read/multicast.h"
-#include "mad/read/partitions.h"
-#include "mad/read/phy.h"
-#include "mad/read/sms.h"
+#include "mad/read/parts.h"
 #include "mad/read/switch_info.h"
 #include "mad/read/tables.h"
 #include "topo/parts/counters.h"

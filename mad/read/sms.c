@@ -1,6 +1,6 @@
 /* SMInfo. It is the SM's process that answers, not the port, so silence says nothing about the
  * route. */
-#include "mad/read/sms.h"
+#include "mad/read/parts.h"
 
 #include "mad/discover/identity.h"
 #include "topo/parts/sms.h"
