@@ -38,7 +38,7 @@ void show_message(App *app, Style style, const char *format, ...) PRINTF_LIKE(3)
 Page *current_page(App *app); /* with its rows up to date */
 Page *page_push(App *app, const PageKind *kind);
 void page_pop(App *app);
-/* Before the sight changes. */
+/* Before `ui` changes. */
 void pages_expire(App *app);
 /* Opens the port's node, with the port selected. */
 Page *open_port(App *app, const Port *port);

@@ -271,6 +271,12 @@ COMMAND(show_table)
     page_expire(page);
 }
 
+COMMAND(show_report)
+{
+    if (current_page(app)->kind != &page_report)
+        page_push(app, &page_report);
+}
+
 static bool can_fetch(App *app)
 {
     if (!app->ui.options->source.fetch)

@@ -41,9 +41,9 @@ static Label facts_label(const App *app, bool brief)
     const AnalysedFabric *analysed = app->ui.analysed;
     const Label switches = brief ? label("%zu sw", analysed->fabric->switches.count)
                                  : counted(analysed->fabric->switches.count, "switch");
-    const Label adapters = brief
-                               ? label("%s CA", grouped_digits(analysed->statistics.adapters).text)
-                               : counted(analysed->statistics.adapters, "adapter");
+    const Label adapters =
+        brief ? label("%s CA", grouped_digits(analysed->fabric->adapters.count).text)
+              : counted(analysed->fabric->adapters.count, "adapter");
     return label("  %s  %s  %s  %s  %s", age_label(app).text, switches.text, adapters.text,
                  counted(analysed->statistics.links, "link").text,
                  master_label(analysed->fabric).text);

@@ -1,4 +1,4 @@
-/* Hands work to the worker, and takes what it made into the sight. */
+/* Hands work to the worker, and puts its results in the UiState. */
 #pragma once
 
 #include "ui/app.h"

@@ -86,6 +86,7 @@ static const Binding bindings[] = {
      "mark a node; a second mark shows the path between them",
      "mark path"},
     {{'t'}, show_table, 0, true, "t", "show the forwarding table of this switch", "table"},
+    {{'v'}, show_report, 0, true, "v", "show the whole report, with any work list", "report"},
     {{'a'},
      toggle_refresh,
      0,

@@ -97,7 +97,6 @@ Document document_make(const Fabric *fabric, const AuditRequest *request)
     document.omissions = list_omissions(audit);
     for (size_t i = 0; request->notes && i < request->notes->count; i++)
         strings_add(&document.remarks, "%s", request->notes->items[i]);
-    document.note_count = document.remarks.count;
     ARRAY_EACH (char *const, remark, audit->remarks)
         strings_add(&document.remarks, "%s", *remark);
     return document;

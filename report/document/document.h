@@ -15,7 +15,6 @@ typedef struct {
     ARRAY(AreaFact) facts; /* in the order of the areas */
     Strings omissions;     /* why it is incomplete, apart from holes; then what it skipped */
     Strings remarks;       /* the notes about the input come first */
-    size_t note_count;
 } Document;
 
 /* Runs the audit. */

@@ -74,7 +74,7 @@ def browser_figures(command: Sequence[str], keys: str) -> tuple[dict[str, float]
     child = subprocess.Popen(command, stdin=slave, stdout=slave, stderr=slave, env=env)
     try:
         seen = b""
-        while b"LINK RATES" not in seen:
+        while b"checked" not in seen:
             seen += os.read(master, 1 << 16)
         delays = {}
         for number, key in enumerate(keys):

@@ -114,7 +114,7 @@ def main(fabscan: str, picture: Path) -> None:
         with Terminal(directory, columns, 34) as terminal:
             variables = fabric.simulator.variables(node_id("cn001"))
             terminal.start([fabscan, "--plan", "plan.conf", "--interval", "3"], variables)
-            terminal.wait("LINK RATES")
+            terminal.wait("   checked ")
             fabric.simulator.console(
                 f'PerformanceSet "{node_id("leaf1")}"[14] PortCounters.SymbolErrorCounter=4211',
                 f'Unlink "{node_id("cn020")}"[1]',

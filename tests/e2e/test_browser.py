@@ -24,7 +24,7 @@ def terminal(tmp_path):
         yield opened
 
 
-def browse(terminal, *arguments, environment=None, shows="LINK RATES"):
+def browse(terminal, *arguments, environment=None, shows="   checked "):
     terminal.start([FABSCAN, *map(str, arguments)], environment)
     return terminal.wait(shows)
 
@@ -341,7 +341,7 @@ def test_rescans_count_changes_and_keep_them(terminal, tmp_path):
 
 def test_a_healthy_overview_has_the_figures_without_sharp(terminal, tmp_path):
     browse(terminal, "--load", write(tmp_path / "cluster", with_lids(gpu_cluster())))
-    terminal.wait("12 adapters", "36 links", "6 hosts; fat tree of 2 tiers", "12 leaf", "36/288")
+    terminal.wait("12 CA", "36 links", "6 hosts; fat tree of 2 tiers", "LINK RATES", " 36 \u2586")
     terminal.press("3")
     screen = terminal.wait("leaf1:21", "gpu1 mlx5_0", "12 SHARP hidden", "1/36", gone="Mellanox")
     assert screen.splitlines()[3].split() == ["FROM", "TO", "RATE"] and "MF0;" not in screen
@@ -383,11 +383,25 @@ def test_long_names_still_differ_and_the_fault_is_whole(terminal, tmp_path, patt
 
 def test_many_findings_of_one_rule_fold(terminal, tmp_path):
     browse(terminal, "--load", write(tmp_path / "net", nets.two_level().text()))
-    terminal.wait("FAIL: 1 error,", "21 more lid-unassigned", "1/1")
+    terminal.wait("FAIL: 1 error,", "21 more lid-unassigned", "unchecked", "1/2")
     terminal.press("Right")
-    terminal.wait("1/22")
+    terminal.wait("1/23")
     terminal.press("Left")
-    terminal.wait("1/1")
+    terminal.wait("1/2", gone="1/23")
+    quit_cleanly(terminal)
+
+
+def test_the_whole_report_has_the_work_list(terminal, tmp_path):
+    before, after = nets.two_level(), nets.two_level()
+    after.unplug("leaf1", 1)
+    plan, net = write(tmp_path / "old", with_lids(before)), write(
+        tmp_path / "new", with_lids(after)
+    )
+    browse(terminal, "--browse", "--load", net, "--check-cabling", plan)
+    terminal.press("v")
+    terminal.wait("Cables: 24 planned: 23 correct", "connect leaf1:1 to cn001 HCA-1")
+    terminal.press("Escape")
+    terminal.wait("   checked ")
     quit_cleanly(terminal)
 
 
@@ -398,9 +412,9 @@ def test_unrelated_findings_of_one_rule_fold(terminal, tmp_path):
             after.unplug(f"leaf{leaf}", port)
     old, new = write(tmp_path / "old", before.text()), write(tmp_path / "new", after.text())
     browse(terminal, "--load", new, "--baseline", old, "--ignore", "lid-unassigned")
-    terminal.wait("6 warnings", "and 3 more; Space", "1/8")
+    terminal.wait("6 warnings", "and 3 more; Space", "1/9")
     terminal.type("jjj\n")
-    terminal.wait("4/10", gone="and 3 more; Space")
+    terminal.wait("4/11", gone="and 3 more; Space")
     quit_cleanly(terminal)
 
 

@@ -462,7 +462,7 @@ def test_show_and_the_browser(fabric, tmp_path):
     need("tmux")
     with Terminal(tmp_path) as terminal:
         terminal.start([FABSCAN, "--load", str(tmp_path / "a.fab")], None)
-        screen = terminal.wait("LINK RATES", "ber-high", "BER 3e-9")
+        screen = terminal.wait("   checked ", "ber-high", "BER 3e-9")
         for tab, shown in ("Firm", "20.39.1002"), ("Phy", "3e-9  MT2034FT"):
             terminal.press(re.search(rf"(\d) ?{tab}", screen)[1])
             terminal.wait(shown)

@@ -353,7 +353,7 @@ def test_the_browser_shows_ports_and_partitions(tenants, tmp_path):
     tenants.fabscan("--save", "x.fab", "--with", "partitions", shim=ENFORCING)
     with Terminal(tmp_path, 100) as terminal:
         terminal.start([FABSCAN, "--load", str(tenants.directory / "x.fab")])
-        terminal.wait("LINK RATES")
+        terminal.wait("   checked ")
         terminal.press(terminal.wait(" P_Keys").partition(" P_Keys")[0][-1])
         terminal.wait("[all ports]", "3 partitions", "0x0010 full, 0x7FFF limited", "gateway")
         terminal.press("l", "l")

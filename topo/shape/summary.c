@@ -1,5 +1,7 @@
 #include "topo/shape/summary.h"
 
+#include "topo/model/chassis.h"
+
 static int compare_rate_counts(const void *left, const void *right)
 {
     const RateCount *a = left, *b = right;
@@ -20,9 +22,10 @@ Summary summary_make(const Fabric *fabric)
     PORTS_EACH (port, fabric, fabric->links) {
         const Rate rate = link_rate(fabric, port);
         const uint32_t at = map_number(&rates, rate_code(rate));
-        if (at == summary.rates.count)
-            ARRAY_PUSH(summary.rates, (RateCount){rate, 0});
+        if (at >= summary.rates.count)
+            ARRAY_PUSH(summary.rates, (RateCount){.rate = rate});
         summary.rates.items[at].links++;
+        summary.rates.items[at].cables += port_has_cable(fabric, port);
     }
     ARRAY_SORT(summary.rates, compare_rate_counts);
     PORTS_EACH (port, fabric, fabric->endpoints) {

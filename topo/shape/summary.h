@@ -5,7 +5,7 @@
 
 typedef struct {
     Rate rate;
-    size_t links;
+    size_t links, cables; /* with and without those inside switches */
 } RateCount;
 
 typedef struct {

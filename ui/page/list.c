@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define LIST_HEIGHT_MIN 5
+#define LINES_AROUND_ROWS 9 /* banner, titles and footer, on a page with figures */
 #define PREVIEW_FROM_WIDTH 170
 #define PREVIEW_WIDTH 72
 
@@ -141,6 +142,11 @@ void draw_page(Page *page, Box box)
     if (kind->has_preview && box.width >= PREVIEW_FROM_WIDTH && page_row_count(page))
         draw_preview(page->ui->analysed, page_selected_port(page),
                      box_take_right(&box, PREVIEW_WIDTH));
+    const int needed = (int)MIN(page->whole.row_count, (size_t)box.height / 2) +
+                       (page->whole.row_count ? LINES_AROUND_ROWS : LIST_HEIGHT_MIN + 1);
+    if (kind->figures)
+        kind->figures(page->ui, box_take_bottom(&box, box.height - needed));
+
     /* On a small screen the banner and the footer give way to the list. */
     const int kept = MIN(box.height, (int)MIN(page->whole.row_count + 1, LIST_HEIGHT_MIN));
     box.height -= kept;

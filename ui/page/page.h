@@ -41,7 +41,9 @@ struct PageKind {
     /* These take what they use off the box. */
     void (*banner)(const Page *page, Box *box);
     void (*footer)(const Row *row, Box *box);
-    Step (*enter)(const Row *row);               /* by default, it opens the node of its port */
+    void (*figures)(const UiState *ui,
+                    Box box);      /* at the bottom, in the room that the rows leave */
+    Step (*enter)(const Row *row); /* by default, it opens the node of its port */
     void (*sideways)(Page *page, int direction); /* -1, 1, or 0 to toggle */
 
     const char *when_empty;

@@ -38,15 +38,6 @@ const char *glyph(Glyph which)
     return glyphs[which][is_utf8()];
 }
 
-const char *glyph_of_level(double fraction)
-{
-    static const char *const levels[][2] = {{"_", "\u2581"}, {".", "\u2582"}, {":", "\u2583"},
-                                            {"=", "\u2584"}, {"+", "\u2585"}, {"*", "\u2586"},
-                                            {"#", "\u2587"}};
-    const size_t top = COUNT_OF(levels) - 1;
-    return levels[(size_t)(MAX(MIN(fraction, 1), 0) * (double)top + 0.5)][is_utf8()];
-}
-
 Box box_take_top(Box *box, int height)
 {
     const Box top = {box->y, box->x, MAX(MIN(height, box->height), 0), box->width};

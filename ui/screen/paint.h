@@ -45,7 +45,6 @@ typedef enum {
 void paint_start(void);
 /* One column wide, and ASCII unless the locale is UTF-8. */
 const char *glyph(Glyph which);
-const char *glyph_of_level(double fraction);
 
 /* These take a part off the box, as much as there is, and return it. */
 Box box_take_top(Box *box, int height);

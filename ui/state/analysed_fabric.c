@@ -3,7 +3,10 @@
 #include "topo/model/names.h"
 
 #include "analysis/table/internal.h"
+#include "report/reports.h"
 #include "topo/parts/local_text.h"
+
+#include <string.h>
 
 static void mark(AnalysedFabric *analysed, const Port *port, uint32_t index)
 {
@@ -37,14 +40,34 @@ static int compare_labels(const void *left, const void *right, void *context)
     return order ? order : ORDER(a, b);
 }
 
+static Strings report_lines(const Document *document)
+{
+    AUTO_FREE char *text = NULL;
+    size_t length;
+    Output output = {open_memstream(&text, &length), .format = &format_text};
+    if (!output.stream)
+        out_of_memory();
+    report_audit(&output, document);
+    fclose(output.stream);
+    Strings lines = {0};
+    for (char *rest = text; rest && *rest;)
+        strings_add(&lines, "%s", strsep(&rest, "\n"));
+    return lines;
+}
+
 AnalysedFabric *analysed_make(const Fabric *fabric, const AuditRequest *request)
 {
     AnalysedFabric *analysed = NEW(AnalysedFabric, 1);
     AuditRequest wider = *request;
     wider.areas |= areas_of_extra_parts(fabric->parts);
-    *analysed = (AnalysedFabric){fabric, .document = document_make(fabric, &wider),
-                                 .shape = shape_make(fabric), .by_name = nodes_by_name(fabric)};
-    analysed->statistics = statistics_make(fabric, &analysed->shape);
+    *analysed = (AnalysedFabric){fabric,
+                                 .document = document_make(fabric, &wider),
+                                 .shape = shape_make(fabric),
+                                 .summary = summary_make(fabric),
+                                 .statistics = statistics_make(fabric),
+                                 .by_name = nodes_by_name(fabric)};
+    document_add_facts(&analysed->document);
+    analysed->report_lines = report_lines(&analysed->document);
     ARRAY_SORT_WITH(analysed->by_name, compare_labels, fabric);
     analysed->abbreviations = abbreviations_make(fabric, &analysed->by_name);
     analysed->ranks = NEW(uint32_t, fabric->nodes.count);
@@ -66,7 +89,7 @@ void analysed_free(AnalysedFabric *analysed)
         return;
     document_free(&analysed->document);
     shape_free(&analysed->shape);
-    statistics_free(&analysed->statistics);
+    ARRAY_FREE(analysed->summary.rates);
     ARRAY_FREE(analysed->by_name);
 
     free(analysed->ranks);
@@ -75,6 +98,7 @@ void analysed_free(AnalysedFabric *analysed)
     free(analysed->node_finding);
 
     strings_free(&analysed->local_lines);
+    strings_free(&analysed->report_lines);
     if (!analysed->is_lent)
         fabric_free(analysed->fabric);
     free(analysed);

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "report/document/document.h"
+#include "topo/shape/shape.h"
+#include "topo/shape/summary.h"
 #include "ui/state/abbreviations.h"
 #include "ui/state/statistics.h"
 
@@ -11,6 +13,7 @@ typedef struct {
     bool is_lent;         /* it has become the baseline, which outlives this */
     Document document;
     Shape shape;
+    Summary summary;
     Statistics statistics;
     Abbreviations abbreviations;
     Indices by_name; /* NodeIds, in the order of their labels */
@@ -19,8 +22,7 @@ typedef struct {
     bool *is_clutter;                      /* by PortId: inside a switch, and with nothing wrong */
     uint32_t *port_finding, *node_finding; /* the index of the worst there, or NONE */
 
-    Strings local_lines;
-
+    Strings local_lines, report_lines; /* as --local and --check print them */
 } AnalysedFabric;
 
 AnalysedFabric *analysed_make(const Fabric *fabric, const AuditRequest *request);

@@ -4,208 +4,119 @@
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"
 #include "ui/page/cells.h"
-#include "ui/screen/panel.h"
 
-#define BOTH_ENDS_FROM_WIDTH 120
+#define TWO_COLUMNS_FROM_WIDTH 76
+#define BOTH_ENDS_FROM_WIDTH 60 /* of a panel */
+#define BAR_WIDTH 6
+#define NO_BAR (-1)
 #define NEARLY_FULL 0.9
 #define IDLE_BELOW 0.0005
 
-static double share_of(size_t part, size_t whole)
+static void draw_title(Box *box, const char *title)
 {
-    return whole ? (double)part / (double)whole : 0;
+    Pen pen = box_line(box);
+    pen_text(&pen, ACCENT | BOLD, title);
 }
 
-static Panel tiers_panel(const Statistics *statistics)
+/* `bar` is from 0 to 1, or NO_BAR. */
+static void draw_figure(Box *box, Style style, Label name, Label figure, double bar)
 {
-    Panel panel = {.title = "SWITCHES, AND PORTS UP"};
-    ARRAY_EACH (const Share, tier, statistics->tiers)
-        panel_add(
-            &panel, PLAIN, label("%s %s", grouped_digits(tier->count).text, tier->name).text,
-            label("%s/%s", grouped_digits(tier->part).text, grouped_digits(tier->whole).text).text,
-            share_of(tier->part, tier->whole));
-    return panel;
+    Pen pen = box_line(box);
+    const int width = pen_room(&pen) - (int)text_width(figure.text) - 2 - (bar < 0 ? 0 : BAR_WIDTH);
+    pen_name(&pen, style, name.text, width, width / 3);
+    pen_print(&pen, style, " %s ", figure.text);
+    if (bar >= 0)
+        pen_bar(&pen, style & COLOUR_MASK ? style : ACCENT, bar, BAR_WIDTH);
 }
 
-/* `whole_noun` may be NULL. */
-static Panel shares_panel(Panel panel, const Shares *shares, const char *whole_noun)
+static Label link_name(const Fabric *fabric, const Port *port, const Box *box, const char *joint)
 {
-    size_t most = 0;
-    ARRAY_EACH (const Share, share, *shares)
-        most = MAX(most, share->count);
-    ARRAY_EACH (const Share, share, *shares)
-        panel_add(&panel, PLAIN,
-                  whole_noun
-                      ? label("%s (%s)", share->name, counted(share->whole, whole_noun).text).text
-                      : share->name,
-                  grouped_digits(share->count).text, share_of(share->count, most));
-    return panel;
+    if (box->width < BOTH_ENDS_FROM_WIDTH)
+        return port_label(fabric, port);
+    return label("%s %s %s", port_label(fabric, port).text, joint,
+                 port_label(fabric, port_peer(fabric, port)).text);
 }
 
-static Panel sms_panel(const Fabric *fabric)
+static void draw_worst(const UiState *ui, Box *box)
 {
-    Panel panel = {.title = "SUBNET MANAGERS"};
+    const Fabric *fabric = ui->analysed->fabric;
+    const Ranking *ranking = &ui->analysed->statistics.worst;
+    if (!fabric_has_counters(fabric))
+        return;
+    draw_title(box, "LINKS WITH MOST ERRORS");
+    ARRAY_EACH (const RankedLink, link, *ranking) {
+        const Port *port = fabric_port(fabric, link->port);
+        draw_figure(box, finding_style(analysed_finding_at(ui->analysed, port)),
+                    link_name(fabric, port, box, "to"),
+                    grouped_digits((uint64_t)MIN(link->value, 1e18)),
+                    link->value / ranking->items[0].value);
+    }
+    if (!ranking->count)
+        box_paragraph(box, FAINT,
+                      fabric_has_holes(fabric, PART_ERRORS) ? "none in the counters that were read"
+                                                            : "none has any");
+}
+
+static void draw_busiest(const UiState *ui, Box *box)
+{
+    const Fabric *fabric = ui->analysed->fabric;
+    const Ranking *ranking = &ui->analysed->statistics.busiest;
+    if (!ranking->count && !(ui->options->source.recount && fabric_has_counters(fabric)))
+        return;
+    draw_title(box, "BUSIEST LINKS");
+    ARRAY_EACH (const RankedLink, link, *ranking)
+        if (link->value >= IDLE_BELOW)
+            draw_figure(box, link->value > NEARLY_FULL ? WARNING : PLAIN,
+                        link_name(fabric, fabric_port(fabric, link->port), box, glyph(GLYPH_ARROW)),
+                        label("%.1f%%", link->value * 100), link->value);
+    if (!ranking->count || ranking->items[0].value < IDLE_BELOW)
+        box_paragraph(box, FAINT,
+                      ranking->count                 ? "all measured are below 0.1%"
+                      : fabric->parts & PART_SAMPLES ? "no traffic could be measured"
+                                                     : "press a to measure the traffic");
+}
+
+static void draw_sms(const UiState *ui, Box *box)
+{
+    const Fabric *fabric = ui->analysed->fabric;
+    if (!(fabric->parts & PART_SMS))
+        return;
     AUTO(table_free) Table table = list_table(&list_sms, fabric, NULL);
-    if ((fabric->parts & PART_SMS) && !table.row_count)
-        panel_add(&panel, BAD, "none is running", "", NO_BAR);
+    draw_title(box, "SUBNET MANAGERS");
+    if (!table.row_count)
+        box_paragraph(box, BAD, "none is running");
     ARRAY_EACH (const uint32_t, id, table.ids) {
         const Sm *sm = &fabric_sms(fabric)->items[*id];
-        panel_add(&panel,
-                  sm->state == SM_MASTER    ? GOOD
-                  : sm->state == SM_STANDBY ? PLAIN
-                                            : WARNING,
-                  port_label(fabric, fabric_port(fabric, sm->port)).text, sm_label(sm).text,
-                  NO_BAR);
+        draw_figure(box,
+                    sm->state == SM_MASTER    ? GOOD
+                    : sm->state == SM_STANDBY ? PLAIN
+                                              : WARNING,
+                    port_label(fabric, fabric_port(fabric, sm->port)), sm_label(sm), NO_BAR);
     }
-    return panel;
 }
 
-static Panel lids_panel(const AnalysedFabric *analysed)
+static void draw_rates(const UiState *ui, Box *box)
 {
-    const Placement *placement = &analysed->document.audit.placement;
-    Panel panel = {.title = placement->plan ? "LIDS IN USE, BY CLASS" : "LIDS IN USE"};
-    for (size_t index = 0; placement->plan && index < placement->plan->classes.count; index++) {
-        const ClassUse *use = &placement->use[index];
-        const char *name = placement->plan->classes.items[index].name;
-        panel_add(
-            &panel,
-            use->strays                                    ? BAD
-            : share_of(use->used, use->size) > NEARLY_FULL ? WARNING
-                                                           : PLAIN,
-            use->strays ? label("%s, %s", name, counted(use->strays, "stray").text).text : name,
-            label("%s/%s", grouped_digits(use->used).text, grouped_digits(use->size).text).text,
-            share_of(use->used, use->size));
+    const Summary *summary = &ui->analysed->summary;
+    draw_title(box, "LINK RATES");
+    ARRAY_EACH (const RateCount, count, summary->rates)
+        if (count->cables)
+            draw_figure(box, PLAIN, rate_label(count->rate), grouped_digits(count->cables),
+                        (double)count->cables / (double)summary->rates.items[0].links);
+}
+
+/* Each panel goes to the column with most room, and leaves half of that to those that follow. */
+void draw_figures(const UiState *ui, Box box)
+{
+    static void (*const panels[])(const UiState *, Box *) = {draw_worst, draw_busiest, draw_sms,
+                                                             draw_rates};
+    box_take_top(&box, 1);
+    Box right = box_take_right(&box, box.width < TWO_COLUMNS_FROM_WIDTH ? 0 : box.width / 2);
+    for (size_t index = 0; index < COUNT_OF(panels); index++) {
+        Box *column = right.width && right.height > box.height ? &right : &box, panel = *column;
+        panel.height = index < 2 ? MIN(panel.height, MAX(panel.height / 2, 3)) : panel.height;
+        if (panel.height > 1)
+            panels[index](ui, &panel);
+        box_take_top(column, panel.y - column->y + (panel.y > column->y));
     }
-    ARRAY_EACH (const Share, kind, analysed->statistics.lid_kinds)
-        if (!placement->plan)
-            panel_add(&panel, kind->part ? PLAIN : WARNING,
-                      label("%-8s %s", kind->name,
-                            kind->part
-                                ? lid_range_label((uint32_t)kind->part, (uint32_t)kind->whole).text
-                                : "")
-                          .text,
-                      grouped_digits(kind->count).text, NO_BAR);
-    return panel;
-}
-
-static Label link_name(const Fabric *fabric, const Port *port, bool both_ends, const char *joint)
-{
-    const Port *peer = port_peer(fabric, port);
-    if (!both_ends)
-        return port_label(fabric, port);
-    return label("%s %s %s", port_label(fabric, port).text, joint, port_label(fabric, peer).text);
-}
-
-static Panel busiest_panel(const AnalysedFabric *analysed, bool both_ends)
-{
-    const Ranking *ranking = &analysed->statistics.busiest;
-    Panel panel = {"BUSIEST LINKS", .ends_anywhere = true};
-    for (const RankedLink *link = ranking->items;
-         link < ranking->items + ranking->count && link->value >= IDLE_BELOW; link++)
-        panel_add(&panel, link->value > NEARLY_FULL ? WARNING : PLAIN,
-                  link_name(analysed->fabric, fabric_port(analysed->fabric, link->port), both_ends,
-                            glyph(GLYPH_ARROW))
-                      .text,
-                  label("%.1f%%", link->value * 100).text, link->value);
-    if (ranking->count && !panel.lines.count)
-        panel_add(&panel, FAINT, "all measured are below 0.1%", "", NO_BAR);
-    return panel;
-}
-
-static Panel no_traffic_panel(const UiState *ui)
-{
-    const AnalysedFabric *analysed = ui->analysed;
-    Panel panel = {"BUSIEST LINKS", .is_extra = true};
-    if (!analysed->statistics.busiest.count && ui->options->source.recount &&
-        fabric_has_counters(analysed->fabric))
-        panel_add(&panel, FAINT,
-                  analysed->fabric->parts & PART_SAMPLES ? "no traffic could be measured"
-                                                         : "press a to measure the traffic",
-                  "", NO_BAR);
-    return panel;
-}
-
-static Panel worst_panel(const AnalysedFabric *analysed, bool both_ends)
-{
-    const Fabric *fabric = analysed->fabric;
-    const Ranking *ranking = &analysed->statistics.worst;
-    Panel panel = {"LINKS WITH MOST ERRORS", .ends_anywhere = true};
-    for (const RankedLink *link = ranking->items; link < ranking->items + ranking->count; link++) {
-        const Port *port = fabric_port(fabric, link->port);
-        panel_add(&panel, finding_style(analysed_finding_at(analysed, port)),
-                  link_name(fabric, port, both_ends, "to").text,
-                  grouped_digits((uint64_t)MIN(link->value, 1e18)).text,
-                  link->value / ranking->items[0].value);
-    }
-    if (!ranking->count && fabric_has_counters(fabric))
-        panel_add(&panel, FAINT,
-                  fabric_has_holes(fabric, PART_ERRORS) ? "none in the counters that were read"
-                                                        : "none has any",
-                  "", NO_BAR);
-    return panel;
-}
-
-static Panel switches_panel(const AnalysedFabric *analysed)
-{
-    const Statistics *statistics = &analysed->statistics;
-    Panel panel = {statistics->busiest.count ? "EACH SWITCH'S BUSIEST PORT"
-                                             : "EACH SWITCH'S PORTS UP",
-                   .is_extra = true};
-    ARRAY_EACH (const SwitchCell, cell, statistics->switches) {
-        const Finding *finding = analysed_finding(analysed, analysed->node_finding[cell->node]);
-        if (statistics->switches.count <= SWITCHES_NAMED_MAX)
-            panel_add(
-                &panel, finding_style(finding),
-                label("%s%s", fabric_node(analysed->fabric, cell->node)->label, finding ? " !" : "")
-                    .text,
-                cell->level < 0 ? "?" : label("%.0f%%", cell->level * 100).text, cell->level);
-    }
-    return panel;
-}
-
-static Panel origin_panel(const Fabric *fabric)
-{
-    Panel panel = {"LOCAL PORT", .is_extra = true, .ends_anywhere = true};
-    if (fabric->origin == NONE)
-        return panel;
-    const Port *port = fabric_port(fabric, fabric->origin);
-    const Label device = *fabric->scan.device
-                             ? label("%s:%u ", fabric->scan.device, fabric->scan.device_port)
-                             : (Label){""};
-    panel_add(&panel, PLAIN, port_label(fabric, port).text, "", NO_BAR);
-    if (port->peer != NONE)
-        panel_add(&panel, PLAIN,
-                  label("on %s", port_label(fabric, port_peer(fabric, port)).text).text, "",
-                  NO_BAR);
-    panel_add(&panel, !port->state || port->state == STATE_ACTIVE ? PLAIN : BAD,
-              label("%s%s%s%s%sLID %s", device.text,
-                    port->state ? or_unknown(port_state_name(port->state)) : "",
-                    port->state ? ", " : "",
-                    port->number ? rate_label(link_rate(fabric, port)).text : "",
-                    port->number ? ", " : "", port_lids_label(port).text)
-                  .text,
-              "", NO_BAR);
-    return panel;
-}
-
-void draw_figures(const UiState *ui, Box *box)
-{
-    const AnalysedFabric *analysed = ui->analysed;
-    const Statistics *statistics = &analysed->statistics;
-    const bool both_ends = box->width >= BOTH_ENDS_FROM_WIDTH;
-    Panel panels[] = {
-        tiers_panel(statistics),
-        sms_panel(analysed->fabric),
-        busiest_panel(analysed, both_ends),
-        shares_panel((Panel){.title = "LINK RATES"}, &statistics->rates, NULL),
-        lids_panel(analysed),
-        worst_panel(analysed, both_ends),
-        no_traffic_panel(ui),
-        origin_panel(analysed->fabric),
-        switches_panel(analysed),
-        shares_panel((Panel){"HOSTS, BY NAME", .is_extra = true}, &statistics->families, "adapter"),
-        shares_panel((Panel){"LEAVES, BY THEIR CABLES", .is_extra = true}, &statistics->leaves,
-                     NULL),
-        shares_panel((Panel){"ADAPTERS, BY POD", .is_extra = true}, &statistics->pods, "switch"),
-    };
-    draw_panels(panels, COUNT_OF(panels), box);
 }

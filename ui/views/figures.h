@@ -1,10 +1,8 @@
-/* The overview's panels: the fabric in figures. */
+/* The overview's panels: the worst and the busiest links, the subnet managers and the link rates.
+ */
 #pragma once
 
-#include "ui/screen/paint.h"
-#include "ui/state/ui_state.h"
+#include "ui/page/page.h"
 
-#define SWITCHES_NAMED_MAX 16 /* so few get a panel, with a line each */
-
-/* Takes what it uses off the box. */
-void draw_figures(const UiState *ui, Box *box);
+/* As many of them, and as much of each, as fits. */
+void draw_figures(const UiState *ui, Box box);

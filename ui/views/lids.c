@@ -74,22 +74,15 @@ static void draw_lane(const LidMap *map, uint32_t lane, const char *name, Box *b
         pen_print(&pen, BAD | BOLD, " %s", counted(use->strays, "stray").text);
 }
 
-static uint32_t highest_lid(const AnalysedFabric *analysed)
-{
-    size_t highest = 0;
-    ARRAY_EACH (const Share, kind, analysed->statistics.lid_kinds)
-        highest = MAX(highest, kind->whole);
-    return (uint32_t)highest;
-}
-
 static void banner(const Page *page, Box *box)
 {
     static const char *const kinds[] = {"adapters", "switches", "built in"};
     const LidPlan *plan = page->ui->analysed->document.audit.placement.plan;
     const int width = MIN(MAX(box->width - 3 - NAME_WIDTH - FIGURES_WIDTH, 14), MAP_WIDTH_MAX);
-    LidMap map = {page->ui->analysed, plan, highest_lid(page->ui->analysed) | 0x3F, (uint32_t)width,
+    LidMap map = {page->ui->analysed, plan, page->ui->analysed->summary.highest_lid | 0x3F,
+                  (uint32_t)width,
                   .lanes = plan ? (uint32_t)MIN(plan->classes.count, CLASSES_SHOWN)
-                                : 2U + (page->ui->analysed->statistics.built_in > 0)};
+                                : 2U + (built_in_count(page->ui->analysed->fabric) > 0)};
     fill_map(&map);
     Pen axis = box_line(box);
     pen_repeat(&axis, PLAIN, " ", NAME_WIDTH);

@@ -1,20 +1,16 @@
-/* The verdict, the fabric in figures, and the findings. */
+/* The verdict and the findings, above the figures. */
 #include "ui/views/pages.h"
 
 #include "topo/model/labels.h"
 
 #include "ui/page/cells.h"
 #include "ui/views/figures.h"
-#include "ui/views/switch_map.h"
 
-#include <string.h>
-
-#define LIST_HEIGHT_KEPT 5 /* the widget has already set this much aside */
 #define TALL_FROM_HEIGHT 28
 
-/* A row's value is the index of a finding, or after those, of a hole, of something that the audit
- * could not tell, and of a note about the input. With this flag it stands for all further findings
- * of that rule. The page's marks are the ranks of the unfolded rules. */
+/* A row's value is the index of a finding, or after those, of a hole, of an omission and of a
+ * remark. With this flag it stands for all further findings of that rule. The page's marks are the
+ * ranks of the unfolded rules. */
 #define THE_REST 0x80000000U
 #define FINDINGS_PER_RULE 3
 
@@ -54,11 +50,11 @@ static void collect(Page *page)
                  port, value);
         value++;
     }
-    ARRAY_EACH (char *const, sentence, page->ui->analysed->document.audit.undecided)
-        page_add(page, hash_text(*sentence), NONE, value++);
     const Document *document = &page->ui->analysed->document;
-    for (size_t i = 0; i < document->note_count; i++)
-        page_add(page, hash_text(document->remarks.items[i]), NONE, value++);
+    ARRAY_EACH (char *const, line, document->omissions)
+        page_add(page, hash_text(*line), NONE, value++);
+    ARRAY_EACH (char *const, line, document->remarks)
+        page_add(page, hash_text(*line), NONE, value++);
 }
 
 static int footer_height(void)
@@ -80,30 +76,21 @@ static void draw_verdict(const UiState *ui, Pen pen)
     if (ui->analysed->statistics.unrated)
         pen_print(&pen, WARNING, "  %s of unknown rate",
                   counted(ui->analysed->statistics.unrated, "link").text);
-    pen_print(&pen, FAINT, "  %s %s", audit->skipped ? "not in this source:" : "checked",
-              areas_label(audit->skipped ? audit->skipped : audit->checked).text);
+    pen_print(&pen, FAINT, "   checked %s", areas_label(audit->checked).text);
 }
 
 static void banner(const Page *page, Box *box)
 {
     const AnalysedFabric *analysed = page->ui->analysed;
-    const int rows =
-        (int)MIN(page->whole.row_count, (size_t)box->height / 3 + LIST_HEIGHT_KEPT / 2);
     draw_verdict(page->ui, box_line(box));
     Pen pen = box_line(box);
-    pen_print(&pen, PLAIN, "%s%s%s", counted(analysed->statistics.hosts, "host").text,
+    pen_print(&pen, PLAIN, "%s%s%s", counted(analysed->fabric->hosts.count, "host").text,
               analysed->fabric->switches.count ? "; " : "",
               analysed->fabric->switches.count ? shape_label(&analysed->shape).text : "");
-    if (analysed->statistics.built_in && pen_room(&pen) > 40)
+    if (built_in_count(analysed->fabric) && pen_room(&pen) > 40)
         pen_print(&pen, FAINT, "  not counted: %s",
-                  counted(analysed->statistics.built_in, "built-in node").text);
+                  counted(built_in_count(analysed->fabric), "built-in node").text);
     box_take_top(box, 1);
-    Box figures = *box;
-    figures.height -= rows ? footer_height() + 1 + MAX(rows + 1 - LIST_HEIGHT_KEPT, 0) : 0;
-    draw_figures(page->ui, &figures);
-    if (analysed->fabric->switches.count > SWITCHES_NAMED_MAX)
-        draw_switch_map(analysed, &figures);
-    box_take_top(box, figures.y - box->y);
 }
 
 static const Finding *finding_of(const Row *row)
@@ -124,35 +111,30 @@ static const Hole *hole_of(const Row *row)
     return index < row->fabric->holes.count ? &row->fabric->holes.items[index] : NULL;
 }
 
-/* NULL unless the row is a remark. */
-static const char *remark_of(const Row *row)
+static bool is_remark(const Row *row)
 {
-    const Document *document = &analysed_of(row)->document;
-    const size_t before = row->fabric->holes.count + document->audit.undecided.count;
-    return index_after_findings(row) < before
-               ? NULL
-               : document->remarks.items[index_after_findings(row) - before];
+    return index_after_findings(row) >=
+           row->fabric->holes.count + analysed_of(row)->document.omissions.count;
 }
 
 /* Of a row that is no finding. */
-static Label unknown_label(const Row *row)
+static Label note_label(const Row *row)
 {
-    const Strings *undecided = &analysed_of(row)->document.audit.undecided;
+    const Document *document = &analysed_of(row)->document;
+    const size_t index = index_after_findings(row) - row->fabric->holes.count;
     return hole_of(row)
                ? hole_label(row->fabric, hole_of(row))
-               : label(
-                     "%s",
-                     remark_of(row)
-                         ? remark_of(row)
-                         : undecided->items[index_after_findings(row) - row->fabric->holes.count]);
+               : label("%s", is_remark(row)
+                                 ? document->remarks.items[index - document->omissions.count]
+                                 : document->omissions.items[index]);
 }
 
 static GETTER(get_level)
 {
     const Finding *finding = finding_of(row);
     return cell_text(!finding          ? hole_of(row)     ? "unread"
-                                         : remark_of(row) ? "remark"
-                                                          : "unknown"
+                                         : is_remark(row) ? "remark"
+                                                          : "unchecked"
                      : finding->waived ? "waived"
                                        : severity_name(finding->severity));
 }
@@ -179,7 +161,7 @@ static GETTER(get_message)
         return cell_label(
             row, label("and %s more; Space unfolds them", grouped_digits(count_rest(row)).text));
     if (!finding_of(row))
-        return cell_label(row, unknown_label(row));
+        return cell_label(row, note_label(row));
     const char *effects = analysed_of(row)->document.effects[value_of(row)];
     return effects ? cell_label(row, label("%s (%s)", finding_of(row)->message, effects))
                    : cell_text(finding_of(row)->message);
@@ -187,7 +169,10 @@ static GETTER(get_message)
 
 static Style style(const Row *row)
 {
-    return finding_of(row) ? finding_style(finding_of(row)) : remark_of(row) ? FAINT : WARNING;
+    return finding_of(row) ? finding_style(finding_of(row))
+           : is_remark(row) || (!hole_of(row) && analysed_of(row)->document.audit.complete)
+               ? FAINT
+               : WARNING;
 }
 
 static void footer(const Row *row, Box *box)
@@ -197,13 +182,9 @@ static void footer(const Row *row, Box *box)
         box_paragraph(&text, PLAIN, finding_of(row)->rule->meaning);
     else if (finding_of(row))
         draw_finding(finding_of(row), &text);
-    else if (remark_of(row))
-        box_paragraph(&text, PLAIN, remark_of(row));
     else
-        box_paragraph(
-            &text, WARNING,
-            label("%s: %s", hole_of(row) ? "Not read" : "Could not tell", unknown_label(row).text)
-                .text);
+        box_paragraph(&text, style(row),
+                      label("%s%s", hole_of(row) ? "Not read: " : "", note_label(row).text).text);
 }
 
 static void sideways(Page *page, int direction)
@@ -241,6 +222,7 @@ const PageKind page_overview = {
     .style = style,
     .banner = banner,
     .footer = footer,
+    .figures = draw_figures,
     .enter = enter,
     .sideways = sideways,
     .when_empty = "No findings.",

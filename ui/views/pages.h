@@ -4,4 +4,4 @@
 #include "ui/page/page.h"
 
 extern const PageKind page_overview, page_fabric, page_links, page_lids, page_routes, page_local,
-    page_changes, page_node, page_path, page_partitions;
+    page_changes, page_node, page_path, page_partitions, page_report;

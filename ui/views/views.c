@@ -11,7 +11,7 @@
     (&(const PageKind){.list = &(name), .hints = {{"Enter", "open"}, {"s", "sort"}}})
 
 const View views_all[] = {
-    {"Overview", &page_overview, "the verdict, the fabric in figures, and the findings"},
+    {"Overview", &page_overview, "the verdict, the findings, and the worst and busiest links"},
     {"Fabric", &page_fabric, "the switches by tier, and their hosts"},
     {"Links", &page_links, "every cable, with its errors and traffic"},
     {"LIDs", &page_lids, "the address space by class, and who has each LID"},

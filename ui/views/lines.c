@@ -1,17 +1,25 @@
-/* This host's devices, as --local describes them. */
+/* Pages of text: this host's devices as --local prints them, and the audit as --check does. */
 #include "ui/views/pages.h"
 
 #include <string.h>
 
+#define FOOTER_HEIGHT 3
+
+static const Strings *lines_of(const Page *page)
+{
+    const AnalysedFabric *analysed = page->ui->analysed;
+    return page->kind == &page_local ? &analysed->local_lines : &analysed->report_lines;
+}
+
 static void collect(Page *page)
 {
-    for (uint32_t index = 0; index < page->ui->analysed->local_lines.count; index++)
+    for (uint32_t index = 0; index < lines_of(page)->count; index++)
         page_add(page, index + 1, NONE, index);
 }
 
 static const char *line_of(const Row *row)
 {
-    return analysed_of(row)->local_lines.items[value_of(row)];
+    return lines_of(page_of(row))->items[value_of(row)];
 }
 
 static GETTER(get_line)
@@ -35,6 +43,12 @@ static Step enter(const Row *row)
     return (Step){STEP_OPEN_NODE, .port = fabric_port(fabric, fabric->origin)};
 }
 
+static void footer(const Row *row, Box *box)
+{
+    Box text = box_take_footer(box, FOOTER_HEIGHT);
+    box_paragraph(&text, PLAIN, line_of(row));
+}
+
 static const Column columns[] = {{"line", "", .get = get_line}};
 
 const PageKind page_local = {
@@ -44,6 +58,14 @@ const PageKind page_local = {
     .enter = enter,
     .when_empty = "The source says nothing about local devices.",
     .hints = {{"Enter", "show on fabric"}},
+    .has_no_titles = true,
+    .has_fixed_order = true,
+};
+
+const PageKind page_report = {
+    .collect = collect,
+    TABLE_COLUMNS(columns),
+    .footer = footer,
     .has_no_titles = true,
     .has_fixed_order = true,
 };
