@@ -8,8 +8,7 @@
 static PortId *find_routes(const Fabric *fabric)
 {
     const Port *origin = fabric_port(fabric, fabric->origin);
-    PortId *via = NEW(PortId, fabric->nodes.count);
-    memset(via, 0xFF, fabric->nodes.count * sizeof *via);
+    PortId *via = indices_all_none(fabric->nodes.count);
     AUTO_FREE Indices queue = {0};
     ARRAY_PUSH(queue, origin->node);
     for (size_t next = 0; next < queue.count; next++) {

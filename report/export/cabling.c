@@ -30,9 +30,8 @@ static void write_end(FILE *out, const Fabric *fabric, const Port *port)
     fprintf(out, ",%u,", port->number);
 }
 
-ExportResult export_cabling(const Export *job, Error *error)
+EXPORTER(export_cabling)
 {
-    (void)error;
     const Fabric *fabric = job->fabric;
 
     AUTO_FREE Indices nodes = nodes_by_name(fabric);

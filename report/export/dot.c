@@ -199,9 +199,8 @@ static void write_picture(const Picture *picture, const Findings *findings, FILE
     fputs("}\n", out);
 }
 
-ExportResult export_dot(const Export *job, Error *error)
+EXPORTER(export_dot)
 {
-    (void)error;
     const Fabric *fabric = job->fabric;
     Picture picture = {fabric, shape_make(fabric), NEW(const char *, fabric->ports.count),
                        NEW(bool, fabric->nodes.count),

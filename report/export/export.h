@@ -21,7 +21,6 @@ typedef struct {
     const Guid2lid *old_guid2lid; /* may be NULL */
     Strings *notes;               /* for the user, beside the file */
     const ExportInputs *inputs;   /* may be NULL */
-
 } Export;
 
 typedef enum {
@@ -30,9 +29,12 @@ typedef enum {
     EXPORT_IMPOSSIBLE, /* what it holds cannot be put in this format */
 } ExportResult;
 
+typedef ExportResult ExportWriter(const Export *job, Error *error);
+#define EXPORTER(name) ExportResult name(const Export *job, Error *error __attribute__((unused)))
+
 typedef struct {
     const char *name;
-    ExportResult (*write)(const Export *job, Error *error);
+    ExportWriter *write;
     Parts needs;
     Parts also_reads; /* from a live fabric */
     Areas checks;     /* whose findings it shows, with those of any audit that is asked for */
@@ -42,15 +44,10 @@ typedef struct {
     bool all_or_nothing; /* a part of it would do harm where it is used */
 } Exporter;
 
-ExportResult export_ibnetdiscover(const Export *job, Error *error);
-ExportResult export_lfts(const Export *job, Error *error);
-ExportResult export_guid2lid(const Export *job, Error *error);
-ExportResult export_lid_plan(const Export *job, Error *error);
-ExportResult export_cabling(const Export *job, Error *error);
-ExportResult export_html(const Export *job, Error *error);
-ExportResult export_dot(const Export *job, Error *error);
-ExportResult export_slurm(const Export *job, Error *error);
-ExportResult export_prometheus(const Export *job, Error *error);
+extern const Exporter exporters_all[]; /* it ends with a row that has no name */
+
+ExportWriter export_ibnetdiscover, export_lfts, export_guid2lid, export_lid_plan, export_cabling,
+    export_html, export_dot, export_slurm, export_prometheus;
 
 /* With a backslash before each double quote and backslash. */
 Label backslash_quotes(const char *text);

@@ -1,4 +1,4 @@
-#include "report/export/exporters.h"
+#include "report/export/export.h"
 
 const Exporter exporters_all[] = {
     {"ibnetdiscover", export_ibnetdiscover, PART_TOPOLOGY, .also_reads = PART_SWITCH_INFO},

@@ -101,7 +101,7 @@ static void note_absent(const Export *job, const LidAssignment *assignment)
                   &lines);
 }
 
-ExportResult export_guid2lid(const Export *job, Error *error)
+EXPORTER(export_guid2lid)
 {
     const ExportResult result = check_ports(job->fabric, &job->document->audit.placement, error);
     if (result != EXPORT_WRITTEN)

@@ -144,9 +144,8 @@ static void write_lids(const Export *job, const Summary *summary)
     fputs("</section>\n", job->out);
 }
 
-ExportResult export_html(const Export *job, Error *error)
+EXPORTER(export_html)
 {
-    (void)error;
     FILE *out = job->out;
     const Audit *audit = &job->document->audit;
     const Verdict verdict = job->document->verdict;

@@ -112,7 +112,7 @@ static void write_marks(const Export *job)
         fputs(MARK_NO_LMC "\n", job->out);
 }
 
-ExportResult export_ibnetdiscover(const Export *job, Error *error)
+EXPORTER(export_ibnetdiscover)
 {
     const Fabric *fabric = job->fabric;
     ARRAY_EACH (const Node, node, fabric->nodes) {

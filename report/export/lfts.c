@@ -51,7 +51,7 @@ static void write_table(const Export *job, const Node *node)
     fprintf(job->out, "%u valid lids dumped \n", count);
 }
 
-ExportResult export_lfts(const Export *job, Error *error)
+EXPORTER(export_lfts)
 {
     const Fabric *fabric = job->fabric;
     for (uint32_t lid = 1; lid <= LID_MAX; lid++) {

@@ -147,11 +147,9 @@ static int common_lmc(const Fabric *fabric)
     return lmc;
 }
 
-ExportResult export_lid_plan(const Export *job, Error *error)
+EXPORTER(export_lid_plan)
 {
-    (void)error;
-    Drafting draft = {.fabric = job->fabric, .family_at = NEW(uint32_t, LID_SPACE)};
-    memset(draft.family_at, 0xFF, LID_SPACE * sizeof(uint32_t));
+    Drafting draft = {.fabric = job->fabric, .family_at = indices_all_none(LID_SPACE)};
     find_families(&draft);
     add_room(&draft, place_ports(&draft));
 

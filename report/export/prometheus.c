@@ -113,9 +113,8 @@ static void write_findings(const Export *job)
     }
 }
 
-ExportResult export_prometheus(const Export *job, Error *error)
+EXPORTER(export_prometheus)
 {
-    (void)error;
     write_totals(job);
     write_links(job);
     write_counters(job);

@@ -101,7 +101,7 @@ static int compare_switches(const void *left, const void *right, void *context)
                : text_natural_order(tree->names[a], tree->names[b]);
 }
 
-ExportResult export_slurm(const Export *job, Error *error)
+EXPORTER(export_slurm)
 {
     const Fabric *fabric = job->fabric;
     if (!fabric->switches.count)

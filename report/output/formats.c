@@ -1,3 +1,3 @@
-#include "report/output/formats.h"
+#include "report/output/output.h"
 
 const Format *const formats_all[] = {&format_text, &format_json, &format_csv, NULL};

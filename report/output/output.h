@@ -63,3 +63,6 @@ void output_member(Output *output, const char *key, json_t *value); /* takes the
 /* For formats: an empty line between sections; and a cell that is neither text nor null. */
 void write_empty_line(Output *output);
 void write_scalar(FILE *stream, const Cell *cell, const char *quote);
+
+extern const Format format_text, format_json, format_csv;
+extern const Format *const formats_all[]; /* it ends with NULL */

@@ -1,7 +1,7 @@
 /* --export: writes a file for another tool. */
 #include "src/cli/action.h"
 
-#include "report/export/exporters.h"
+#include "report/export/export.h"
 #include "src/cli/audit.h"
 #include "topo/parts/registry.h"
 

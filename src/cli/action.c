@@ -1,6 +1,6 @@
 #include "src/cli/action.h"
 
-#include "report/output/formats.h"
+#include "report/output/output.h"
 #include "report/reports.h"
 #include "topo/parts/registry.h"
 

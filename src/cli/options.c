@@ -1,7 +1,7 @@
 #include "src/cli/options.h"
 
 #include "io/dump/diags_files.h"
-#include "report/output/formats.h"
+#include "report/output/output.h"
 #include "topo/parts/registry.h"
 
 #include <string.h>

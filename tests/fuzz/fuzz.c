@@ -9,8 +9,8 @@
 #include "io/plan/guid2lid_file.h"
 #include "io/plan/lid_plan_file.h"
 #include "io/snapshot/snapshot.h"
-#include "report/export/exporters.h"
-#include "report/output/formats.h"
+#include "report/export/export.h"
+#include "report/output/output.h"
 #include "report/reports.h"
 #include "topo/parts/counters.h"
 

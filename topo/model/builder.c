@@ -187,8 +187,7 @@ static void index_endpoint(Fabric *fabric, const Port *port)
 
 static void build_indexes(Fabric *fabric)
 {
-    fabric->lid_owner = NEW(PortId, LID_SPACE);
-    memset(fabric->lid_owner, 0xFF, LID_SPACE * sizeof(PortId));
+    fabric->lid_owner = indices_all_none(LID_SPACE);
     fabric->lid_owner_count = NEW(uint8_t, LID_SPACE);
     ARRAY_EACH (const Node, node, fabric->nodes) {
         if (node->guid && !fabric_find_node(fabric, node->guid))
