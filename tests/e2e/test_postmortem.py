@@ -40,23 +40,33 @@ def wait_until_idle(live, manager):
     wait_for(is_quiet, "the end of its sweeps")
 
 
+class MissedChange(Exception):
+    """OpenSM did not sweep."""
+
+
 def change(live, manager, *commands):
     sweeps = manager.log().count("SUBNET UP")
     live.command(*commands)
     if commands[0].startswith("Error"):
         manager.process.send_signal(signal.SIGHUP)
-    wait_for(lambda: manager.log().count("SUBNET UP") > sweeps, "a sweep")
+    try:
+        wait_for(lambda: manager.log().count("SUBNET UP") > sweeps, "a sweep", 30)
+    except TimeoutError as timeout:
+        raise MissedChange(manager.log()[-2000:]) from timeout
     wait_until_idle(live, manager)
 
 
 @pytest.fixture(scope="module")
 def outage(tmp_path_factory):
-    """OpenSM loses a handover that arrives during its first discovery, and elects again."""
+    """Under ibsim, OpenSM may miss a trap, or a handover during its first discovery."""
     for _ in range(8):
-        staged = stage_outage(tmp_path_factory.mktemp("outage"))
+        try:
+            staged = stage_outage(tmp_path_factory.mktemp("outage"))
+        except MissedChange:
+            continue
         if staged.logs[2].read_text().count("Entering DISCOVERING") == 1:
             return staged
-    pytest.fail("OpenSM never completed the handover")
+    pytest.fail("OpenSM never played the whole outage")
 
 
 def stage_outage(directory):
