@@ -2,30 +2,32 @@
 
 #include "topo/model/labels.h"
 
-void write_family(FILE *out, const char *name, const char *type, const char *help)
+#include <string.h>
+
+void write_family(const Export *job, const char *name, const char *help)
 {
-    fprintf(out, "# HELP fabscan_%s %s\n# TYPE fabscan_%s %s\n", name, help, name, type);
+    fprintf(job->out, "# HELP fabscan_%s %s\n# TYPE fabscan_%s %s\n", name, help, name,
+            strstr(name, "_total") ? "counter" : "gauge");
 }
 
-bool node_has_series(const Fabric *fabric, const Node *node)
+void write_sample(const Export *job, const Metric *metric, const Port *port, Label rest)
 {
-    return node_any_guid(fabric, node) &&
-           (!node->guid || fabric_find_node(fabric, node->guid) == node);
+    const Fabric *fabric = job->fabric;
+    const Node *node = port_node(fabric, port);
+    if (!*rest.text || !node_any_guid(fabric, node) ||
+        (node->guid && fabric_find_node(fabric, node->guid) != node))
+        return;
+    fprintf(job->out, "fabscan_%s{guid=\"%s\",name=\"%s\"", metric->name,
+            guid_label(node_any_guid(fabric, node)).text, backslash_quotes(node->name).text);
+    if (!metric->is_of_nodes)
+        fprintf(job->out, ",port=\"%u\"", port->number);
+    fprintf(job->out, "%s\n", rest.text);
 }
 
-bool has_series(const Fabric *fabric, const Port *port)
+void write_metric(const Export *job, const Metric *metric)
 {
-    return port_is_present(fabric, port) && node_has_series(fabric, port_node(fabric, port));
-}
-
-void open_node_sample(const Export *job, const char *name, const Node *node)
-{
-    fprintf(job->out, "fabscan_%s{guid=\"%s\",name=\"%s\"", name,
-            guid_label(node_any_guid(job->fabric, node)).text, backslash_quotes(node->name).text);
-}
-
-void open_port_sample(const Export *job, const char *name, const Port *port)
-{
-    open_node_sample(job, name, port_node(job->fabric, port));
-    fprintf(job->out, ",port=\"%u\"", port->number);
+    write_family(job, metric->name, metric->help);
+    ARRAY_EACH (const Port, port, job->fabric->ports)
+        if (metric->is_of_nodes ? !port->number : port_is_present(job->fabric, port))
+            write_sample(job, metric, port, metric->sample(job->fabric, port, metric->argument));
 }

@@ -1,12 +1,26 @@
-/* What the writers of Prometheus metrics share. */
+/* Writing Prometheus metrics. Names are given without their "fabscan_". */
 #pragma once
 
 #include "report/export/export.h"
 
-void write_family(FILE *out, const char *name, const char *type, const char *help);
-/* A series may stand only once, so of two nodes with one GUID the second is left out. */
-bool node_has_series(const Fabric *fabric, const Node *node);
-bool has_series(const Fabric *fabric, const Port *port);
-/* These write up to the last label. The caller may add more, and closes the brace. */
-void open_node_sample(const Export *job, const char *name, const Node *node);
-void open_port_sample(const Export *job, const char *name, const Port *port);
+/* A sample from after its common labels: `,mode="x"} 1`, or `} 5`. Empty if it is unknown. */
+#define SAMPLE(name)                                                                               \
+    Label name(const Fabric *fabric, const Port *port, unsigned argument __attribute__((unused)))
+
+/* A metric with a sample for each port, or for each node, whose port 0 it is then given. */
+typedef struct {
+    const char *name, *help;
+    SAMPLE((*sample));
+    unsigned argument;
+    bool is_of_nodes;
+} Metric;
+
+/* A name that ends in "_total" is a counter, and any other a gauge. */
+void write_family(const Export *job, const char *name, const char *help);
+void write_metric(const Export *job, const Metric *metric);
+/* `rest` is as for SAMPLE. A series may stand only once, so of two nodes with one GUID the second
+ * is left out. */
+void write_sample(const Export *job, const Metric *metric, const Port *port, Label rest);
+
+/* hardware_metrics.c: firmware, bit errors and modules, as far as the fabric holds them. */
+void write_hardware_metrics(const Export *job);

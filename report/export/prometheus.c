@@ -1,7 +1,6 @@
 /* Metrics for node_exporter's textfile collector. What is unknown has no sample. */
 #include "report/export/export.h"
 
-#include "report/export/hardware_metrics.h"
 #include "report/export/metrics.h"
 #include "topo/model/labels.h"
 #include "topo/parts/counters.h"
@@ -9,96 +8,91 @@
 
 #include <inttypes.h>
 
+static void write_gauge(const Export *job, const char *name, const char *help, uint64_t value)
+{
+    write_family(job, name, help);
+    fprintf(job->out, "fabscan_%s %" PRIu64 "\n", name, value);
+}
+
 static void write_totals(const Export *job)
 {
     const Fabric *fabric = job->fabric;
-    write_family(job->out, "scan_complete", "gauge", "1 if everything could be read.");
-    fprintf(job->out, "fabscan_scan_complete %d\n", job->document->audit.complete);
-    if (fabric->scan.finished) {
-        write_family(job->out, "scan_timestamp_seconds", "gauge", "When the scan ended.");
-        fprintf(job->out, "fabscan_scan_timestamp_seconds %" PRId64 "\n",
-                fabric->scan.finished / 1000);
-    }
-    write_family(job->out, "nodes", "gauge", "Nodes found, by type.");
+    write_gauge(job, "scan_complete", "1 if everything could be read.",
+                job->document->audit.complete);
+    if (fabric->scan.finished)
+        write_gauge(job, "scan_timestamp_seconds", "When the scan ended.",
+                    (uint64_t)fabric->scan.finished / 1000);
+    write_family(job, "nodes", "Nodes found, by type.");
     for (NodeType type = NODE_CA; type <= NODE_ROUTER; type++) {
         size_t count = 0;
         ARRAY_EACH (const Node, node, fabric->nodes)
             count += node->type == type;
         fprintf(job->out, "fabscan_nodes{type=\"%s\"} %zu\n", node_type_name(type), count);
     }
-    write_family(job->out, "links", "gauge", "Cables found.");
-    fprintf(job->out, "fabscan_links %zu\n", fabric->links.count);
+    write_gauge(job, "links", "Cables found.", fabric->links.count);
 }
 
-static void write_links(const Export *job)
+static SAMPLE(port_state)
 {
-    const Fabric *fabric = job->fabric;
-    write_family(job->out, "port_state", "gauge",
-                 "Logical state: 1 Down, 2 Init, 3 Armed, 4 Active.");
-    ARRAY_EACH (const Port, port, fabric->ports) {
-        if (port->number && port->state && has_series(fabric, port)) {
-            open_port_sample(job, "port_state", port);
-            fprintf(job->out, "} %u\n", port->state);
-        }
-    }
-    write_family(job->out, "link_rate_bytes_per_second", "gauge", "Data rate of each cable.");
-    PORTS_EACH (port, fabric, fabric->links) {
-        const Rate rate = link_rate(fabric, port);
-        if (rate_is_known(rate) && has_series(fabric, port)) {
-            open_port_sample(job, "link_rate_bytes_per_second", port);
-            fprintf(job->out, ",peer_name=\"%s\",peer_port=\"%u\",rate=\"%s\"} %.0f\n",
-                    backslash_quotes(port_neighbour(fabric, port)->name).text,
-                    port_peer(fabric, port)->number, rate_label(rate).text,
-                    rate_data_gbps(rate) * 1e9 / 8);
-        }
-    }
+    (void)fabric;
+    return port->number && port->state ? label("} %u", port->state) : (Label){""};
 }
 
-static void write_counters(const Export *job)
+static SAMPLE(cable_rate)
 {
-    const Fabric *fabric = job->fabric;
-    for (Counter counter = 0; fabric_has_counters(fabric) && counter < COUNTER_COUNT; counter++) {
-        const Label name = label("port_%s_total", counter_names(counter)->key);
-        write_family(job->out, name.text, "counter",
-                     label("%s. Narrow hardware counters stop at their maximum.",
-                           counter_names(counter)->name)
-                         .text);
-        ARRAY_EACH (const Port, port, fabric->ports) {
-            const Counters *counters = port_counters(fabric, port);
-            if (counter_is_known(counters, counter) && has_series(fabric, port)) {
-                open_port_sample(job, name.text, port);
-                fprintf(job->out, "} %" PRIu64 "\n", counters->value[counter]);
-            }
-        }
+    const Rate rate = link_rate(fabric, port);
+    if (port->peer == NONE || !port_is_first_end(fabric, port) || !rate_is_known(rate))
+        return (Label){""};
+    return label(",peer_name=\"%s\",peer_port=\"%u\",rate=\"%s\"} %.0f",
+                 backslash_quotes(port_neighbour(fabric, port)->name).text,
+                 port_peer(fabric, port)->number, rate_label(rate).text,
+                 rate_data_gbps(rate) * 1e9 / 8);
+}
+
+static SAMPLE(counter_value)
+{
+    const Counters *counters = port_counters(fabric, port);
+    return counter_is_known(counters, argument) ? label("} %" PRIu64, counters->value[argument])
+                                                : (Label){""};
+}
+
+static void write_ports(const Export *job)
+{
+    write_metric(job, &(Metric){"port_state", "Logical state: 1 Down, 2 Init, 3 Armed, 4 Active.",
+                                .sample = port_state});
+    write_metric(job, &(Metric){"link_rate_bytes_per_second", "Data rate of each cable.",
+                                .sample = cable_rate});
+    for (Counter counter = 0; fabric_has_counters(job->fabric) && counter < COUNTER_COUNT;
+         counter++) {
+        const CounterNames *names = counter_names(counter);
+        const Label name = label("port_%s_total", names->key),
+                    help =
+                        label("%s. Narrow hardware counters stop at their maximum.", names->name);
+        write_metric(job, &(Metric){name.text, help.text, counter_value, .argument = counter});
     }
 }
 
 static void write_sms(const Export *job)
 {
-    const Fabric *fabric = job->fabric;
-    if (!(fabric->parts & PART_SMS))
-        return;
+    static const Metric metric = {"sm_state",
+                                  .help = "1 for the state that each subnet manager is in."};
     size_t masters = 0;
-    write_family(job->out, "sm_state", "gauge", "1 for the state that each subnet manager is in.");
-    ARRAY_EACH (const Sm, sm, *fabric_sms(fabric)) {
+    write_family(job, metric.name, metric.help);
+    ARRAY_EACH (const Sm, sm, *fabric_sms(job->fabric)) {
         masters += sm->state == SM_MASTER;
-        for (SmState state = 0;
-             state <= SM_UNKNOWN && has_series(fabric, fabric_port(fabric, sm->port)); state++) {
-            open_port_sample(job, "sm_state", fabric_port(fabric, sm->port));
-            fprintf(job->out, ",state=\"%s\"} %d\n", or_unknown(sm_state_name(state)),
-                    sm->state == state);
-        }
+        for (SmState state = 0; state <= SM_UNKNOWN; state++)
+            write_sample(
+                job, &metric, fabric_port(job->fabric, sm->port),
+                label(",state=\"%s\"} %d", or_unknown(sm_state_name(state)), sm->state == state));
     }
-    write_family(job->out, "sm_masters", "gauge", "Subnet managers that are master.");
-    fprintf(job->out, "fabscan_sm_masters %zu\n", masters);
+    write_gauge(job, "sm_masters", "Subnet managers that are master.", masters);
 }
 
 /* A rule that was checked has a sample of its usual severity even when that is 0, so that an alert
  * can clear. */
 static void write_findings(const Export *job)
 {
-    write_family(job->out, "findings", "gauge",
-                 "Findings that are not waived, by rule and severity.");
+    write_family(job, "findings", "Findings that are not waived, by rule and severity.");
     AUTO_FREE Rules rules = rules_all();
     ARRAY_EACH (const Rule *const, each, rules) {
         const Rule *rule = *each;
@@ -116,9 +110,9 @@ static void write_findings(const Export *job)
 EXPORTER(export_prometheus)
 {
     write_totals(job);
-    write_links(job);
-    write_counters(job);
-    write_sms(job);
+    write_ports(job);
+    if (job->fabric->parts & PART_SMS)
+        write_sms(job);
     write_hardware_metrics(job);
     write_findings(job);
     return EXPORT_WRITTEN;

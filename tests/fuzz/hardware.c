@@ -3,7 +3,7 @@
 
 #include "analysis/compare/diff.h"
 #include "analysis/list/lists.h"
-#include "report/export/hardware_metrics.h"
+#include "report/export/metrics.h"
 #include "topo/parts/registry.h"
 
 #define INPUT_MAX 4096
