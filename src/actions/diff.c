@@ -2,6 +2,7 @@
 #include "src/cli/action.h"
 
 #include "report/changes.h"
+#include "report/reports.h"
 #include "src/actions/selecting.h"
 #include "topo/model/labels.h"
 #include "topo/parts/registry.h"
@@ -42,8 +43,7 @@ static bool validate(const Run *run, Error *error)
 
 static void add_needs(const Run *run, ScanNeeds *needs)
 {
-    /* Whoever saved P_Keys or the like wants them compared. The SA is queried only if --with asks.
-     */
+    /* The optional parts that OLD holds are compared too, but the SA is queried only for --with. */
     const Parts optional = parts_of_use(READ_WITH_ALL) & ~(Parts)PART_LANES;
     needs->whole |= run->inputs->old->parts & (needs->usual | optional) & ~(Parts)PART_TRAFFIC;
 }
@@ -59,6 +59,15 @@ static ExitStatus compare(Run *run, Error *error)
                                                                              : EXIT_USAGE;
 }
 
+/* It qualifies the heading, so text has it in the report. */
+static void remark(Run *run, Label text)
+{
+    if (output_form(&run->output) == FORM_PROSE)
+        output_print(&run->output, "Note: %s\n", text.text);
+    else
+        run_remark(run, text);
+}
+
 /* Those that the source has too are named with the source's. */
 static void say_old_holes(Run *run, Parts compared)
 {
@@ -71,11 +80,11 @@ static void say_old_holes(Run *run, Parts compared)
         const Label text = hole_label(old, hole);
         if (hole_affects(hole, compared) && map_tally(&own, hash_text(text.text)) == 1 &&
             (++count <= HOLES_SHOWN || run->options->verbose))
-            run_remark(run, label("not read in the old fabric: %s", text.text));
+            remark(run, label("not read in the old fabric: %s", text.text));
     }
     if (count > HOLES_SHOWN && !run->options->verbose)
-        run_remark(run, label("not read in the old fabric: and %s more; --verbose lists them",
-                              grouped_digits(count - HOLES_SHOWN).text));
+        remark(run, label("not read in the old fabric: and %s more; --verbose lists them",
+                          grouped_digits(count - HOLES_SHOWN).text));
 }
 
 static void run_diff(Run *run)
@@ -89,9 +98,12 @@ static void run_diff(Run *run)
     report_diff(&run->output, &diffing->report.result, query, &diffing->selection);
     note_selection(&diffing->selection);
     note_if_nothing_matches(query, run->fabric, run->inputs->old);
+    report_holes(&run->output, run->fabric, (HoleFilter){diff->compared, .shown = run->holes_shown},
+                 "Not read: ");
+    run->holes_shown |= output_form(&run->output) == FORM_PROSE ? diff->compared : 0;
     say_old_holes(run, diff->compared);
     if (diff->links_without_rate)
-        run_remark(
+        remark(
             run,
             label("not compared: the rate of %s, for which one side gives none that fabscan knows",
                   counted(diff->links_without_rate, "link").text));

@@ -85,4 +85,6 @@ void run_audit(Run *run)
     if (is_prose && options->other_areas)
         add_hints(run, &document);
     report_audit(&run->output, &document);
+    for (size_t i = 0; output_form(&run->output) == FORM_ROWS && i < document.omissions.count; i++)
+        print_error("%s", document.omissions.items[i]);
 }

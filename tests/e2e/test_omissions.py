@@ -99,7 +99,7 @@ def test_zeros_in_a_journal_cost_only_their_line(tmp_path):
 def test_a_diff_cannot_compare_rates_that_it_does_not_know(tmp_path):
     topology = write(tmp_path / "t", export(SNAPSHOT).replace("4xHDR", "4xZDR"))
     for new, old in ((topology, SNAPSHOT), (SNAPSHOT, topology)):
-        assert "not compared: the rate of" in run("--load", new, "--diff", old, status=3).stderr
+        assert "not compared: the rate of" in run("--load", new, "--diff", old, status=3).stdout
 
 
 def test_a_waiver_that_matches_nothing_is_named():
