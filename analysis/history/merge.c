@@ -1,7 +1,6 @@
 #include "analysis/history/merge.h"
 
 #include "base/map.h"
-#include "topo/change/changes.h"
 
 #include <string.h>
 

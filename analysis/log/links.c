@@ -1,6 +1,5 @@
 #include "analysis/log/links.h"
 
-#include "topo/change/changes.h"
 #include "topo/model/labels.h"
 #include "topo/parts/counters.h"
 

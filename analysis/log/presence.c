@@ -1,6 +1,5 @@
 #include "analysis/log/presence.h"
 
-#include "topo/change/changes.h"
 #include "topo/model/labels.h"
 #include "topo/select/hostlist.h"
 

@@ -13,7 +13,6 @@
 #include "io/dump/ibnetdiscover_marks.h"
 #include "io/dump/wholeness.h"
 
-#include <ctype.h>
 #include <string.h>
 
 typedef struct {

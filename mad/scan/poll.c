@@ -2,8 +2,6 @@
 
 #include "mad/discover/attributes.h"
 
-#include <string.h>
-
 /* By NodeId of each switch in reach: the port that the route to it leaves the hop before by. */
 static PortId *find_routes(const Fabric *fabric)
 {

@@ -7,8 +7,6 @@
 #include "topo/select/hostlist.h"
 #include "topo/shape/shape.h"
 
-#include <string.h>
-
 #define SWITCHES_DRAWN_SINGLY 40
 #define FAULTS_DRAWN_SINGLY 24
 #define LIST_WIDTH 28

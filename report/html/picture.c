@@ -1,6 +1,5 @@
 #include "report/html/picture.h"
 
-#include "analysis/cabling/faults.h"
 #include "report/html/layout.h"
 #include "report/html/markup.h"
 #include "topo/model/names.h"

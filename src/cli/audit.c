@@ -2,7 +2,6 @@
 
 #include "report/reports.h"
 
-#include <string.h>
 #include <unistd.h>
 
 Areas areas_not_left_out(const Options *options, Areas areas)

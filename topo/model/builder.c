@@ -4,7 +4,6 @@
 #include "topo/model/names.h"
 
 #include <assert.h>
-#include <string.h>
 
 /* In a draft, `peer` packs the node and the port number. */
 static PortId draft_port(NodeId node, uint8_t number)

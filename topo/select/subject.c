@@ -5,7 +5,6 @@
 #include "topo/model/names.h"
 
 #include <string.h>
-#include <strings.h>
 
 #define CANDIDATES_SHOWN 10
 

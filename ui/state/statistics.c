@@ -2,7 +2,6 @@
 
 #include "analysis/table/counter_columns.h"
 #include "analysis/table/internal.h"
-#include "topo/model/chassis.h"
 #include "topo/parts/samples.h"
 
 static void rank(Ranking *ranking, PortId port, double value)
