@@ -4,8 +4,7 @@
 #include "base/array.h"
 #include "base/error.h"
 
-/* A file that replaces `path` only once it is whole. Devices, pipes and "-" are written directly.
- */
+/* A file that replaces `path` only when complete. Devices, pipes and "-" are written directly. */
 typedef struct {
     int fd;
     char *path;

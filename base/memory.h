@@ -1,5 +1,4 @@
-/* Allocation that never returns NULL. Every input is bounded (limits.h), so running out is fatal.
- */
+/* Allocation that never returns NULL. All input is bounded (limits.h); running out is fatal. */
 #pragma once
 
 #include <stddef.h>

@@ -74,8 +74,7 @@ static void check_kind(const Fabric *fabric, const Board *boards, size_t count, 
     }
 }
 
-/* "12 of 40 nodes (10 of another make, 2 gave no answer)", or empty if all reported their version.
- */
+/* "12 of 40 nodes (10 of another make, 2 gave no answer)", or empty if all are known. */
 static Label unknown_versions_label(const Fabric *fabric, bool *is_all)
 {
     static const char *const reasons[NO_VERSION_COUNT] = {

@@ -1,5 +1,4 @@
-/* The audit of --check-partitions: is every port in exactly the partitions that the file gives it?
- */
+/* --check-partitions: is every port in exactly the partitions that the file gives it? */
 #include "analysis/checks/partitions.h"
 
 #include "io/plan/partition_plan_file.h"

@@ -100,8 +100,7 @@ static bool is_repeat(Reading *reading, const char *path)
            map_tally(&reading->seen, hash_mix(status.st_dev) ^ status.st_ino) > 1;
 }
 
-/* One that is named like a log is read whatever it holds, so that damage to it is not passed over.
- */
+/* A file named like a log is always read, so that damage to it is reported. */
 static bool is_log_in_directory(const char *name, const char *path)
 {
     struct stat status;

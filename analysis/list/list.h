@@ -18,6 +18,5 @@ typedef struct {
     bool (*is_unread)(const Fabric *fabric);
 } List;
 
-/* It borrows the fabric and the placement; free it with table_free. Without a fabric it is empty.
- */
+/* It borrows both arguments; free it with table_free. Without a fabric it is empty. */
 Table list_table(const List *list, const Fabric *fabric, const Placement *placement);

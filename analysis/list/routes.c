@@ -4,8 +4,7 @@
 #include "topo/model/names.h"
 #include "topo/parts/multicast.h"
 
-/* There is a row for every switch in `ids` and every LID up to the highest top; most are left out.
- */
+/* There is a row for each switch in `ids` and each LID up to the highest top; most are hidden. */
 static size_t lids_per_switch(const Row *row)
 {
     return row->table->row_count / row->table->ids.count;

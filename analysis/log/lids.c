@@ -45,8 +45,7 @@ static Claim *find_claim(const Lids *lids, size_t numbering, uint32_t lid)
     return index == NONE ? NULL : &lids->claims.items[index];
 }
 
-/* The last LID that the entry gives to its GUID, or 0. A standby's LIDs are from when it started.
- */
+/* The last LID that the entry gives to its GUID, or 0. A standby's LIDs date from its start. */
 static uint32_t last_claimed(const Lids *lids, const LogEntry *entry)
 {
     const Fact *fact = &entry->kept->fact;

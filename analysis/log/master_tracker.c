@@ -29,8 +29,7 @@ static const Loss loss_port_left = {LOSS_UNREACHABLE,
 static const Loss loss_handed_over = {LOSS_HANDOVER, "it handed over to another SM"};
 static const Loss loss_rediscovers = {LOSS_UNKNOWN, "it went back to discovering"};
 
-/* One change of master. It is emitted only when the next begins, since later lines may explain it.
- */
+/* One change of master. It is emitted when the next begins, since later lines may explain it. */
 typedef struct {
     const Loss *loss;        /* NULL for an election that followed none */
     uint32_t old, successor; /* writers, or NONE */

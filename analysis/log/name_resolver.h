@@ -27,8 +27,7 @@ ResolvedPort resolver_follow(const NameResolver *resolver, uint64_t origin, cons
 
 /* The GUID of the node, if it is known, or else the one given. */
 uint64_t resolver_node_guid(const NameResolver *resolver, uint64_t guid);
-/* "cn007 HCA-1"; without a fabric, the description from the log, which may be empty, and the GUID.
- */
+/* "cn007 HCA-1"; without a fabric, the log's description, which may be empty, and the GUID. */
 Label resolver_name(const NameResolver *resolver, uint64_t guid, const char *description);
 /* The same with the switch port that a host hangs on. */
 Label resolver_place(const NameResolver *resolver, uint64_t guid, const char *description);

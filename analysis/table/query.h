@@ -29,8 +29,7 @@ bool query_add_match(TableQuery *query, const char *text, Error *error);
 bool query_add_condition(TableQuery *query, const char *text, Error *error);
 bool query_add_sort(TableQuery *query, const char *text, Error *error);
 bool query_add_columns(TableQuery *query, const char *text, Error *error);
-/* What someone typed as a filter: words such as "errors>0" are conditions, and the rest is sought.
- */
+/* A typed filter: words such as "errors>0" are conditions, and the rest is text to search for. */
 void query_add_typed(TableQuery *query, const char *text);
 void query_free(TableQuery *query);
 

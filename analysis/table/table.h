@@ -64,8 +64,7 @@ struct Table {
     size_t row_count;
     const Fabric *fabric;
     const Placement *placement;
-    /* What the rows stand for: ports; or items, which `ids` may choose and order; or just numbers.
-     */
+    /* The rows are ports; or items, which `ids` may choose and order; or just numbers. */
     Indices ids; /* owned */
     const void *items;
     size_t item_size;

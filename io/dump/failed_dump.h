@@ -1,6 +1,4 @@
-/* Distinguishes a dump of forwarding tables that went wrong from a file that merely lies beside the
- * dumps.
- */
+/* Distinguishes a failed dump of forwarding tables from an unrelated file. */
 #pragma once
 
 #include "base/lines.h"

@@ -124,8 +124,7 @@ static bool parse_link(const char *start, const char *end, Port *info)
 }
 
 /* "(Could be 4X Could be 53.125 Gbps)": the best that both ends support. More than 4X is claimed
- * by ports that could be ganged with others, and by ibsim, whose ports claim to support everything.
- */
+ * by ports that could be ganged with others, and by all ports of ibsim. */
 static void parse_could_be(const char *at, Port *info)
 {
     Rate best = info->rate;

@@ -34,7 +34,7 @@ struct Import {
 
 typedef struct {
     Import *import;
-    DumpParser sketches[FORMAT_COUNT];
+    DumpParser parsers[FORMAT_COUNT];
     Text interrupted; /* the start of a line that standard error broke into */
     size_t other_lines, message_lines;
     ToolMessages messages;
@@ -82,21 +82,21 @@ static bool offer(FileReader *reader, const Line *line, Error *error)
     if (reading == LINE_BAD && tables->report.recognised && !strstr(line->text, "==("))
         return check_limits(&tables->report, false, error);
     for (size_t i = 0; i < FORMAT_COUNT && reading != LINE_TAKEN; i++) {
-        reading = formats[i]->read(&reader->sketches[i], line);
-        if (!check_limits(&reader->sketches[i].report, reader->sketches[i].at_limit, error))
+        reading = formats[i]->read(&reader->parsers[i], line);
+        if (!check_limits(&reader->parsers[i].report, reader->parsers[i].at_limit, error))
             return false;
     }
     return true;
 }
 
-static void heed(FileReader *reader, const char *message, const Line *line)
+static void take_message(FileReader *reader, const char *message, const Line *line)
 {
     LostBlock lost;
     reader->message_lines++;
 
     if (tool_message_lost_block(message, &lost.guid, &lost.block))
         tables_lose_block(&reader->import->tables, lost);
-    multicast_heed(&reader->import->multicast, message);
+    multicast_take_message(&reader->import->multicast, message);
     tool_messages_add(&reader->messages, message, line);
 }
 
@@ -115,7 +115,7 @@ static bool handle_line(void *context, const Line *line, Error *error)
     text_add(&reader->interrupted, "%s%.*s",
              line->indented && reader->interrupted.length ? " " : "", length, line->text);
     if (message) {
-        heed(reader, message, line);
+        take_message(reader, message, line);
         if (reader->interrupted.length > LIMIT_LINE_BYTES ||
             ++reader->other_lines > LIMIT_OTHER_LINES)
             return FAIL(error, "too many warnings to piece the lines between them together");
@@ -131,7 +131,7 @@ static bool handle_line(void *context, const Line *line, Error *error)
 static bool keep_best_topology(FileReader *reader, size_t format, const char *file, Error *error)
 {
     Import *import = reader->import;
-    DumpParser *parser = &reader->sketches[format];
+    DumpParser *parser = &reader->parsers[format];
     const uint32_t second = parser_second_dump(parser, formats[format]);
     if (second)
         return FAIL(error,
@@ -167,8 +167,8 @@ static bool keep_best_topology(FileReader *reader, size_t format, const char *fi
 static const char *first_complaint(const FileReader *reader)
 {
     for (size_t i = 0; i < FORMAT_COUNT; i++)
-        if (reader->sketches[i].report.lines.count)
-            return reader->sketches[i].report.lines.items[0];
+        if (reader->parsers[i].report.lines.count)
+            return reader->parsers[i].report.lines.items[0];
     const Strings *complaints = &reader->import->tables.report.lines;
     return complaints->count ? complaints->items[0] : NULL;
 }
@@ -179,7 +179,7 @@ static void note_failed_tables(FileReader *reader, const char *file, Label failu
                 file, failure.text);
 }
 
-static ImportResult keep_findings(FileReader *reader, const char *file, Error *error)
+static ImportResult keep_results(FileReader *reader, const char *file, Error *error)
 {
     Import *import = reader->import;
     Complaints *tables = &import->tables.report;
@@ -188,7 +188,7 @@ static ImportResult keep_findings(FileReader *reader, const char *file, Error *e
         ARRAY_PUSH(import->table_complaints, mem_copy_text(tables->lines.items[i]));
     taken |= reader->has_multicast;
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        if (!reader->sketches[i].report.recognised)
+        if (!reader->parsers[i].report.recognised)
             continue;
         taken = true;
         if (!keep_best_topology(reader, i, file, error))
@@ -228,7 +228,7 @@ static bool recognised_anything(const FileReader *reader)
 {
     bool recognised = reader->import->tables.report.recognised || reader->has_multicast;
     for (size_t i = 0; i < FORMAT_COUNT; i++)
-        recognised |= reader->sketches[i].report.recognised;
+        recognised |= reader->parsers[i].report.recognised;
     return recognised;
 }
 
@@ -238,17 +238,17 @@ ImportResult import_file(Import *import, Input *input, Error *error)
     FileReader reader = {.import = import, .probe = probe_begin(input)};
     import->tables.report = (Complaints){.file = file};
     for (size_t i = 0; i < FORMAT_COUNT; i++)
-        reader.sketches[i] =
+        reader.parsers[i] =
             (DumpParser){{.file = file}, .state = mem_zeroed(1, MAX(formats[i]->state_size, 1))};
     const LinesResult read = lines_read(input, handle_line, &reader, error);
     tables_end_file(&import->tables);
     reader.has_multicast = multicast_end_file(&import->multicast);
     for (size_t i = 0; i < FORMAT_COUNT; i++)
-        formats[i]->finish(&reader.sketches[i]);
+        formats[i]->finish(&reader.parsers[i]);
 
     ImportResult result = IMPORT_FAILED;
     if (read == LINES_READ)
-        result = keep_findings(&reader, file, error);
+        result = keep_results(&reader, file, error);
     else if (read == LINES_NOT_TEXT && !recognised_anything(&reader))
         result = IMPORT_UNRELATED;
     reader.probe.is_binary = read == LINES_NOT_TEXT;
@@ -256,7 +256,7 @@ ImportResult import_file(Import *import, Input *input, Error *error)
         look_at_unrelated(&reader, file, error);
     tool_messages_free(&reader.messages);
     for (size_t i = 0; i < FORMAT_COUNT; i++)
-        parser_free(&reader.sketches[i]);
+        parser_free(&reader.parsers[i]);
     strings_free(&import->tables.report.lines);
     text_free(&reader.interrupted);
     return result;

@@ -23,7 +23,7 @@
 #define PORT_BYTES 5 /* "0x012" */
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
-static Reading object(MulticastSet *set, uint32_t line, const char *cause)
+static Reading add_complaint(MulticastSet *set, uint32_t line, const char *cause)
 {
     if (set->complaints.count < LIMIT_BAD_LINES)
         strings_add(&set->complaints, "%s:%u: %s", set->open.file, line, cause);
@@ -31,18 +31,18 @@ static Reading object(MulticastSet *set, uint32_t line, const char *cause)
 }
 
 /* Of the table in hand. The first fault is enough to tell. */
-static Reading spoil(MulticastSet *set, uint32_t line, const char *cause)
+static Reading mark_damaged(MulticastSet *set, uint32_t line, const char *cause)
 {
     const bool is_known = ARRAY_LAST(set->tables).is_partial;
     ARRAY_LAST(set->tables).is_partial = true;
-    return is_known ? LINE_TAKEN : object(set, line, cause);
+    return is_known ? LINE_TAKEN : add_complaint(set, line, cause);
 }
 
 /* Only OpenSM's tables end without a footer. */
 static void break_off(MulticastSet *set)
 {
     if (set->open.place != IN_NO_GROUPS && set->open.place != IN_OPENSM_GROUPS)
-        spoil(set, set->open.last_line, "this multicast table is cut off");
+        mark_damaged(set, set->open.last_line, "this multicast table is cut off");
     set->open.place = IN_NO_GROUPS;
 }
 
@@ -64,12 +64,12 @@ static Reading read_heading(MulticastSet *set, const char *at, const Line *line)
     at = has_range ? strstr(at, " guid 0x") : NULL;
     if (!at || !take(&at, "guid") || !take_hex(&at, UINT64_MAX, &owner.guid) || !owner.guid ||
         !is_blank(*at))
-        return object(set, line->number, "cannot read this multicast table's heading");
+        return add_complaint(set, line->number, "cannot read this multicast table's heading");
     if (take(&at, "(") && strrchr(at, ')'))
         mention_set_name(&owner, at, strrchr(at, ')'));
     const Reading reading = open_table(set, &owner, line);
     if (first > MULTICAST_LID_FIRST)
-        spoil(set, line->number, "this multicast table leaves out the first groups");
+        mark_damaged(set, line->number, "this multicast table leaves out the first groups");
     return reading;
 }
 
@@ -152,7 +152,8 @@ static Reading read_entry(MulticastSet *set, const Line *line)
     uint64_t lid;
     set->open.last_line = line->number;
     if (!take_hex(&at, UINT16_MAX, &lid) || lid < MULTICAST_LID_FIRST || lid <= set->open.last_lid)
-        return spoil(set, line->number, "this is no MLID, or it is repeated or out of order");
+        return mark_damaged(set, line->number,
+                            "this is no MLID, or it is repeated or out of order");
     set->open.last_lid = (uint32_t)lid;
     set->open.listed++;
     bool is_read;
@@ -164,7 +165,7 @@ static Reading read_entry(MulticastSet *set, const Line *line)
         is_read = read_marks(set, line->text, at);
     if (!is_read) {
         table->exits.count = before;
-        spoil(set, line->number, "cannot read this multicast entry");
+        mark_damaged(set, line->number, "cannot read this multicast entry");
     }
     return set->exit_count > LIMIT_MULTICAST_ENTRIES ? LINE_FATAL : LINE_TAKEN;
 }
@@ -174,7 +175,7 @@ static Reading read_footer(MulticastSet *set, const Line *line)
     const char *at = line->text;
     uint64_t count;
     if (!take_decimal(&at, UINT32_MAX, &count) || count != set->open.listed)
-        spoil(set, line->number, "this count is not that of the multicast table's entries");
+        mark_damaged(set, line->number, "this count is not that of the multicast table's entries");
     set->open.place = IN_NO_GROUPS;
     return LINE_TAKEN;
 }
@@ -208,7 +209,7 @@ Reading multicast_read_line(MulticastSet *set, const Line *line)
 }
 
 /* dump_fts goes on, and prints the block before in place of the lost one. */
-void multicast_heed(MulticastSet *set, const char *message)
+void multicast_take_message(MulticastSet *set, const char *message)
 {
     const char *at = starts_with(message, "SubnGet(MFT)") ? strstr(message, "Node GUID") : NULL;
     uint64_t guid;

@@ -39,7 +39,7 @@ typedef struct {
 /* LINE_FATAL at the limit on entries or tables. */
 Reading multicast_read_line(MulticastSet *set, const Line *line);
 /* Takes note of a message of the tool's, if it is about a multicast table. */
-void multicast_heed(MulticastSet *set, const char *message);
+void multicast_take_message(MulticastSet *set, const char *message);
 /* Returns whether the file had a table. */
 bool multicast_end_file(MulticastSet *set);
 /* Gives the fabric its part, with a hole for each table that the files lack or leave in doubt. */

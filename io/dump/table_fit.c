@@ -144,8 +144,7 @@ static void find_lowest_lids(const Lft *lft, uint16_t lowest[LFT_NO_ROUTE + 1])
 }
 
 /* Tables without comments show their numbering only in what each switch delivers to its own ports.
- * A few LIDs in the wrong place are swapped cables; most of them, or one that nobody owns, are not.
- */
+ * A few misplaced LIDs are swapped cables. A majority, or a LID without an owner, is not. */
 static Label deliveries_disagree(const Fabric *fabric, const TableSet *set, const char *file)
 {
     size_t compared = 0, strays = 0;

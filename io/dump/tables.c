@@ -31,8 +31,7 @@ struct OpenTable {
     bool damaged, is_out_of_order;
 
     int16_t ports[LID_SPACE];
-    /* By LID, from the last table. Every table repeats them, and comparing is cheaper than reading.
-     */
+    /* By LID, from the last table. Every table repeats them; comparing is faster than parsing. */
     char comments[LID_SPACE][COMMENT_START + 1];
 };
 

@@ -59,8 +59,7 @@ static bool keep_line(void *context, const Line *line, Error *error)
     return true;
 }
 
-/* The first release left no word of the newest, but none can be newer than its last sign of life.
- */
+/* The first release did not record the newest, but none is newer than its last journal line. */
 static size_t find_newest(const char *directory, const StoredSnapshots *snapshots)
 {
     Label named = {""};
@@ -141,8 +140,7 @@ static bool write_whole(const char *path, const char *text, Error *error)
     return false;
 }
 
-/* A NewFile replaces no text that has been read, lest it be the user's. These are the recorder's.
- */
+/* A NewFile never replaces a file that was read as input. These are the recorder's own. */
 bool recording_replace(const char *directory, const char *name, const char *text, Error *error)
 {
     AUTO_FREE char *path = path_join(directory, name),

@@ -6,8 +6,7 @@
 
 typedef enum { RULE_YEAR, RULE_ZONE, RULE_SHIFT } ClockRuleKind;
 
-/* The user's correction. Of two for one log, the later wins, and one that names it beats the rest.
- */
+/* The user's correction. One that names the log has precedence; otherwise the later one does. */
 typedef struct {
     ClockRuleKind kind;
     const char *which; /* a glob for a file's path or name, or a host in syslog; NULL for all */

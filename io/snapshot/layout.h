@@ -21,8 +21,7 @@ enum {
     TAG_ESSENTIAL = 0x8000,
 };
 
-/* What the first release knows. It would claim to hold any other part that it found in this field.
- */
+/* The parts of the first release. It would claim to hold any other that it found in this field. */
 #define FIRST_PARTS 0xFFU
 #define FIRST_HOLE_KINDS 10
 

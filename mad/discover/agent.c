@@ -22,8 +22,7 @@ static void join_twins(Explorer *explorer, Agent *agent)
     Agent *twin = explorer->agents.items[first];
     agent->next_twin = twin->next_twin;
     twin->next_twin = agent;
-    /* Unless it is an adapter's other port, it has a twin or has moved; asking again tells which.
-     */
+    /* Unless it is an adapter's other port, it is a duplicate or has moved, so ask again. */
     for (unsigned looked_at = 0; twin && looked_at < TWINS_MAX; twin = twin->next_twin, looked_at++)
         if (twin != agent && agent_endpoint(twin) == agent_endpoint(agent))
             twin->must_identify = agent->must_identify = true;

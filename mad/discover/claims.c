@@ -10,7 +10,7 @@
  * then found another way and contradicts the claim. Where it has few, it might stay hidden, so the
  * first claims are also checked by asking the neighbour for its GUID.
  *
- * A twin is a grave finding, so a cable that merely flaps must never pass for one. */
+ * A duplicate GUID is a serious finding, so a cable that merely flaps must never pass for one. */
 #include "mad/discover/claims.h"
 
 #include "mad/discover/identity.h"

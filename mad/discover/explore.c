@@ -62,7 +62,7 @@ static void probe(Agent *agent, uint8_t number)
     if (port->info.link != LINK_SILENT || port->peer || port->claim || port->was_probed ||
         (explorer->is_partial && !port->is_chosen))
         return;
-    if (map_get(explorer->shunned, cable_key(agent->info.guid, number)) != NONE)
+    if (map_get(explorer->avoided, cable_key(agent->info.guid, number)) != NONE)
         ARRAY_PUSH(explorer->put_off, (AgentPlace){agent, number});
     else
         send_probe(agent, number);
@@ -128,7 +128,7 @@ static void on_description(const Query *query, const Reply *reply)
         decode_description(reply->data, &agent->node);
 }
 
-static void greet(Agent *agent)
+static void read_identity(Agent *agent)
 {
     explore_port(agent, agent_endpoint(agent));
     agent_ask(agent, ATTR_NODE_DESCRIPTION, 0, on_description);
@@ -138,7 +138,7 @@ static void explore_new_node(Agent *from, uint8_t port, const NodeInfo *info, ui
 {
     Agent *agent = agent_add(from->explorer, info, from, port, seen_at);
     if (agent)
-        greet(agent);
+        read_identity(agent);
 }
 
 /* Each switch starts at another port: the same port of like switches tends to lead to one node. */
@@ -158,7 +158,7 @@ static void on_local_node(const Query *query, const Reply *reply)
 {
     NodeInfo info;
     if (reply->outcome == OUTCOME_ANSWERED && decode_node_info(reply->data, &info))
-        greet(agent_add(query->context, &info, NULL, 0, reply->asked_at));
+        read_identity(agent_add(query->context, &info, NULL, 0, reply->asked_at));
 }
 
 static bool check_local_port(const Explorer *explorer, Error *error)

@@ -67,7 +67,7 @@ struct Explorer {
     ARRAY(Fault) faults;
     Map agents_by_guid; /* the first of each */
     size_t port_total;
-    const Map *shunned; /* cables that failed in the pass before; they are probed last */
+    const Map *avoided; /* cables that failed in the pass before; they are probed last */
     ARRAY(AgentPlace) put_off;
     size_t claims_double_checked;
     bool is_second_pass, at_limit;

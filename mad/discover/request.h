@@ -12,8 +12,7 @@ typedef struct {
     bool owned_blocks_only; /* of the tables, only what holds a LID that some port owns */
     bool no_vendor_attributes;
     const char *trace_from, *trace_to; /* also the table blocks on this route; may be NULL */
-    /* Counters are read only for the nodes that may match, and the others are no holes. NULL: all.
-     */
+    /* Counters are read only for nodes that may match; the others leave no hole. NULL: all. */
     const Selectors *counted;
     uint32_t
         sample_ms; /* with PART_SAMPLES, the least time between a port's readings; 0: default */

@@ -68,8 +68,7 @@ static void drop_everything(Engine *engine)
     engine->awaited = 0;
 }
 
-/* Takes in the replies that are under way: ibsim's shim crashes on one for a port that is closed.
- */
+/* Receives the outstanding replies: ibsim's shim crashes on one for a closed port. */
 static void drain(Engine *engine)
 {
     uint8_t mad[MAD_BYTES];

@@ -40,8 +40,7 @@ static void wake(Schedule *schedule, Backlog *backlog)
     schedule->last_ready = backlog;
 }
 
-/* Probes leave a switch one at a time: several of its ports may lead to one node, or to each other.
- */
+/* Probes leave a switch one at a time: its ports may lead to one node, or to each other. */
 static Backlog *backlog_for(Schedule *schedule, const Query *query)
 {
     Map *index = query->kind == QUERY_PROBE ? &schedule->probe_backlogs : &schedule->node_backlogs;

@@ -1,4 +1,4 @@
-/* The engine's waiting room: decides which query goes next. Each node has a backlog, and backlogs
+/* The engine's queue: decides which query goes next. Each node has a backlog, and backlogs
  * take turns, which is what spreads the window over the fabric. */
 #pragma once
 

@@ -27,8 +27,7 @@ static int descriptor_for(const UmadTransport *self, MadClass mad_class)
     return class_layouts[mad_class].is_smp ? self->smi : self->gsi;
 }
 
-/* A class is registered when it is first needed. Negative if that failed, with the cause in errno.
- */
+/* A class is registered on first use. Negative if that failed, with the cause in errno. */
 static int agent_for(UmadTransport *self, MadClass mad_class)
 {
     const ClassLayout *layout = &class_layouts[mad_class];
@@ -57,8 +56,7 @@ static bool send_mad(Transport *base, const uint8_t mad[MAD_BYTES], uint16_t lid
                      (int)MAX(timeout_ms, 1), 0) == 0;
 }
 
-/* The descriptor to read, or -1 if the wait ran out. ibsim's shim intercepts poll, but not ppoll.
- */
+/* The descriptor to read, or -1 on a timeout. ibsim's shim intercepts poll, but not ppoll. */
 static int choose_descriptor(const UmadTransport *self, uint32_t wait_ms)
 {
     if (self->smi < 0 || self->gsi < 0 || self->smi == self->gsi)
@@ -75,7 +73,7 @@ static Received receive_mad(Transport *base, uint8_t mad[MAD_BYTES], uint32_t wa
     const int fd = choose_descriptor(self, wait_ms);
     if (fd < 0)
         return RECEIVED_NOTHING;
-    int length = MAD_BYTES; /* a failed call spoils it, so it is set every time */
+    int length = MAD_BYTES; /* a failed call changes it, so it is set every time */
     errno = 0;
     const int status = umad_recv(fd, self->buffer, &length, (int)wait_ms);
     if (status < 0)

@@ -1,5 +1,4 @@
-/* Priority flow control, from the net device's driver by DCB netlink. Reading needs no privilege.
- */
+/* Reads priority flow control from the net device by DCB netlink, which needs no privilege. */
 #include "mad/local/parts.h"
 #include "topo/model/local.h"
 

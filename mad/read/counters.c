@@ -122,7 +122,7 @@ static bool should_read_tables(const Reading *reading)
     return !reading->has_tables && reading->silences >= SILENCES_BEFORE_TABLES;
 }
 
-static bool may_greet(const Query *query)
+static bool may_ask_capabilities(const Query *query)
 {
     const CounterTarget *target = query->context;
     return !should_read_tables(target->reading) && !membership_bars(target->agent) &&
@@ -148,7 +148,7 @@ static void on_capabilities(const Query *query, const Reply *reply)
         ask_each_port(target);
 }
 
-static bool greet(Reading *reading, bool switches)
+static bool ask_capabilities(Reading *reading, bool switches)
 {
     ARRAY_EACH (CounterTarget, target, reading->targets) {
         if (target->settled || agent_is_switch(target->agent) != switches)
@@ -158,17 +158,17 @@ static bool greet(Reading *reading, bool switches)
             agent_fault(target->agent, &part_errors.hole, CAUSE_UNREACHABLE,
                         target->endpoint->number);
         else
-            ask(target, PMA_CLASS_PORT_INFO, 0, on_capabilities, may_greet);
+            ask(target, PMA_CLASS_PORT_INFO, 0, on_capabilities, may_ask_capabilities);
     }
     return engine_run(reading->explorer->engine);
 }
 
 /* Switches come first: they see every cable, and silent adapters must not cost their counters. */
-static bool greet_targets(Reading *reading)
+static bool ask_all_capabilities(Reading *reading)
 {
     progress_begin(reading->explorer->progress, part_errors.noun, 0);
     reading->silent_run = (SilentRun){0};
-    return greet(reading, true) && greet(reading, false);
+    return ask_capabilities(reading, true) && ask_capabilities(reading, false);
 }
 
 static bool has_wanted_port(const Agent *agent)
@@ -205,10 +205,10 @@ bool read_counters(Explorer *explorer)
                        .has_tables = parts & PART_ROUTES};
     choose_targets(&reading, explorer);
 
-    bool finished = membership_read(explorer) && greet_targets(&reading);
+    bool finished = membership_read(explorer) && ask_all_capabilities(&reading);
     if (finished && should_read_tables(&reading)) {
         reading.has_tables = true;
-        finished = read_owned_routes(explorer) && greet_targets(&reading);
+        finished = read_owned_routes(explorer) && ask_all_capabilities(&reading);
     }
     ARRAY_EACH (const CounterTarget, target, reading.targets) {
         if (!target->settled && membership_bars(target->agent))

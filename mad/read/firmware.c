@@ -13,8 +13,7 @@ enum {
     ATTR_VIRTUALIZATION = 0xFFB0,
 };
 
-/* The SMP gives GeneralInfo in pieces. These are their modifiers, and where each lies in the whole.
- */
+/* The SMP gives GeneralInfo in pieces. These are their modifiers, and their offsets in it. */
 enum { PIECE_HARDWARE = 0, PIECE_FIRMWARE = 1, PIECE_ABILITIES = 4 };
 enum { AT_HARDWARE = 0x00, AT_FIRMWARE = 0x20, AT_CLASS_ABILITIES = 0x80 };
 
@@ -152,8 +151,8 @@ static bool take_virtualization(SurveyTarget *target, const uint8_t *data)
     return true;
 }
 
-/* The vendor's class comes before the SMPs that tell the same: it has flow control, and only it
- * tells whether registers can be read. The SMPs need no LID. */
+/* The vendor's class comes before the SMPs with the same data: it has flow control, and only it
+ * reports whether registers can be read. The SMPs need no LID. */
 static const SurveyQuery queries[] = {
     {MAD_SMP, ATTR_GENERAL_INFO_SMP, takes_smps, take_abilities, .modifier = PIECE_ABILITIES},
     {MAD_SMP, ATTR_VENDOR_PORT_INFO, may_be_marked, take_marks, .indices_per_port = 1},

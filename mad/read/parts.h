@@ -18,7 +18,6 @@ bool read_lanes(Explorer *explorer);
 bool ask_sms(Explorer *explorer);
 /* The P_Key table of every end port, and of every switch port that faces one. */
 bool read_partitions(Explorer *explorer);
-/* Only those of the ends of a trace, and of what is shown. The fabric does not then hold the part.
- */
+/* Only those of a trace's ends, and of what is shown. The fabric does not then hold the part. */
 bool has_named_partitions(const ScanRequest *request);
 bool read_named_partitions(Explorer *explorer);

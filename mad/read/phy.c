@@ -142,8 +142,7 @@ static bool has_rs_fec(const SurveyTarget *target)
     return is_linked(target) && fec_is_reed_solomon(phy_fec(phy_of(target, target->index)));
 }
 
-/* The PMA's counters have two layouts. For other modes than these, sources differ on which holds.
- */
+/* The PMA's counters have two layouts. For other modes, sources differ on which applies. */
 static bool wants_pma_blocks(const SurveyTarget *target, unsigned number)
 {
     if (!has_link(target, number))

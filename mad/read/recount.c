@@ -139,7 +139,7 @@ static bool confirm_owners(Recount *recount, Owner state)
 }
 
 /* A LID that has moved is not asked again. Its hole names the endpoint, and stays. */
-static void drop_strangers(Recount *recount)
+static void drop_moved_lids(Recount *recount)
 {
     Fabric *fabric = recount->fabric;
     ARRAY_EACH (const Port, port, fabric->ports) {
@@ -193,7 +193,7 @@ bool recount_ports(Engine *engine, const Fabric *earlier, Fabric *fabric, Progre
     /* LIDs seldom move alone. */
     finished = finished && confirm_owners(&state, OWNER_IN_DOUBT) &&
                (!state.saw_new_owner || confirm_owners(&state, OWNER_TRUSTED));
-    drop_strangers(&state);
+    drop_moved_lids(&state);
     free(state.owners);
     return finished;
 }

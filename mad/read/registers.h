@@ -18,8 +18,7 @@ typedef struct {
 bool register_ask(RegisterView view, RegisterPort port, MadRequest *request);
 bool register_ask_numbering(unsigned local_number, MadRequest *request);
 
-/* These return false if the reply is about something else. `lanes` is 0 for a port without a link.
- */
+/* These return false for a reply about something else. `lanes` is 0 for a port without a link. */
 bool register_decode(RegisterView view, RegisterPort port, const uint8_t *data, unsigned lanes,
                      Phy *phy);
 bool register_decode_numbering(unsigned local_number, const uint8_t *data, unsigned *port_number);

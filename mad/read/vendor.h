@@ -9,8 +9,7 @@
 /* Whether its maker is one whose devices may be asked in the vendor's class. The numbers of vendor
  * attributes mean something else to anyone else. */
 bool has_vendor_class(const NodeInfo *node);
-/* Whether it is also of a generation that knows the vendor's SMPs: ConnectX-3, SwitchX and later.
- */
+/* Whether it also supports the vendor's SMPs: ConnectX-3, SwitchX and later. */
 bool has_vendor_smps(const NodeInfo *node);
 
 /* Sixteen bytes that are padded with blanks or zeros, if they do not fill the field. */

@@ -38,8 +38,7 @@ static Agent *cross(Agent *agent, uint8_t number)
     return is_active ? port->peer : NULL;
 }
 
-/* The port by which the agent sends packets to the LID: 0 for its own, NO_PORT if they go nowhere.
- */
+/* The agent's exit port for the LID: 0 for its own, and NO_PORT if it has none. */
 static int exit_port(Agent *agent, uint32_t lid)
 {
     if (!agent_is_switch(agent))

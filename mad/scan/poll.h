@@ -29,8 +29,7 @@ struct Poll {
     Port port; /* after POLL_SM_SILENT and POLL_NO_SM: its state and LIDs */
 };
 
-/* Points the poll at a port by the shortest route from the fabric's origin. False if there is none.
- */
+/* Sets the shortest route from the fabric's origin to the port. False if there is none. */
 bool poll_aim(Poll *poll, const Fabric *fabric, const Port *port);
 /* SMInfo and, if that goes unanswered, NodeInfo and PortInfo to find out why. */
 void poll_sm(Engine *engine, Poll *poll);

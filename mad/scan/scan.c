@@ -21,21 +21,21 @@
 /* Adds the cables to keep away from: for each node that did not answer, the one into the first
  * switch on its route that was lost or dropped queries. Returns whether another pass might do
  * better. */
-static bool is_worth_another_pass(const Explorer *explorer, Map *shunned)
+static bool is_worth_another_pass(const Explorer *explorer, Map *avoided)
 {
     ARRAY_EACH (Agent *const, agent, explorer->agents) {
-        const Agent *culprit = NULL;
+        const Agent *suspect = NULL;
         for (const Agent *hop = *agent; ((*agent)->unanswered || (*agent)->lost) && hop->parent;
              hop = hop->parent)
             if (agent_is_switch(hop) && (hop->lost || hop->lossy))
-                culprit = hop;
-        if (culprit && explorer->faults.count)
+                suspect = hop;
+        if (suspect && explorer->faults.count)
             map_put(
-                shunned,
-                cable_key(culprit->parent->info.guid, culprit->path.ports[culprit->path.hops - 1]),
+                avoided,
+                cable_key(suspect->parent->info.guid, suspect->path.ports[suspect->path.hops - 1]),
                 0);
     }
-    return !explorer->at_limit && (explorer->saw_change || shunned->count);
+    return !explorer->at_limit && (explorer->saw_change || avoided->count);
 }
 
 static void record_faults(const Explorer *explorer)
@@ -43,10 +43,10 @@ static void record_faults(const Explorer *explorer)
     Fabric *fabric = explorer->fabric;
     ARRAY_EACH (const Fault, fault, explorer->faults) {
         const Agent *agent = fault->place.agent;
-        const bool is_innocent =
+        const bool is_behind_a_loss =
             fault->cause == CAUSE_SILENT && agent->parent && agent_is_cut_off(agent->parent);
-        fabric_add_hole(fabric, fault->kind, is_innocent ? CAUSE_CHANGED : fault->cause, agent->id,
-                        fault->place.port);
+        fabric_add_hole(fabric, fault->kind, is_behind_a_loss ? CAUSE_CHANGED : fault->cause,
+                        agent->id, fault->place.port);
         if (fault->reason)
             ARRAY_LAST(fabric->holes).note = text_format(
                 "%s%s: %s", fault->kind->subject,
@@ -92,8 +92,8 @@ static PassResult find_topology(Explorer *explorer, Pass pass, Error *error)
     return PASS_DONE;
 }
 
-/* `to_shun` receives the cables that the next pass should use last. */
-static PassResult run_pass(Explorer *explorer, Pass pass, Map *to_shun, Error *error)
+/* `to_avoid` receives the cables that the next pass should use last. */
+static PassResult run_pass(Explorer *explorer, Pass pass, Map *to_avoid, Error *error)
 {
     engine_start_afresh(explorer->engine);
     progress_begin(explorer->progress, NULL, 0);
@@ -101,12 +101,12 @@ static PassResult run_pass(Explorer *explorer, Pass pass, Map *to_shun, Error *e
     const PassResult found = find_topology(explorer, pass, error);
     if (found != PASS_DONE)
         return found;
-    if (pass != PASS_LAST && is_worth_another_pass(explorer, to_shun))
+    if (pass != PASS_LAST && is_worth_another_pass(explorer, to_avoid))
         return PASS_AGAIN;
     fabric_group_nodes(explorer->fabric); /* the readers look up hosts */
     if (!readers_run(explorer) || !identities_confirm(explorer))
         return PASS_FAILED;
-    if (pass != PASS_LAST && is_worth_another_pass(explorer, to_shun))
+    if (pass != PASS_LAST && is_worth_another_pass(explorer, to_avoid))
         return PASS_AGAIN;
     record_faults(explorer);
     return PASS_DONE;
@@ -138,20 +138,20 @@ static const Fabric *scan_once(Engine *engine, const ScanRequest *request, Progr
 {
     const ScanInfo start = {.started = clock_wall(), .queries = engine_sent(engine)};
 
-    Map shunned = {0};
+    Map avoided = {0};
     Fabric *fabric = NULL;
     PassResult result = PASS_AGAIN;
     for (Pass pass = follow_applies(request) ? PASS_PARTIAL : PASS_FIRST; result == PASS_AGAIN;
          pass++) {
-        Map to_shun = {0};
+        Map to_avoid = {0};
         AUTO(explorer_free) Explorer explorer = {.engine = engine,
                                                  .request = request,
                                                  .progress = progress,
                                                  .is_second_pass = pass == PASS_LAST,
-                                                 .shunned = &shunned};
-        result = run_pass(&explorer, pass, &to_shun, error);
-        map_free(&shunned);
-        shunned = to_shun;
+                                                 .avoided = &avoided};
+        result = run_pass(&explorer, pass, &to_avoid, error);
+        map_free(&avoided);
+        avoided = to_avoid;
         if (result == PASS_DONE) {
             fabric = explorer.fabric;
             explorer.fabric = NULL;
@@ -161,7 +161,7 @@ static const Fabric *scan_once(Engine *engine, const ScanRequest *request, Progr
     }
     if (!fabric)
         explain_stop(engine, error);
-    map_free(&shunned);
+    map_free(&avoided);
     if (fabric && (request->parts & PART_LOCAL)) {
         local_read(fabric_edit_local(fabric), NULL);
         fabric->parts |= PART_LOCAL;

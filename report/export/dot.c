@@ -1,6 +1,5 @@
 /* A Graphviz picture, tier above tier. To stay legible, the hosts of a switch that share a rate are
- * one box; in a large fabric so are the switches of one tier of a pod. Faults stay apart, in red.
- */
+ * one box; in a large fabric so are the switches of one tier of a pod. Faults are drawn in red. */
 #include "report/export/export.h"
 
 #include "topo/model/names.h"

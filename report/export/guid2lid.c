@@ -1,5 +1,4 @@
-/* A LID assignment that satisfies the plan, as OpenSM's guid2lid cache, and what it would change.
- */
+/* A LID assignment that satisfies the plan, as OpenSM's guid2lid file, and what it changes. */
 #include "report/export/export.h"
 
 #include "topo/model/labels.h"

@@ -126,8 +126,7 @@ static void draw_caption(const Picture *picture, const Group *group)
     fputs("</text>\n", picture->out);
 }
 
-/* One line for each pair of switches, as bad as its worst cable. Without room, only the bad ones.
- */
+/* One line for each pair of switches, marked by its worst cable. Without room, only faults. */
 static void draw_cables(const Picture *picture)
 {
     const Fabric *fabric = picture->fabric;

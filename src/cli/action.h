@@ -64,8 +64,7 @@ typedef struct {
     int (*take_over)(const Run *run);
     void (*add_needs)(const Run *run, ScanNeeds *needs);
     Parts needs; /* what it always needs in full */
-    /* Whatever can fail outright is done before the report starts, so that no report is left half.
-     */
+    /* Whatever can fail is done before the report starts, so that no report is left incomplete. */
     ExitStatus (*prepare)(Run *run, Error *error);
     void (*run)(Run *run);
     void (*free)(void *state);

@@ -62,8 +62,7 @@ static void emit_now(Recorder *recorder, EventKind kind, Label detail)
     emit(recorder, event_make(kind, now, now, 0, "", detail.text));
 }
 
-/* A fault that lasts is reported once. Each snapshot's name differs, so only the cause is compared.
- */
+/* A lasting fault is reported once. Snapshot names differ, so only the cause is compared. */
 static void note_fault(Recorder *recorder, const Error *fault)
 {
     const char *cause = strrchr(fault->text, ':'),

@@ -375,8 +375,7 @@ void watch_shift_clock(Watch *watch, Millis step)
     }
 }
 
-/* One that is discovering is about to be master or standby, and that belongs to the same incident.
- */
+/* A discovering SM is about to be master or standby, which belongs to the same incident. */
 static Millis doubt_of(const Watched *sm)
 {
     if (first_miss(sm) || sm->elected_at)

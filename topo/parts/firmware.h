@@ -24,7 +24,7 @@ typedef struct {
 /* A zeroed one knows nothing. */
 typedef struct {
     Version version;
-    uint8_t no_version;                       /* an Untold */
+    uint8_t no_version;                       /* a NoVersionReason */
     char psid[40];                            /* names the board; printable, and empty if unknown */
     uint32_t uptime_seconds;                  /* 0 if unknown */
     uint8_t adaptive_routing, virtualization; /* each a Feature */

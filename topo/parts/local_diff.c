@@ -1,5 +1,4 @@
-/* Each side is flattened into named facts, which are then paired.
- */
+/* Each side is flattened into named facts, which are then paired. */
 #include "topo/parts/local_diff.h"
 
 #include "topo/model/labels.h"

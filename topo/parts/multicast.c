@@ -79,9 +79,9 @@ static const char *read_entry(Fabric *fabric, Codec *codec)
 typedef struct {
     const MulticastEntry *items;
     size_t count;
-} Stretch;
+} EntryRange;
 
-static Stretch entries_of(const Fabric *fabric, NodeId node)
+static EntryRange entries_of(const Fabric *fabric, NodeId node)
 {
     const MulticastEntries *all = fabric_multicast(fabric);
     size_t low = 0;
@@ -95,29 +95,29 @@ static Stretch entries_of(const Fabric *fabric, NodeId node)
     size_t end = low;
     while (end < all->count && all->items[end].node == node)
         end++;
-    return end > low ? (Stretch){all->items + low, end - low} : (Stretch){0};
+    return end > low ? (EntryRange){all->items + low, end - low} : (EntryRange){0};
 }
 
-static uint32_t next_lid(const Stretch *table)
+static uint32_t next_lid(const EntryRange *table)
 {
     return table->count ? table->items->lid : NONE;
 }
 
 /* Takes the group's entries off the start of the table. */
-static Stretch take_group(Stretch *table, uint32_t lid)
+static EntryRange take_group(EntryRange *table, uint32_t lid)
 {
-    Stretch group = {table->items, 0};
+    EntryRange group = {table->items, 0};
     for (; next_lid(table) == lid; table->items++, table->count--)
         group.count++;
     return group;
 }
 
-static void diff_table(Diff *diff, const Node *node, Stretch before, Stretch after)
+static void diff_table(Diff *diff, const Node *node, EntryRange before, EntryRange after)
 {
     TableChanges entries = {.first_lid = NONE};
     while (before.count || after.count) {
         const uint32_t lid = MIN(next_lid(&before), next_lid(&after));
-        const Stretch was = take_group(&before, lid), now = take_group(&after, lid);
+        const EntryRange was = take_group(&before, lid), now = take_group(&after, lid);
         bool differs = was.count != now.count;
         for (size_t i = 0; !differs && i < now.count; i++)
             differs = was.items[i].port != now.items[i].port;
@@ -148,7 +148,7 @@ static void describe_groups(const Fabric *fabric, const Port *port, Strings *lin
 {
     const bool on_switch = port_on_switch(fabric, port);
     const Port *exit = on_switch ? port : port_peer(fabric, port);
-    const Stretch table = exit ? entries_of(fabric, exit->node) : (Stretch){0};
+    const EntryRange table = exit ? entries_of(fabric, exit->node) : (EntryRange){0};
     Join list = {.limit = GROUPS_SHOWN};
     uint32_t last = NONE;
     ARRAY_EACH (const MulticastEntry, entry, table) {

@@ -5,8 +5,7 @@
 #include "topo/plan/guid2lid.h"
 #include "topo/plan/lid_plan.h"
 
-/* A port that an old guid2lid file lists and the fabric lacks, such as that of a host that is off.
- */
+/* A port that an old guid2lid file lists and the fabric lacks; its host may be off. */
 typedef struct {
     const Guid2lidEntry *record;
     uint16_t lid; /* 0 if the plan has no room for it */

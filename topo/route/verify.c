@@ -204,8 +204,7 @@ static bool spread_flows(Verifier *verifier, const Destination *to)
 }
 
 /* ftree and updn forbid paths that go down and up again, which leaves some switches without a
- * route to some others, and to whatever hangs on those. No host's traffic is sent into such a gap.
- */
+ * route to some others, and to whatever hangs on those. No host's traffic goes into such a gap. */
 static bool is_gap_by_design(const Verifier *verifier, const Destination *to, uint32_t index)
 {
     const Switch *current = &verifier->switches[index];

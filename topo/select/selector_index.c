@@ -75,8 +75,7 @@ static uint32_t crowd_of(const SelectorIndex *index, PatternPiece piece)
     return crowd;
 }
 
-/* The piece that fewest patterns are filed under tells most names apart; failing that, the longest.
- */
+/* The piece that indexes the fewest patterns is the most selective; in a tie, the longest. */
 static PatternPiece choose_piece(const SelectorIndex *index, const char *pattern)
 {
     PatternPiece best = {pattern, 0, NULL};

@@ -5,8 +5,7 @@
 #include "topo/shape/tiers.h"
 
 typedef struct {
-    bool is_fat_tree; /* if not, the tiers say little, and there are no pods and no oversubscription
-                       */
+    bool is_fat_tree; /* if not, tiers mean little, and pods and oversubscription are unset */
     Tiers tiers;
     uint32_t *pod_of; /* by NodeId, from 1 in the order of names; 0 for hosts, and for the top tier
                          of three or more */

@@ -152,8 +152,7 @@ static uint32_t uplinks_at(const UplinkSearch *search, unsigned number, NodeId *
     return count;
 }
 
-/* If two of the model's uplinks arrive at one port number, so should the same two of this switch.
- */
+/* If two of the model's uplinks arrive at one port number, so should this switch's two. */
 static const Port *far_port_for(const UplinkSearch *search, const Port *port, NodeId model)
 {
     const Fabric *fabric = search->fabric;

@@ -8,8 +8,7 @@
 
 typedef struct {
     /* These two are called on the worker thread. The first is NULL if the source cannot be read
-     * again. The second gives `earlier` with fresh counters, and is NULL unless the source is live.
-     */
+     * again. The second gives `earlier` with fresh counters, and needs a live source. */
     const Fabric *(*fetch)(void *context, Error *error);
     const Fabric *(*recount)(void *context, const Fabric *earlier, Error *error);
     /* These two are called on the main thread during a fetch, and may be NULL. */

@@ -1,5 +1,4 @@
-/* The overview's panels: the worst and the busiest links, the subnet managers and the link rates.
- */
+/* The overview's panels: the worst and busiest links, subnet managers and link rates. */
 #pragma once
 
 #include "ui/page/page.h"

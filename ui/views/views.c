@@ -4,9 +4,7 @@
 #include "topo/parts/registry.h"
 #include "ui/views/pages.h"
 
-/* The page for any list of analysis/list, as in {"SMs", LIST_PAGE(list_sms), "the subnet
- * managers"}.
- */
+/* The page for any list of analysis/list. */
 #define LIST_PAGE(name)                                                                            \
     (&(const PageKind){.list = &(name), .hints = {{"Enter", "open"}, {"s", "sort"}}})
 
