@@ -3,7 +3,7 @@
 #include "analysis/cabling/work_list.h"
 #include "analysis/checks/differences.h"
 #include "analysis/findings/area.h"
-#include "io/plan/cabling_file.h"
+#include "io/plan/plan_files.h"
 #include "topo/model/labels.h"
 
 #define FAULTS_WITH_SUGGESTIONS 200 /* each searches all names */

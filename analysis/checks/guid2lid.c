@@ -1,7 +1,7 @@
 /* OpenSM's guid2lid cache against the plan and the fabric: what would the next SM do with it? */
 #include "analysis/findings/area.h"
 
-#include "io/plan/guid2lid_file.h"
+#include "io/plan/plan_files.h"
 #include "topo/model/labels.h"
 
 static const Rule rule_guid2lid_malformed = {

@@ -2,7 +2,7 @@
 #include "analysis/findings/area.h"
 
 #include "analysis/table/columns.h"
-#include "io/plan/lid_plan_file.h"
+#include "io/plan/plan_files.h"
 #include "topo/model/labels.h"
 #include "topo/model/names.h"
 

@@ -1,7 +1,7 @@
 /* --check-partitions: is every port in exactly the partitions that the file gives it? */
 #include "analysis/checks/partitions.h"
 
-#include "io/plan/partition_plan_file.h"
+#include "io/plan/plan_files.h"
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"
 #include "topo/plan/partition_plan.h"

@@ -4,6 +4,7 @@
 #include "base/lines.h"
 #include "base/parse.h"
 
+#include <errno.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -206,4 +207,12 @@ bool site_read_config(const char *named, DiagsConfig *config, Strings *warnings,
     static const char *const usual[] = {"/etc/infiniband-diags/ibdiag.conf",
                                         "/etc/rdma/infiniband-diags/ibdiag.conf"};
     return read_file((SiteFile){read_setting, config, warnings, 0}, named, usual, error);
+}
+
+bool m_key_parse(const char *text, uint64_t *key)
+{
+    char *end;
+    errno = 0;
+    *key = strtoull(text, &end, 0);
+    return is_digit(*text) && !*end && !errno;
 }

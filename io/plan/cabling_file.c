@@ -1,4 +1,4 @@
-#include "io/plan/cabling_file.h"
+#include "io/plan/plan_files.h"
 
 #include "base/files.h"
 #include "io/load/load.h"

@@ -1,4 +1,4 @@
-#include "io/plan/guid2lid_file.h"
+#include "io/plan/plan_files.h"
 
 #include "base/limits.h"
 #include "base/lines.h"

@@ -7,7 +7,7 @@
  * keyword stands for it, numbers are C's, and a line end separates members as a comma does. Some
  * layouts whose meaning is plain make it drop the whole file. Those are read as they were meant,
  * and noted as a pitfall. */
-#include "io/plan/partition_plan_file.h"
+#include "io/plan/plan_files.h"
 
 #include "base/limits.h"
 #include "base/lines.h"

@@ -4,9 +4,7 @@
 #include "report/document/audit_tables.h"
 #include "report/document/document.h"
 #include "report/html/markup.h"
-#include "report/html/nodes.h"
-#include "report/html/picture.h"
-#include "report/html/tables.h"
+#include "report/html/sections.h"
 #include "topo/shape/summary.h"
 
 /* The build makes these from the files beside this one. */

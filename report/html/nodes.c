@@ -1,4 +1,4 @@
-#include "report/html/nodes.h"
+#include "report/html/sections.h"
 
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"

@@ -1,4 +1,4 @@
-#include "report/html/picture.h"
+#include "report/html/sections.h"
 
 #include "report/html/layout.h"
 #include "report/html/markup.h"

@@ -1,4 +1,4 @@
-#include "report/html/tables.h"
+#include "report/html/sections.h"
 
 #include "analysis/list/lists.h"
 #include "report/document/audit_tables.h"

@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
 #include "analysis/cabling/faults.h"
-#include "io/plan/cabling_file.h"
+#include "io/plan/plan_files.h"
 #include "report/reports.h"
 
 static void fuzz_cabling(const char *path, size_t count)

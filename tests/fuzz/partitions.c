@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "io/plan/partition_plan_file.h"
+#include "io/plan/plan_files.h"
 #include "topo/parts/seal.h"
 #include "topo/parts/sms.h"
 

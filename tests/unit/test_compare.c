@@ -1,6 +1,6 @@
 /* --diff, the baseline and the cabling audit, on fabrics that are rewired in known ways. */
 #include "analysis/compare/diff.h"
-#include "io/plan/cabling_file.h"
+#include "io/plan/plan_files.h"
 #include "testing.h"
 #include "topo/select/hostlist.h"
 #include "wiring.h"

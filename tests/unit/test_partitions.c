@@ -1,7 +1,7 @@
 /* P_Key tables as hardware may give them, where ibsim does not; and the limits of their file. */
 #include "testing.h"
 
-#include "io/plan/partition_plan_file.h"
+#include "io/plan/plan_files.h"
 #include "topo/parts/partitions.h"
 
 #include <string.h>
