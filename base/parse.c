@@ -108,3 +108,11 @@ bool parse_guid(const char *text, uint64_t *guid)
     *guid = whole;
     return !*text;
 }
+
+bool contains_any(const char *text, const char *const *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcasestr(text, parts[i]))
+            return true;
+    return false;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 static inline bool is_blank(char c)
@@ -19,6 +20,8 @@ const char *skip_blanks(const char *text);
 char *trim(char *text);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
+bool contains_any(const char *text, const char *const *parts,
+                  size_t count); /* in any letter case */
 
 /* These skip leading blanks. In `words`, a space stands for any run of blanks, or none. */
 bool take(const char **cursor, const char *words);

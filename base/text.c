@@ -200,19 +200,6 @@ size_t utf8_decode(const char *text, uint32_t *character)
     return length;
 }
 
-size_t utf8_encode(uint32_t character, char *out)
-{
-    static const unsigned lead[] = {0, 0, 0xC0, 0xE0, 0xF0};
-    const size_t length = character < 0x80      ? 1
-                          : character < 0x800   ? 2
-                          : character < 0x10000 ? 3
-                                                : 4;
-    for (size_t i = length - 1; i > 0; i--, character >>= 6)
-        out[i] = (char)(0x80 | (character & 0x3F));
-    out[0] = (char)(lead[length] | character);
-    return length;
-}
-
 /* C0 and C1 controls, and the characters that break lines or reverse the text around them. */
 static bool is_control(uint32_t c)
 {

@@ -79,7 +79,7 @@ void text_copy_printable(char *to, size_t size, const char *raw);
 
 /* The length of the valid UTF-8 character at `text`, or 0. */
 size_t utf8_decode(const char *text, uint32_t *character);
-size_t utf8_encode(uint32_t character, char *out);
+
 /* Terminal columns. */
 size_t text_width(const char *text);
 /* Orders "cn2" before "cn10". */

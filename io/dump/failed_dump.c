@@ -19,20 +19,13 @@ FileProbe probe_begin(Input *input)
                            count && !memcmp(bytes, zeros, MIN(count, sizeof zeros))};
 }
 
-static bool holds_any(const char *text, const char *const *parts, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strcasestr(text, parts[i]))
-            return true;
-    return false;
-}
-
 static bool is_error_of_table_tool(const char *text)
 {
     static const char *const tools[] = {"ibroute", "dump_fts", "dump_lfts"};
     static const char *const errors[] = {"iberror", "not found", "No such file",
                                          "Permission denied"};
-    return holds_any(text, errors, COUNT_OF(errors)) && holds_any(text, tools, COUNT_OF(tools));
+    return contains_any(text, errors, COUNT_OF(errors)) &&
+           contains_any(text, tools, COUNT_OF(tools));
 }
 
 void probe_line(FileProbe *probe, const Line *line)

@@ -124,10 +124,7 @@ static bool takes_from_topology(const char *message, const FailedQuery *query)
     if (query->attribute)
         return query->attribute == ASKED_DESCRIPTION || query->attribute == ASKED_NODE ||
                query->attribute == ASKED_PORT;
-    for (size_t i = 0; i < COUNT_OF(signs) && !strstr(message, "chassis.c:"); i++)
-        if (strcasestr(message, signs[i]))
-            return true;
-    return false;
+    return !strstr(message, "chassis.c:") && contains_any(message, signs, COUNT_OF(signs));
 }
 
 void tool_messages_add(ToolMessages *messages, const char *message, const Line *line)

@@ -118,11 +118,8 @@ bool name_is_default(const char *short_name)
                                          "Intel Infiniband HCA"};
     static const char *const hosts[] = {"localhost", "localhost.localdomain", "(none)", ""};
     const size_t length = strcspn(short_name, " ");
-    for (size_t i = 0; i < COUNT_OF(makers); i++)
-        if (strcasestr(short_name, makers[i]))
-            return true;
     for (size_t i = 0; i < COUNT_OF(hosts); i++)
         if (length == strlen(hosts[i]) && starts_with(short_name, hosts[i]))
             return true;
-    return is_unnamed_switch(short_name);
+    return contains_any(short_name, makers, COUNT_OF(makers)) || is_unnamed_switch(short_name);
 }

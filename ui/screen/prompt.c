@@ -16,8 +16,8 @@ static void erase_last(char *text)
 static void append(char *text, uint32_t character)
 {
     const size_t length = strlen(text);
-    if (length + 5 < INPUT_BYTES && iswprint(character))
-        text[length + utf8_encode(character, text + length)] = '\0';
+    if (length + MB_CUR_MAX < INPUT_BYTES && iswprint(character))
+        snprintf(text + length, INPUT_BYTES - length, "%lc", (wint_t)character);
 }
 
 bool prompt_key(Prompt *prompt, int key, bool is_function_key)
