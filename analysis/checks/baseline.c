@@ -173,7 +173,7 @@ static void run(const Fabric *fabric, Audit *audit)
                                        "what it lacks may be missing unnoticed.");
     if (comparison->nodes_paired && comparison->nodes_paired * 2 < baseline->nodes.count)
         strings_add(&audit->remarks,
-                    "Most of the baseline is out of sight: the part that was scanned "
+                    "Most of the baseline cannot be seen: the part that was scanned "
                     "may be the one that is cut off.");
 }
 

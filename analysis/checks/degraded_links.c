@@ -27,7 +27,7 @@ static const char shared_remedy[] =
     "If the adapters or cables are built for this rate, nothing is wrong. Otherwise check that the "
     "cables are rated for the higher one.";
 
-/* Links of one kind with one best rate are comparable, in each of these circles. */
+/* Links of one kind with one best rate are comparable, in each of these scopes. */
 typedef enum {
     PEERS_FABRIC,
     PEERS_NEAR_SWITCH,
@@ -43,7 +43,7 @@ typedef struct {
 } Link;
 
 typedef struct {
-    Map sizes, rates; /* by circle, and by circle and rate */
+    Map sizes, rates; /* by scope, and by scope and rate */
 } Tallies;
 
 /* Links that share a finding. */

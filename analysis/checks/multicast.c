@@ -5,13 +5,13 @@
 #include "topo/route/trace.h"
 #include "topo/route/trees.h"
 
-#define CIRCLE_SHOWN 6
+#define HOPS_SHOWN 6
 
 static const Rule rule_loop = {
     .name = "mcast-loop",
     .severity = SEVERITY_ERROR,
     .rank = 227,
-    .meaning = "A multicast group's tree has a circle. Each packet goes round it and is delivered "
+    .meaning = "A multicast group's tree has a loop. Each packet goes round it and is delivered "
                "again and again, which can block all other traffic on those cables.",
     .remedy = "Make the master SM sweep (SIGHUP to OpenSM), and check that only one SM is master.",
 };
@@ -42,10 +42,10 @@ static Label groups_label(const TreeFault *fault)
     return label("%s (first %s)", counted(fault->group_count, "group").text, first.text);
 }
 
-static Label circle_label(const Fabric *fabric, const TreeFault *fault)
+static Label loop_label(const Fabric *fabric, const TreeFault *fault)
 {
-    Join ports = {CIRCLE_SHOWN, .separator = " > "};
-    PORTS_EACH (port, fabric, fault->circle)
+    Join ports = {HOPS_SHOWN, .separator = " > "};
+    PORTS_EACH (port, fabric, fault->loop)
         join_add(&ports, "%s", port_label(fabric, port).text);
     return label("%s > %s", join_label(&ports).text, fabric_node(fabric, fault->node)->label);
 }
@@ -69,7 +69,7 @@ static Label fault_label(const Fabric *fabric, const TreeFault *fault)
     const char *singular = fault->group_count == 1 ? "s" : "";
     switch (fault->kind) {
     case TREE_LOOP:
-        return label("%s circle%s %s", groups.text, singular, circle_label(fabric, fault).text);
+        return label("%s circle%s %s", groups.text, singular, loop_label(fabric, fault).text);
     case TREE_ONE_WAY:
         return label("%s:%u does not send %s back to %s, %s", node->label, fault->port, groups.text,
                      port_neighbour(fabric, node_port(fabric, node, fault->port))->label,

@@ -7,7 +7,7 @@
 #include "topo/route/lane_loops.h"
 #include "topo/route/static_routes.h"
 
-#define CIRCLE_SHOWN 6
+#define HOPS_SHOWN 6
 
 static const Rule rule_route_black_hole = {
     .name = "route-black-hole",
@@ -25,7 +25,7 @@ static const Rule rule_route_loop = {
     .symptom = SYMPTOM_MISROUTED,
     .severity = SEVERITY_ERROR,
     .rank = 210,
-    .meaning = "Switches pass packets for a LID round in a circle. They never arrive, and they "
+    .meaning = "Switches pass packets for a LID round a loop. They never arrive, and they "
                "block other traffic on those cables.",
     .remedy =
         "Make the master SM reroute (SIGHUP to OpenSM), and check any table file that it loads.",
@@ -66,11 +66,11 @@ static Label lids_affected(const Fabric *fabric, const Break *cause)
     return label("%s (first %s)", counted(cause->lid_count, "LID").text, first.text);
 }
 
-static Label circle_label(const Fabric *fabric, const Break *cause)
+static Label loop_label(const Fabric *fabric, const Break *cause)
 {
     AUTO(trace_free) Trace trace =
         trace_route(fabric, fabric_node(fabric, cause->node)->first_port, cause->first_lid);
-    Join hops = {CIRCLE_SHOWN, .separator = " > "};
+    Join hops = {HOPS_SHOWN, .separator = " > "};
     for (size_t i = 0; i + 1 < trace.hops.count; i++)
         join_add(&hops, "%s:%d", fabric_node(fabric, trace.hops.items[i].node)->label,
                  trace.hops.items[i].out_port);
@@ -100,7 +100,7 @@ static Label cause_label(const Fabric *fabric, const Break *cause)
                      port_neighbour(fabric, node_port(fabric, node, cause->port))->label);
     case BREAK_LOOP: break;
     }
-    return label("%s circle%s %s", lids.text, singular, circle_label(fabric, cause).text);
+    return label("%s circle%s %s", lids.text, singular, loop_label(fabric, cause).text);
 }
 
 Label break_label(const Fabric *fabric, const Break *cause)

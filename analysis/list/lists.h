@@ -3,7 +3,7 @@
 
 #include "analysis/list/list.h"
 
-/* A file in lists/ defines each `list_NAME`. */
+/* A file here defines each `list_NAME`. */
 // clang-format off
 #define ALL_LISTS(LIST) \
     LIST(nodes) \

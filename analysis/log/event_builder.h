@@ -6,7 +6,7 @@
 #include "topo/event/timeline.h"
 #include "topo/parts/sms.h"
 
-#define LIMIT_LOG_EVENTS 100000 /* besides those of the SMs' reigns */
+#define LIMIT_LOG_EVENTS 100000 /* besides those of the SMs' terms */
 #define LIMIT_LOG_TERMS 10000
 #define SWEEP_MS 120000                /* at most, if every request times out */
 #define EPISODE_GAP_MS (3600 * 1000LL) /* so long without a flap or an error ends a run of them */
@@ -36,7 +36,7 @@ static inline SmStatus *sm_status_of(const EventBuilder *builder, const LogEntry
     return &builder->statuses[entry->stream->writer];
 }
 
-/* Only a master sweeps and receives traps, so these show one whose log begins in mid-reign. */
+/* Only a master sweeps and receives traps, so these show one whose log begins in mid-term. */
 bool shows_a_master(const LogEntry *entry);
 void sm_status_advance(SmStatus *status, const LogEntry *entry);
 

@@ -1,4 +1,4 @@
-/* Who had a LID at the time. A new master may renumber, so nothing carries over from one reign to
+/* Who had a LID at the time. A new master may renumber, so nothing carries over from one term to
  * the next, and a fabric from another time counts only if the logs bear it out. */
 #pragma once
 

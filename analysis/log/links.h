@@ -18,7 +18,7 @@ typedef struct {
     uint64_t key;
 } LinkEpisode;
 
-/* Zeroed but for the teller, it knows no link. */
+/* Zeroed but for the event builder, it knows no link. */
 typedef struct {
     EventBuilder *builder;
     Map latest, totals; /* by link: its last episode, and its changes in all of them */

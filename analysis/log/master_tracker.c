@@ -189,7 +189,8 @@ static Millis master_seen(const MasterTracker *tracker, const LogEntry *entry)
     return seen ? MIN(seen, entry->time) : entry->time;
 }
 
-/* Takes the vigil of a standby that gave up. The master may have logged its own end by then. */
+/* Takes the missed polls of a standby that gave up. The master may have logged its own end by then.
+ */
 static void lose_after_missed_polls(MasterTracker *tracker, MissedPolls *polls)
 {
     Failover *failover = &tracker->failover;

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t departures;
 } PortPresence;
 
-/* Zeroed but for the teller, it knows no port. */
+/* Zeroed but for the event builder, it knows no port. */
 typedef struct {
     EventBuilder *builder;
     Map index; /* by port GUID */

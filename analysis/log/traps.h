@@ -14,7 +14,7 @@ typedef struct {
     bool is_explained, is_paired;
 } Trap;
 
-/* Zeroed but for the teller in `links` and the LIDs, it knows no trap. */
+/* Zeroed but for the event builder and the LIDs, it knows no trap. */
 typedef struct {
     Links links;
     const Lids *lids;

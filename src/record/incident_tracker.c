@@ -79,7 +79,7 @@ static void emit_convergence(IncidentTracker *tracker, const Analysis *analysis)
     tracker->broken = false;
 }
 
-/* A break that has only gone out of sight, into a new hole, is not mended. */
+/* A break that has only disappeared into a new hole is not repaired. */
 static bool may_be_broken(const IncidentTracker *tracker, const Analysis *analysis)
 {
     return analysis->has_breaks || (tracker->broken && analysis->has_unknown &&

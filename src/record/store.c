@@ -27,7 +27,7 @@ void store_remove(const Store *store, const char *name)
     unlink(path);
 }
 
-static void let_go(int *fd)
+static void close_if_open(int *fd)
 {
     if (*fd >= 0)
         close(*fd);
@@ -44,7 +44,7 @@ static bool holds(const Store *store, int fd, const char *name)
 
 static bool take_lock(Store *store, Error *error)
 {
-    let_go(&store->lock_fd);
+    close_if_open(&store->lock_fd);
     if (mkdir(store->directory, 0777) != 0 && errno != EEXIST)
         return FAIL(error, "cannot create %s: %s", store->directory, strerror(errno));
     if ((store->lock_fd = open_in(store, LOCK_NAME, O_RDWR, error)) < 0)
@@ -53,7 +53,7 @@ static bool take_lock(Store *store, Error *error)
         return true;
     error_set(error, "%s is locked: %s", store->directory,
               errno == EWOULDBLOCK ? "another fabscan is recording there" : strerror(errno));
-    let_go(&store->lock_fd);
+    close_if_open(&store->lock_fd);
     return false;
 }
 
@@ -69,7 +69,7 @@ static bool cut_torn_line(int fd)
 
 static bool open_journal(Store *store, Error *error)
 {
-    let_go(&store->journal_fd);
+    close_if_open(&store->journal_fd);
     if ((store->journal_fd = open_in(store, JOURNAL_NAME, O_RDWR | O_APPEND, error)) < 0)
         return false;
     return cut_torn_line(store->journal_fd) ||
@@ -105,8 +105,8 @@ bool store_open(Store *store, const char *directory, Timeline *past, Error *erro
 
 void store_close(Store *store)
 {
-    let_go(&store->journal_fd);
-    let_go(&store->lock_fd);
+    close_if_open(&store->journal_fd);
+    close_if_open(&store->lock_fd);
     free(store->directory);
 }
 

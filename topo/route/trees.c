@@ -115,7 +115,7 @@ static uint32_t next_branch(const void *context, uint32_t index, uint32_t *curso
     return NONE;
 }
 
-/* A circle is named after its lowest port, wherever the search entered it. */
+/* A loop is named after its lowest port, wherever the search entered it. */
 static void find_loop(Verifier *verifier)
 {
     const Fabric *fabric = verifier->fabric;
@@ -130,7 +130,7 @@ static void find_loop(Verifier *verifier)
     const Port *port = cycle.count ? fabric_port(fabric, cycle.items[lowest]) : NULL;
     TreeFault *fault = port ? note_fault(verifier, TREE_LOOP, port->node, port->number) : NULL;
     for (size_t i = 0; fault && i < cycle.count; i++)
-        ARRAY_PUSH(fault->circle, cycle.items[(lowest + i) % cycle.count]);
+        ARRAY_PUSH(fault->loop, cycle.items[(lowest + i) % cycle.count]);
 }
 
 static bool is_unread(const Verifier *verifier, uint32_t vertex)
@@ -343,6 +343,6 @@ TreeReport trees_verify(const Fabric *fabric)
 void tree_report_free(TreeReport *report)
 {
     ARRAY_EACH (TreeFault, fault, report->faults)
-        ARRAY_FREE(fault->circle);
+        ARRAY_FREE(fault->loop);
     ARRAY_FREE(report->faults);
 }

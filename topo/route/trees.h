@@ -6,7 +6,7 @@
 #include "topo/model/fabric.h"
 
 typedef enum {
-    TREE_LOOP,      /* packets circle; `node`:`port` is on the circle */
+    TREE_LOOP,      /* packets loop; `node`:`port` is on the loop */
     TREE_ONE_WAY,   /* the tree uses the cable at `node`:`port`, and `node` does not send into it */
     TREE_NO_ENTRY,  /* the tree leads into `node`, which has no entry */
     TREE_ISLAND,    /* nothing joins the piece around `node` to the rest. It branches into the dead
@@ -24,7 +24,7 @@ typedef struct {
     uint32_t group_count;
     uint32_t members, members_parted; /* in the group; and of those, beyond the fault */
     PortId first_parted;
-    Indices circle; /* PortIds */
+    Indices loop; /* PortIds */
 } TreeFault;
 
 typedef struct {

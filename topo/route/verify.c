@@ -156,7 +156,7 @@ static void end_here(Verifier *verifier, const Destination *to, uint32_t index)
     verifier->order[verifier->ordered++] = index;
 }
 
-/* A circle is named after its lowest switch, wherever the walk entered it. */
+/* A loop is named after its lowest switch, wherever the walk entered it. */
 static uint32_t lowest_on_circle(const Step *steps, uint32_t start)
 {
     uint32_t lowest = start;

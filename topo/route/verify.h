@@ -11,7 +11,7 @@ typedef enum {
     BREAK_NO_ENTRY,     /* `node` lacks entries */
     BREAK_UNROUTED,     /* most switches lack the LIDs of `node`:`port` */
     BREAK_MISDELIVERED, /* `node` sends LIDs out of `port` to a port that does not own them */
-    BREAK_LOOP,         /* LIDs circle; `node`:`port` is on the circle */
+    BREAK_LOOP,         /* LIDs loop; `node`:`port` is on the loop */
 } BreakKind;
 
 typedef struct {
