@@ -186,7 +186,7 @@ Event change_event(const FabricDiff *result, const Change *change)
 {
     Event event = event_make(change->kind, result->diff.before->scan.finished,
                              result->diff.after->scan.finished, change_guid(change),
-                             change_name(change), change_summary(result, change).text);
+                             change_name(change), "%s", change_summary(result, change).text);
     AUTO_FREE HostSet hosts = change_hosts(result, change);
     event_add_hosts(&event, &hosts);
     event.is_consequence = change_caused_by(result, change) != NONE;

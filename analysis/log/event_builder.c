@@ -42,7 +42,7 @@ Event *event_builder_add(EventBuilder *builder, EventKind kind, Millis time, uin
                          Label name, Label detail, const char *source)
 {
     Event event = event_make(kind, time, time, resolver_node_guid(builder->resolver, guid),
-                             name.text, detail.text);
+                             name.text, "%s", detail.text);
     const ResolvedPort subject = resolver_find(builder->resolver, guid);
     const Host *host =
         subject.port ? node_host(subject.fabric, port_node(subject.fabric, subject.port)) : NULL;

@@ -232,7 +232,7 @@ static bool add_event(Timeline *timeline, const json_t *object)
         since = time;
     parse_guid(member(object, "guid"), &guid);
     Event event = event_make(event_kind_named(member(object, "event")), since, time, guid,
-                             member(object, "name"), member(object, "detail"));
+                             member(object, "name"), "%s", member(object, "detail"));
     const json_t *count = json_object_get(object, "count");
     if (json_integer_value(count) >= 0 && json_is_integer(count))
         event.count = (uint64_t)json_integer_value(count);

@@ -45,15 +45,14 @@ static Event describe(const Fabric *fabric, const Port *port, const Unseen *unse
                                 ? label("%s or more", counted(unseen->times, "time").text)
                             : unseen->times == 1 ? label("once")
                                                  : counted(unseen->times, "time");
-    const Label detail =
-        label("%s%s %s %s between two scans, by LinkDownedCounter%s",
-              is_host ? ""
-              : peer  ? "the cable "
-                      : "the link at ",
-              name.text, is_host ? "left and came back" : "went down and came back", how_often.text,
-              unseen->saturated ? ", which is now full and counts no more" : "");
-    Event event = event_make(EVENT_FLAPPING, unseen->since, fabric->scan.finished,
-                             port_node(fabric, subject)->guid, name.text, detail.text);
+    Event event = event_make(
+        EVENT_FLAPPING, unseen->since, fabric->scan.finished, port_node(fabric, subject)->guid,
+        name.text, "%s%s %s %s between two scans, by LinkDownedCounter%s",
+        is_host ? ""
+        : peer  ? "the cable "
+                : "the link at ",
+        name.text, is_host ? "left and came back" : "went down and came back", how_often.text,
+        unseen->saturated ? ", which is now full and counts no more" : "");
     event.count = unseen->times;
     event.peer_guid = other ? port_node(fabric, other)->guid : 0;
     return event;

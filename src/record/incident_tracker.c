@@ -24,7 +24,8 @@ void incident_tracker_alarm(IncidentTracker *tracker, Millis time, const char *r
     tracker->routes_were_at_stake = false;
     if (!*tracker->before)
         TEXT_COPY(tracker->before, tracker->snapshot);
-    emit(tracker, event_make(EVENT_INCIDENT_OPENED, time, time, 0, "", reason), tracker->before, 1);
+    emit(tracker, event_make(EVENT_INCIDENT_OPENED, time, time, 0, "", "%s", reason),
+         tracker->before, 1);
 }
 
 /* The first few of each kind, and a count of the rest. They happened after `since`, unless that is
@@ -40,7 +41,7 @@ static void emit_some(IncidentTracker *tracker, const Timeline *events, Millis s
             const Event *event = &events->items[i];
             const bool is_rest = i == first + EVENTS_PER_KIND;
             Event copy = is_rest ? event_make(event->kind, event->since, event->time, 0, "",
-                                              label("%zu more of this kind", end - i).text)
+                                              "%zu more of this kind", end - i)
                                  : event_copy(event);
             copy.since = since ? MIN(since, copy.time) : copy.since;
             emit(tracker, copy, tracker->snapshot, is_rest ? end - i : event->count);
@@ -59,8 +60,8 @@ static bool has_one_master_in_charge(const Fabric *fabric)
 
 static void close_incident(IncidentTracker *tracker, Millis time, const char *detail)
 {
-    emit(tracker, event_make(EVENT_INCIDENT_CLOSED, time, time, 0, "", detail), tracker->snapshot,
-         1);
+    emit(tracker, event_make(EVENT_INCIDENT_CLOSED, time, time, 0, "", "%s", detail),
+         tracker->snapshot, 1);
     tracker->in_incident = tracker->is_settling = false;
     tracker->closed_at = time;
     TEXT_COPY(tracker->before, tracker->snapshot);
@@ -74,7 +75,7 @@ static void emit_convergence(IncidentTracker *tracker, const Analysis *analysis)
                                      counted(analysis->pairs, "host pair").text);
     emit(tracker,
          event_make(EVENT_ROUTES_CONVERGED, tracker->settled_since, tracker->settled_at, 0, "",
-                    detail.text),
+                    "%s", detail.text),
          tracker->snapshot, 1);
     tracker->broken = false;
 }
@@ -138,7 +139,7 @@ void incident_tracker_scan(IncidentTracker *tracker, const Analysis *analysis, S
         emit(tracker,
              event_make(EVENT_ROUTES_BROKEN,
                         tracker->last_scan_started ? tracker->last_scan_started : time, time, 0, "",
-                        analysis->breaks.text),
+                        "%s", analysis->breaks.text),
              tracker->snapshot, analysis->pairs_broken);
         tracker->broken = true;
         tracker->pairs_broken = analysis->pairs_broken;

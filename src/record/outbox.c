@@ -22,9 +22,8 @@ Text outbox_take(Outbox *outbox)
     if (outbox->dropped) {
         AUTO(event_free) Event notice =
             event_make(EVENT_FAULT, outbox->first_dropped, outbox->last_dropped, 0, "",
-                       label("%s since %s %s", counted(outbox->dropped, "event").text,
-                             time_label(outbox->first_dropped).text, outbox->fate)
-                           .text);
+                       "%s since %s %s", counted(outbox->dropped, "event").text,
+                       time_label(outbox->first_dropped).text, outbox->fate);
         notice.count = outbox->dropped;
         notice.cause = FAULT_DROPPED;
         add_line(outbox, &notice);

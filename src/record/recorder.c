@@ -59,7 +59,7 @@ static void on_watched(void *context, Event event)
 static void emit_now(Recorder *recorder, EventKind kind, Label detail)
 {
     const Millis now = clock_wall();
-    emit(recorder, event_make(kind, now, now, 0, "", detail.text));
+    emit(recorder, event_make(kind, now, now, 0, "", "%s", detail.text));
 }
 
 /* A lasting fault is reported once. Snapshot names differ, so only the cause is compared. */
@@ -104,16 +104,14 @@ static void on_alarm(void *context, Millis time, const char *reason)
 static void emit_gap(Recorder *recorder, Millis since, const char *why)
 {
     const Millis now = clock_wall();
-    emit(recorder, event_make(EVENT_GAP, since, now, 0, "",
-                              label("nothing was recorded for %s: %s",
-                                    duration_label(MAX(now - since, 0)).text, why)
-                                  .text));
+    emit(recorder, event_make(EVENT_GAP, since, now, 0, "", "nothing was recorded for %s: %s",
+                              duration_label(MAX(now - since, 0)).text, why));
 }
 
 static void emit_step_back(Recorder *recorder, Label detail)
 {
     const Millis now = clock_wall();
-    Event event = event_make(EVENT_GAP, now, now, 0, "", detail.text);
+    Event event = event_make(EVENT_GAP, now, now, 0, "", "%s", detail.text);
     event.cause = GAP_CLOCK_SET_BACK;
     emit(recorder, event);
 }

@@ -141,9 +141,8 @@ Text retention_shorten(const Timeline *timeline, size_t damaged_lines, uint64_t 
 
     Event notice = event_make(
         EVENT_PRUNED, journal.first, journal.last ? journal.last : clock_wall(), 0, "",
-        label("%s up to here, the least important, left the journal to keep it within --max-size",
-              counted(journal.dropped, "event").text)
-            .text);
+        "%s up to here, the least important, left the journal to keep it within --max-size",
+        counted(journal.dropped, "event").text);
     notice.count = journal.dropped;
     char *first_line = journal_format(&notice);
     Text text = {0};

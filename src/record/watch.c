@@ -116,7 +116,8 @@ static void report(Watched *sm, SmState state, uint8_t priority, Millis time, Ev
             label("the SM on %s is %s with priority %u; it was %s", name, sm_state_name(state),
                   priority, sm->state == SM_UNKNOWN ? "not answering" : sm_state_name(sm->state));
     }
-    Event event = event_make(kind, sm->confirmed_at, time, sm->poll.node_guid, name, detail.text);
+    Event event =
+        event_make(kind, sm->confirmed_at, time, sm->poll.node_guid, name, "%s", detail.text);
     event.cause = cause;
     sm->state = state;
     sm->discovering_at = state == SM_DISCOVERING ? time : 0;
@@ -170,19 +171,14 @@ static void emit_slowness(const Watched *sm, Label detail)
     /* After the first miss, so that it falls within an incident that is dated from there. */
     const Millis time = MAX(clock_wall(), sm->silent_at + 1);
     const WatchListener *listener = &sm->watch->listener;
-    listener->event(listener->context, event_make(EVENT_SM_SLOW, sm->confirmed_at, time,
-                                                  sm->poll.node_guid, sm->name.text, detail.text));
-}
-
-static uint64_t engine_time_us(const Engine *engine)
-{
-    const Transport *transport = engine_transport(engine);
-    return transport->now_us((Transport *)transport);
+    listener->event(listener->context,
+                    event_make(EVENT_SM_SLOW, sm->confirmed_at, time, sm->poll.node_guid,
+                               sm->name.text, "%s", detail.text));
 }
 
 static Millis silence_so_far(const Watched *sm)
 {
-    return (Millis)((engine_time_us(sm->poll.engine) - sm->silent_at_us) / 1000);
+    return (Millis)((engine_now(sm->poll.engine) - sm->silent_at_us) / 1000);
 }
 
 /* OpenSM answers nothing while it holds its lock to compute routes. */
@@ -247,14 +243,12 @@ static void on_own_port_polled(Poll *poll)
     watch->own_confirmed_at = watch->own_asked_at;
     if (was.state && now->state && was.state != now->state)
         announce(watch, event_make(CHANGE_PORT_STATE, since, clock_wall(), poll->node_guid, name,
-                                   label("the recorder's own port went from %s to %s",
-                                         port_state_name(was.state), port_state_name(now->state))
-                                       .text));
+                                   "the recorder's own port went from %s to %s",
+                                   port_state_name(was.state), port_state_name(now->state)));
     if (was.has_sm_lid && was.sm_lid != now->sm_lid)
         announce(watch, event_make(CHANGE_SM, since, clock_wall(), poll->node_guid, name,
-                                   label("the SM LID of the recorder's port went from %s to %s",
-                                         lid_label(was.sm_lid).text, lid_label(now->sm_lid).text)
-                                       .text));
+                                   "the SM LID of the recorder's port went from %s to %s",
+                                   lid_label(was.sm_lid).text, lid_label(now->sm_lid).text));
 }
 
 void watch_poll(Watch *watch, Engine *engine)
@@ -267,7 +261,7 @@ void watch_poll(Watch *watch, Engine *engine)
     ARRAY_EACH (Watched *, sm, watch->sms) {
         if (!(*sm)->poll.busy && watch->own_port.link != LINK_NONE) {
             (*sm)->asked_at = now;
-            (*sm)->asked_at_us = engine_time_us(engine);
+            (*sm)->asked_at_us = engine_now(engine);
             poll_sm(engine, &(*sm)->poll);
         }
     }

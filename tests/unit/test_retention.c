@@ -26,8 +26,8 @@ static char *long_line(const Event *event)
 TEST(a_full_outbox_counts_what_it_drops_and_keeps_the_story)
 {
     Outbox outbox = {long_line, .fate = "are lost"};
-    const Event noise = event_make(CHANGE_ERRORS, 0, 1000, 0, "", ""),
-                loss = event_make(EVENT_MASTER_LOST, 0, 2000, 0, "", "");
+    const Event noise = event_make(CHANGE_ERRORS, 0, 1000, 0, "", "%s", ""),
+                loss = event_make(EVENT_MASTER_LOST, 0, 2000, 0, "", "%s", "");
     for (int i = 0; i < 20; i++)
         outbox_add(&outbox, &noise);
     outbox_add(&outbox, &loss);
@@ -45,7 +45,7 @@ TEST(a_full_outbox_counts_what_it_drops_and_keeps_the_story)
 static void add(Timeline *timeline, EventKind kind, int times)
 {
     while (times--)
-        ARRAY_PUSH(*timeline, event_make(kind, 0, (Millis)timeline->count + 1, 0, "", ""));
+        ARRAY_PUSH(*timeline, event_make(kind, 0, (Millis)timeline->count + 1, 0, "", "%s", ""));
 }
 
 TEST(the_journal_gives_up_routine_then_details_then_whole_incidents)

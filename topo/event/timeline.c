@@ -7,10 +7,12 @@ void times_shift(Millis *const *times, size_t count, Millis step)
 }
 
 Event event_make(EventKind kind, Millis since, Millis time, uint64_t guid, const char *name,
-                 const char *detail)
+                 const char *format, ...)
 {
+    AUTO(text_free) Text detail = {0};
+    TEXT_ADD_ARGUMENTS(&detail, format);
     return (Event){time,      MIN(since, time),     kind,
-                   guid,      text_printable(name), text_printable(detail),
+                   guid,      text_printable(name), text_printable(text_of(&detail)),
                    .count = 1};
 }
 

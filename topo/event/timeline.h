@@ -58,7 +58,7 @@ static inline bool window_holds(Window window, Millis time)
 void times_shift(Millis *const *times, size_t count, Millis step);
 
 Event event_make(EventKind kind, Millis since, Millis time, uint64_t guid, const char *name,
-                 const char *detail);
+                 const char *format, ...) PRINTF_LIKE(6);
 void event_add_host(Event *event, const char *name);
 void event_add_hosts(Event *event, const HostSet *hosts);
 Event event_copy(const Event *event);

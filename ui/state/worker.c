@@ -55,10 +55,10 @@ static void read_timeline(Job *job)
     if (!journal_read(directory, &job->events, &notes, &damaged, &failure) ||
         !recording_list(directory, &stored, &failure))
         ARRAY_PUSH(job->events,
-                   event_make(EVENT_FAULT, clock_wall(), clock_wall(), 0, "", failure.text));
+                   event_make(EVENT_FAULT, clock_wall(), clock_wall(), 0, "", "%s", failure.text));
     ARRAY_EACH (const StoredSnapshot, snapshot, stored) {
         ARRAY_PUSH(job->events, event_make(EVENT_SNAPSHOT, snapshot->time, snapshot->time, 0, "",
-                                           snapshot->name));
+                                           "%s", snapshot->name));
         TEXT_COPY(ARRAY_LAST(job->events).snapshot, snapshot->name);
     }
     timeline_sort(&job->events);
