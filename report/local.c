@@ -2,7 +2,7 @@
 #include "report/reports.h"
 
 #include "topo/model/labels.h"
-#include "topo/parts/local_text.h"
+#include "topo/parts/local.h"
 
 static GETTER(get_source)
 {

@@ -1,14 +1,16 @@
 /* The report of each action, in all three formats. */
 #pragma once
 
+#include "analysis/audit/audit.h"
 #include "analysis/compare/diff.h"
 #include "analysis/table/columns.h"
 #include "report/document/document.h"
 #include "report/output/output.h"
 #include "topo/event/timeline.h"
 #include "topo/model/local.h"
-#include "topo/parts/local_text.h"
+#include "topo/parts/local.h"
 #include "topo/parts/selftest.h"
+#include "topo/select/subject.h"
 #include "topo/shape/shape.h"
 
 /* summary.c */
@@ -32,3 +34,8 @@ void report_explanation(Output *output, const Rule *rule); /* NULL for all rules
 
 void report_local(Output *output, const Fabric *fabric);
 void report_selftest(Output *output, const SelftestSteps *steps);
+
+/* Of the audit's findings, it takes those that concern the subject. False if there is something
+ * that it could not tell. */
+bool report_subject(Output *output, const Fabric *fabric, const Subject *subject,
+                    const Audit *audit, const Placement *placement);

@@ -1,4 +1,4 @@
-#include "report/show.h"
+#include "report/reports.h"
 
 #include "analysis/audit/node_details.h"
 #include "analysis/list/lists.h"

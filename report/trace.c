@@ -3,7 +3,7 @@
 #include "analysis/table/columns.h"
 #include "report/trace_partitions.h"
 #include "topo/model/labels.h"
-#include "topo/route/static_routes.h"
+#include "topo/route/trace.h"
 
 typedef enum { THERE = 1, BACK = 2, BOTH_WAYS = THERE | BACK } Ways;
 /* The worst is the highest. */

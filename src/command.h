@@ -3,6 +3,8 @@
 
 #include "src/actions/actions.h"
 
+#include <stdio.h>
+
 typedef struct {
     const Action *action;
     void *state;
@@ -36,3 +38,11 @@ typedef struct {
 typedef ARRAY(OptionRow) OptionRows;
 
 OptionRows option_rows(void);
+
+/* Returns the exit status, having said what went wrong. */
+int execute(const Command *command);
+
+/* What the rows of the command line say about themselves. */
+void print_help(FILE *stream);
+/* A line for each word that the option takes. `name` has no dashes. */
+void print_choices(FILE *stream, const char *name);

@@ -1,4 +1,4 @@
-#include "src/execute.h"
+#include "src/command.h"
 
 #include "report/document/audit_tables.h"
 #include "report/output/json_values.h"

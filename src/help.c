@@ -1,5 +1,3 @@
-#include "src/help.h"
-
 #include "src/command.h"
 
 #include <string.h>

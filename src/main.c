@@ -1,5 +1,4 @@
-#include "src/execute.h"
-#include "src/help.h"
+#include "src/command.h"
 
 #include "ui/screen/terminal.h"
 

@@ -1,6 +1,6 @@
 /* Warnings about this host's RoCE ports. */
+#include "topo/parts/local.h"
 #include "analysis/findings/area.h"
-#include "topo/parts/local_part.h"
 
 #define ALL_PRIORITIES ((1 << PRIORITY_COUNT) - 1)
 

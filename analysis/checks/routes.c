@@ -5,7 +5,7 @@
 #include "analysis/findings/area.h"
 #include "topo/model/labels.h"
 #include "topo/route/lane_loops.h"
-#include "topo/route/static_routes.h"
+#include "topo/route/trace.h"
 
 #define HOPS_SHOWN 6
 

@@ -1,6 +1,6 @@
 #include "analysis/compare/diff.h"
 
-#include "analysis/compare/guid_pairing.h"
+#include "analysis/compare/pairing.h"
 #include "analysis/compare/wording.h"
 #include "topo/change/counterpart.h"
 #include "topo/model/labels.h"

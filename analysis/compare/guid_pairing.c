@@ -1,4 +1,4 @@
-#include "analysis/compare/guid_pairing.h"
+#include "analysis/compare/pairing.h"
 
 #include "topo/change/counterpart.h"
 #include "topo/model/names.h"

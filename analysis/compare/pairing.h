@@ -55,3 +55,7 @@ static inline const Port *mapped_port(const Mapping *mapping, const Port *port)
 
 /* Why the node on the partner of this port's peer may be this port's node after all. */
 Doubt doubt_about_occupant(const Pairing *pairing, const Mapping *mapping, const Port *port);
+
+/* Pairs a fabric with an earlier state of itself: by GUID, or else as a replacement that has its
+ * predecessor's name or place. LIDs play no part. */
+Pairing pair_by_guid(const Fabric *earlier, const Fabric *actual);

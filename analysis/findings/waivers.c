@@ -1,6 +1,6 @@
 #include "analysis/findings/waivers.h"
 
-#include "topo/parts/local_part.h"
+#include "topo/parts/local.h"
 #include "topo/select/selector_index.h"
 
 #define IDLE_SELECTORS_NAMED 5

@@ -1,7 +1,7 @@
 #include "analysis/history/evidence.h"
 
 #include "analysis/compare/diff.h"
-#include "analysis/compare/guid_pairing.h"
+#include "analysis/compare/pairing.h"
 #include "analysis/compare/wording.h"
 #include "base/files.h"
 #include "io/snapshot/snapshot.h"

@@ -8,7 +8,7 @@
 #include "io/dump/table_fit.h"
 #include "io/dump/tool_messages.h"
 #include "io/dump/wholeness.h"
-#include "topo/parts/phy_part.h"
+#include "topo/parts/phy.h"
 #include "topo/parts/routes.h"
 #include "topo/parts/seal.h"
 

@@ -19,10 +19,16 @@
 #define UNLISTED (-2)
 #define COMMENT_START 63 /* enough to hold the GUID */
 
-typedef enum { IN_NOTHING, IN_DIAGS_TABLE, IN_OPENSM_TABLE, IN_FDBS_TABLE, IN_OTHER_TABLE } Place;
+typedef enum {
+    IN_NOTHING,
+    IN_DIAGS_TABLE,
+    IN_OPENSM_TABLE,
+    IN_FDBS_TABLE,
+    IN_OTHER_TABLE
+} TableKind;
 
 struct OpenTable {
-    Place place;
+    TableKind place;
     NodeReference owner;
     uint32_t heading_line, last_line;
     uint32_t first, top; /* the range in the heading */
@@ -131,8 +137,8 @@ static Reading damage(TableSet *set, uint32_t line, const char *cause)
     return complain(&set->report, line, "%s", cause);
 }
 
-static Reading open_table(TableSet *set, Place place, const NodeReference *owner, uint32_t first,
-                          uint32_t top, uint32_t line)
+static Reading open_table(TableSet *set, TableKind place, const NodeReference *owner,
+                          uint32_t first, uint32_t top, uint32_t line)
 {
     OpenTable *open = set->open;
     open->place = place;
@@ -160,7 +166,7 @@ static Reading read_heading(TableSet *set, const char *at, uint32_t line)
 {
     close_table(set, reaches_its_top(set->open));
     NodeReference owner = {.type = NODE_SWITCH};
-    const Place place = starts_with(skip_blanks(at), "0x") ? IN_DIAGS_TABLE : IN_OPENSM_TABLE;
+    const TableKind place = starts_with(skip_blanks(at), "0x") ? IN_DIAGS_TABLE : IN_OPENSM_TABLE;
     uint64_t first, top;
     bool readable = take_number(&at, LID_MAX, &first) && take(&at, "-") &&
                     take_number(&at, LID_MAX, &top) && take(&at, "] of switch");

@@ -1,4 +1,4 @@
-#include "mad/discover/assemble.h"
+#include "mad/discover/explore.h"
 
 #include "mad/discover/agent.h"
 #include "topo/model/builder.h"

@@ -12,3 +12,6 @@ bool explore(Explorer *explorer, Error *error);
  * found. */
 bool explore_origin(Explorer *explorer, Error *error);
 void explore_cable(Agent *agent, uint8_t number);
+
+/* Turns the agents into a fabric: the ports of one adapter become one node. */
+void assemble_fabric(Explorer *explorer);

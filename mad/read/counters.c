@@ -4,7 +4,6 @@
 #include "mad/read/membership.h"
 #include "mad/read/pma.h"
 #include "mad/read/reach.h"
-#include "mad/read/tables.h"
 #include "topo/model/names.h"
 #include "topo/parts/registry.h"
 #include "topo/select/selector_index.h"

@@ -2,7 +2,6 @@
 
 #include "mad/discover/agent.h"
 #include "mad/read/blocks.h"
-#include "mad/read/switch_info.h"
 #include "topo/parts/partitions.h"
 #include "topo/select/subject.h"
 #include "topo/select/trace_end.h"

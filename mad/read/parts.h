@@ -21,3 +21,24 @@ bool read_partitions(Explorer *explorer);
 /* Only those of a trace's ends, and of what is shown. The fabric does not then hold the part. */
 bool has_named_partitions(const ScanRequest *request);
 bool read_named_partitions(Explorer *explorer);
+
+/* SwitchInfo, where the readers of tables find their sizes: of every switch, unless that has been
+ * done. */
+bool read_switch_info(Explorer *explorer);
+/* Queues the query for one. */
+void ask_switch_info(Agent *agent);
+
+/* The unicast tables, as far as the request says. */
+bool read_routes(Explorer *explorer);
+/* The blocks that hold a LID which some port owns. */
+bool read_owned_routes(Explorer *explorer);
+/* Only the blocks on the request's trace, there and back. */
+bool has_traced_routes(const ScanRequest *request);
+bool read_traced_routes(Explorer *explorer);
+
+/* Reads what one switch needs to route the LID, also before the fabric is assembled. False if the
+ * entry is still unread. */
+bool read_entry(Agent *agent, uint32_t lid);
+
+/* readers.c: the parts that the request names, and what they need. */
+bool readers_run(Explorer *explorer);

@@ -8,7 +8,7 @@
 #include "mad/read/vendor.h"
 #include "topo/model/builder.h"
 #include "topo/parts/firmware.h"
-#include "topo/parts/phy_part.h"
+#include "topo/parts/phy.h"
 
 #define ATTR_PORT_INFO_EXTENDED 0x33
 #define PMA_EXTENDED_SPEEDS 0x1F

@@ -1,14 +1,11 @@
-#include "mad/read/readers.h"
-
 #include "mad/read/parts.h"
-#include "mad/read/switch_info.h"
-#include "mad/read/tables.h"
+
 #include "topo/parts/counters.h"
 #include "topo/parts/firmware.h"
 #include "topo/parts/lanes.h"
 #include "topo/parts/multicast.h"
 #include "topo/parts/partitions.h"
-#include "topo/parts/phy_part.h"
+#include "topo/parts/phy.h"
 #include "topo/parts/registry.h"
 #include "topo/parts/routes.h"
 #include "topo/parts/sms.h"

@@ -1,4 +1,4 @@
-#include "mad/read/switch_info.h"
+#include "mad/read/parts.h"
 
 #include "mad/discover/identity.h"
 #include "topo/parts/topology.h"

@@ -1,9 +1,8 @@
-#include "mad/read/tables.h"
+#include "mad/read/parts.h"
 
 #include "base/limits.h"
 #include "mad/discover/identity.h"
 #include "mad/read/blocks.h"
-#include "mad/read/switch_info.h"
 #include "topo/parts/routes.h"
 #include "topo/route/trace.h"
 #include "topo/select/trace_end.h"

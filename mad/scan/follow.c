@@ -1,10 +1,9 @@
 #include "mad/scan/follow.h"
 
 #include "base/parse.h"
-#include "mad/discover/assemble.h"
 #include "mad/discover/explore.h"
 #include "mad/discover/identity.h"
-#include "mad/read/tables.h"
+#include "mad/read/parts.h"
 #include "topo/route/trace.h"
 
 /* 0 if the text is anything else. */

@@ -1,16 +1,15 @@
 #include "mad/scan/scan.h"
 
-#include "mad/discover/assemble.h"
 #include "mad/discover/explore.h"
 #include "mad/discover/identity.h"
 #include "mad/local/local.h"
-#include "mad/read/readers.h"
+#include "mad/read/parts.h"
 #include "mad/read/recount.h"
 #include "mad/scan/follow.h"
 #include "topo/model/builder.h"
 #include "topo/model/hosts.h"
 #include "topo/model/labels.h"
-#include "topo/parts/local_part.h"
+#include "topo/parts/local.h"
 #include "topo/parts/samples.h"
 #include "topo/parts/seal.h"
 

@@ -3,7 +3,7 @@
 
 #include "report/reports.h"
 #include "src/cli/audit.h"
-#include "topo/parts/local_part.h"
+#include "topo/parts/local.h"
 
 static SETTER(add_area)
 {

@@ -3,7 +3,7 @@
 
 #include "mad/local/selftest.h"
 #include "report/reports.h"
-#include "topo/parts/local_part.h"
+#include "topo/parts/local.h"
 
 static bool validate(const Run *run, Error *error)
 {

@@ -1,7 +1,7 @@
 /* --show: all about one node, host or port. */
 #include "src/cli/action.h"
 
-#include "report/show.h"
+#include "report/reports.h"
 #include "src/actions/selecting.h"
 #include "src/cli/audit.h"
 

@@ -7,8 +7,7 @@
 #include "mad/local/local.h"
 #include "mad/local/parts.h"
 #include "report/reports.h"
-#include "topo/parts/local_diff.h"
-#include "topo/parts/local_part.h"
+#include "topo/parts/local.h"
 
 #include <endian.h>
 #include <errno.h>

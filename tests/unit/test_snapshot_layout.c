@@ -6,7 +6,7 @@
 #include "io/snapshot/layout.h"
 #include "io/snapshot/snapshot.h"
 #include "topo/model/labels.h"
-#include "topo/parts/local_part.h"
+#include "topo/parts/local.h"
 #include "topo/parts/multicast.h"
 #include "topo/parts/registry.h"
 #include "topo/parts/sms.h"

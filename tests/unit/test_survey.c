@@ -3,7 +3,7 @@
 
 #include "topo/model/labels.h"
 #include "topo/parts/firmware.h"
-#include "topo/parts/phy_part.h"
+#include "topo/parts/phy.h"
 
 #include <string.h>
 

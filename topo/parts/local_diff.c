@@ -1,5 +1,5 @@
 /* Each side is flattened into named facts, which are then paired. */
-#include "topo/parts/local_diff.h"
+#include "topo/parts/local.h"
 
 #include "topo/model/labels.h"
 

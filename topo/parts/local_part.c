@@ -1,6 +1,4 @@
-#include "topo/parts/local_part.h"
-
-#include "topo/parts/local_diff.h"
+#include "topo/parts/local.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
-#include "topo/parts/local_text.h"
+#include "topo/parts/local.h"
 
 #include "topo/model/labels.h"
-#include "topo/parts/local_part.h"
 
 #define NOT_REPORTED_TEXT "not reported"
 

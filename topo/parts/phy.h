@@ -2,6 +2,7 @@
 #pragma once
 
 #include "topo/model/fabric.h"
+#include "topo/model/part.h"
 
 #define MODULE_LANES_MAX 8
 /* The most errors for each bit that a link may leave after correction, unless the user says. */
@@ -114,3 +115,8 @@ Label gauge_label(const Module *module, Gauge gauge);
 Label gauge_alarm(const Fabric *fabric, const Port *port, Gauge gauge);
 /* The same for all gauges together. */
 Label module_alarms(const Fabric *fabric, const Port *port);
+
+/* The physical layer as a part of a fabric: how it is stored, compared and described. */
+extern const PartKind part_phy;
+
+Phy *phy_edit(Fabric *fabric, const Port *port);

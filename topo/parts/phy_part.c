@@ -1,4 +1,4 @@
-#include "topo/parts/phy_part.h"
+#include "topo/parts/phy.h"
 
 #include "topo/change/changes.h"
 #include "topo/model/labels.h"

@@ -1,4 +1,4 @@
-#include "topo/route/static_routes.h"
+#include "topo/route/trace.h"
 
 #include "topo/parts/firmware.h"
 

@@ -49,3 +49,6 @@ void trace_free(Trace *trace);
 bool trace_is_broken(const Trace *trace);
 /* What became of the packet, as a phrase. */
 Label trace_outcome(const Fabric *fabric, const Trace *trace);
+
+/* A sentence to follow routes that were traced or verified: whether packets keep to them. */
+Label static_routes_note(const Fabric *fabric);

@@ -1,10 +1,9 @@
-#include "ui/page/card.h"
+#include "ui/page/cells.h"
 
 #include "analysis/audit/node_details.h"
 #include "analysis/table/internal.h"
 #include "topo/model/labels.h"
 #include "topo/parts/registry.h"
-#include "ui/page/cells.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 #include "ui/page/list.h"
 
 #include "topo/parts/registry.h"
-#include "ui/page/card.h"
 #include "ui/page/cells.h"
 #include "ui/page/layout.h"
 

@@ -4,7 +4,7 @@
 
 #include "analysis/table/internal.h"
 #include "report/reports.h"
-#include "topo/parts/local_text.h"
+#include "topo/parts/local.h"
 
 #include <string.h>
 

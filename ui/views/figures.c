@@ -1,4 +1,4 @@
-#include "ui/views/figures.h"
+#include "ui/views/pages.h"
 
 #include "analysis/list/lists.h"
 #include "topo/model/labels.h"

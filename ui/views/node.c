@@ -5,7 +5,6 @@
 #include "analysis/table/counter_columns.h"
 #include "topo/model/labels.h"
 #include "topo/parts/counters.h"
-#include "ui/page/card.h"
 #include "ui/page/cells.h"
 
 #define FOOTER_HEIGHT 2

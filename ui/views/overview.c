@@ -4,7 +4,6 @@
 #include "topo/model/labels.h"
 
 #include "ui/page/cells.h"
-#include "ui/views/figures.h"
 
 #define TALL_FROM_HEIGHT 28
 
