@@ -7,6 +7,7 @@
 
 #define MINUTE_MS 60000
 
+/* Stamps are parsed by hand: with strptime, reading a log takes three times as long. */
 static bool take_month(const char **cursor, uint64_t *month)
 {
     static const char names[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
