@@ -1,7 +1,7 @@
 /* The report of --check and --check-lid-plan: the verdict, then the causes, worst first. */
 #include "report/reports.h"
 
-#include "analysis/table/internal.h"
+#include "analysis/table/counter_columns.h"
 #include "report/document/audit_tables.h"
 #include "report/document/document.h"
 #include "report/output/json_values.h"

@@ -3,7 +3,6 @@
 #include "analysis/audit/node_details.h"
 #include "analysis/list/lists.h"
 #include "analysis/table/counter_columns.h"
-#include "analysis/table/internal.h"
 #include "report/document/audit_tables.h"
 #include "report/output/json_values.h"
 #include "topo/model/labels.h"

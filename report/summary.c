@@ -1,7 +1,7 @@
 #include "report/reports.h"
 
 #include "analysis/checks/topology.h"
-#include "analysis/table/internal.h"
+#include "analysis/table/counter_columns.h"
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"
 #include "topo/shape/shape.h"

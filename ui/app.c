@@ -1,6 +1,6 @@
 #include "ui/app.h"
 
-#include "analysis/table/internal.h"
+#include "analysis/table/counter_columns.h"
 #include "ui/views/pages.h"
 #include "ui/views/views.h"
 

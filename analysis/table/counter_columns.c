@@ -87,3 +87,14 @@ GETTER(get_new_errors)
     const bool known = port_new_errors(row->fabric, row->port, &count);
     return cell_count_if(known, count);
 }
+
+bool port_is_negligible(const Fabric *fabric, const Port *port)
+{
+    uint64_t errors;
+    return port_is_internal(fabric, port) && !(cable_errors(fabric, port, &errors) && errors);
+}
+
+bool row_is_negligible(const Row *row)
+{
+    return row->port && port_is_negligible(row->fabric, row->port);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/table/table.h"
+#include "topo/model/chassis.h"
 
 /* The sum of the error counters: of the port, and of both ends of its cable. */
 Getter get_port_errors, get_cable_errors;
@@ -19,3 +20,7 @@ Getter get_xmit_gbps, get_rcv_gbps, get_utilization, get_wait_per_second, get_ne
 
 /* False if they are not known. */
 bool cable_errors(const Fabric *fabric, const Port *port, uint64_t *total);
+
+/* Whether the port is internal, and neither end of its link counts errors. */
+bool port_is_negligible(const Fabric *fabric, const Port *port);
+bool row_is_negligible(const Row *row);

@@ -3,7 +3,7 @@
 
 #include "analysis/audit/audit.h"
 #include "analysis/list/lists.h"
-#include "analysis/table/internal.h"
+#include "analysis/table/counter_columns.h"
 #include "src/actions/selecting.h"
 
 #include <string.h>

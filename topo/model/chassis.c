@@ -85,3 +85,18 @@ bool fabric_has_chassis(const Fabric *fabric, const char *name)
 {
     return map_get(&fabric->chassis_index, name_key(name)) != NONE;
 }
+
+bool port_is_internal(const Fabric *fabric, const Port *port)
+{
+    const Node *neighbour = port_neighbour(fabric, port);
+    return node_is_built_in(fabric, port_node(fabric, port)) ||
+           (neighbour && node_is_built_in(fabric, neighbour));
+}
+
+size_t fabric_cable_count(const Fabric *fabric)
+{
+    size_t count = 0;
+    PORTS_EACH (port, fabric, fabric->links)
+        count += !port_is_internal(fabric, port);
+    return count;
+}

@@ -15,6 +15,11 @@ bool port_has_cable(const Fabric *fabric, const Port *port);
 /* An aggregation node, or a router that is a part of its switch. */
 bool node_is_built_in(const Fabric *fabric, const Node *node);
 
+/* Whether the port is on such a node, or leads to one. People are spared those; programs are not.
+ */
+bool port_is_internal(const Fabric *fabric, const Port *port);
+size_t fabric_cable_count(const Fabric *fabric); /* the links that are not */
+
 /* For fabric_group_nodes: counts the chip in each chassis that its name shows, and returns the
  * innermost. */
 ChassisId chassis_join(Fabric *fabric, const Node *node);

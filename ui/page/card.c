@@ -1,7 +1,7 @@
 #include "ui/page/cells.h"
 
 #include "analysis/audit/node_details.h"
-#include "analysis/table/internal.h"
+#include "analysis/table/counter_columns.h"
 #include "topo/model/labels.h"
 #include "topo/parts/registry.h"
 

@@ -2,7 +2,7 @@
 
 #include "topo/model/names.h"
 
-#include "analysis/table/internal.h"
+#include "analysis/table/counter_columns.h"
 #include "report/reports.h"
 #include "topo/parts/local.h"
 

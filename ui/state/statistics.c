@@ -1,7 +1,6 @@
 #include "ui/state/statistics.h"
 
 #include "analysis/table/counter_columns.h"
-#include "analysis/table/internal.h"
 #include "topo/parts/samples.h"
 
 static void rank(Ranking *ranking, PortId port, double value)

@@ -1,7 +1,7 @@
 /* The switches tier by tier, unfolding to their hosts. */
 #include "ui/views/pages.h"
 
-#include "analysis/table/internal.h"
+#include "analysis/table/counter_columns.h"
 
 /* A row is a tier's heading (no port; the value is the tier), a switch (port 0), a host's port or,
  * under a filter, a switch's port without a cable. The page's marks are the unfolded switches. */
