@@ -132,11 +132,10 @@ static void remove_abandoned(const char *path)
 
 static void open_temporary(NewFile *file)
 {
-    char *directory = directory_of(file->path);
+    AUTO_FREE char *directory = directory_of(file->path);
     remove_abandoned(directory);
     file->temporary = path_join(
         directory, label(NEW_FILE_PREFIX "%d-%" PRIx64, (int)getpid(), clock_steady_us()).text);
-    free(directory);
     struct stat old;
     const bool replaces = stat(file->path, &old) == 0;
     file->fd =
@@ -194,8 +193,7 @@ bool new_file_write(NewFile *file, const void *bytes, size_t count, Error *error
     return write_fully(file->fd, bytes, count) || cannot_write(file->path, error);
 }
 
-/* Makes the rename itself survive a power cut. Not every file system can. */
-static void sync_directory_of(const char *path)
+void sync_directory_of(const char *path)
 {
     AUTO_FREE char *directory = directory_of(path);
     const int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

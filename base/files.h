@@ -28,6 +28,8 @@ void file_protect(int fd);
 /* The same by name, where "-" is standard input. */
 void file_protect_path(const char *path);
 
+/* Makes a rename survive a power cut. Not every file system can. */
+void sync_directory_of(const char *path);
 /* Leaves the cause in errno. */
 bool write_fully(int fd, const void *bytes, size_t count);
 bool is_directory(const char *path);

@@ -2,7 +2,6 @@
 #include "report/reports.h"
 
 #include "analysis/table/counter_columns.h"
-#include "report/document/audit_tables.h"
 #include "report/document/document.h"
 #include "report/output/json_values.h"
 #include "topo/model/labels.h"

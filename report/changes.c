@@ -1,6 +1,6 @@
 #include "report/changes.h"
 
-#include "analysis/compare/wording.h"
+#include "analysis/compare/comparison.h"
 #include "analysis/table/columns.h"
 
 #define SHOWN_PER_KIND 20

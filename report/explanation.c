@@ -1,7 +1,7 @@
 /* The report of --explain. */
 #include "report/reports.h"
 
-#include "report/document/audit_tables.h"
+#include "report/document/document.h"
 
 void report_explanation(Output *output, const Rule *rule)
 {

@@ -124,9 +124,8 @@ static void write_logs(Output *output, const History *history)
     output_section(output);
     output_print(output, "Logs, whose clocks are taken to agree; --log-year, --log-zone and "
                          "--log-shift correct them:\n");
-    for (size_t i = 0; i < history->logs.files.count; i++) {
-        const LogFile *file = &history->logs.files.items[i];
-        const char *writer = history->digest.writers.items[i];
+    ARRAY_EACH (const LogFile, file, history->logs.files) {
+        const char *writer = history->digest.writers.items[file - history->logs.files.items];
         output_print(output, "  %s%s%s: %s, %s unknown%s%s\n", file->name, writer ? ", by " : "",
                      writer ? writer : "", counted(file->lines, "line").text,
                      grouped_digits(file->unknown).text, file->clock ? "; " : "",
@@ -192,10 +191,11 @@ bool report_history(Output *output, const History *history, HistoryTable wanted,
                     const LidPlan *plan)
 {
     AUTO_FREE FlappingLinks flapping = timeline_flapping_links(&history->timeline, history->window);
+    AUTO_FREE SourceRows sources = source_rows(history);
     const Table tables[TABLE_ALL] = {[TABLE_TIMELINE] = timeline_table(history),
                                      [TABLE_MASTERS] = masters_table(history),
                                      [TABLE_FLAPPING] = flapping_table(&flapping),
-                                     [TABLE_SOURCES] = sources_table(history)};
+                                     [TABLE_SOURCES] = sources_table(&sources)};
     const bool is_narrative = wanted == TABLE_ALL && output_form(output) == FORM_PROSE;
     if (wanted == TABLE_ALL && output_form(output) == FORM_ROWS)
         wanted = TABLE_TIMELINE;

@@ -79,65 +79,36 @@ Table flapping_table(const FlappingLinks *flapping)
     return (Table){"flapping", TABLE_COLUMNS(columns), TABLE_ITEMS(*flapping)};
 }
 
-typedef enum { PATH, KIND, WRITER, FIRST, LAST, LINES, UNKNOWN, ROUTINE, CLOCK } SourceColumn;
-
-static Cell time_cell(Row *row, Millis time)
+SourceRows source_rows(const History *history)
 {
-    return cell_label(row, time ? time_label(time) : (Label){""});
+    SourceRows rows = {0};
+    ARRAY_EACH (const Recorded, recording, history->recordings)
+        ARRAY_PUSH(rows, (SourceRow){recording->name, "recording", NULL, recording->first,
+                                     recording->last, recording->events + recording->damaged,
+                                     recording->damaged, .routine = -1});
+    ARRAY_EACH (const LogFile, file, history->logs.files)
+        ARRAY_PUSH(rows,
+                   (SourceRow){file->name, "log",
+                               history->digest.writers.items[file - history->logs.files.items],
+                               file->first, file->last, file->lines, file->unknown,
+                               (int64_t)file->routine, file->clock});
+    return rows;
 }
 
-static Cell recording_cell(Row *row, const Recorded *recording, SourceColumn column)
-{
-    switch (column) {
-    case PATH: return cell_text(recording->name);
-    case KIND: return cell_text("recording");
-    case FIRST: return time_cell(row, recording->first);
-    case LAST: return time_cell(row, recording->last);
-    case LINES: return cell_number(recording->events + recording->damaged);
-    case UNKNOWN: return cell_number(recording->damaged);
-    case WRITER:
-    case ROUTINE:
-    case CLOCK: break;
-    }
-    return cell_text(NULL);
-}
-
-static GETTER(get_source)
-{
-    const History *history = row->table->data;
-    if (row->index < history->recordings.count)
-        return recording_cell(row, &history->recordings.items[row->index], (SourceColumn)argument);
-    const size_t index = row->index - history->recordings.count;
-    const LogFile *file = &history->logs.files.items[index];
-    switch ((SourceColumn)argument) {
-    case PATH: return cell_text(file->name);
-    case KIND: return cell_text("log");
-    case WRITER: return cell_text(history->digest.writers.items[index]);
-    case FIRST: return time_cell(row, file->first);
-    case LAST: return time_cell(row, file->last);
-    case LINES: return cell_number(file->lines);
-    case UNKNOWN: return cell_number(file->unknown);
-    case ROUTINE: return cell_number(file->routine);
-    case CLOCK: return cell_text(file->clock);
-    }
-    return cell_text(NULL);
-}
-
-Table sources_table(const History *history)
+Table sources_table(const SourceRows *rows)
 {
     static const Column columns[] = {
-        {"path", "SOURCE", get_source, .argument = PATH},
-        {"kind", "KIND", get_source, .argument = KIND},
-        {"sm", "SM", get_source, .argument = WRITER},
-        {"first", "FIRST", get_source, .argument = FIRST},
-        {"last", "LAST", get_source, .argument = LAST},
-        {"lines", "LINES", get_source, .argument = LINES},
-        {"unknown_lines", "UNKNOWN", get_source, .argument = UNKNOWN},
-        {"routine_messages", NULL, get_source, .argument = ROUTINE},
-        {"clock", "CLOCK", get_source, .argument = CLOCK},
+        {"path", "SOURCE", FIELD(SourceRow, path)},
+        {"kind", "KIND", FIELD(SourceRow, kind)},
+        {"sm", "SM", FIELD(SourceRow, writer)},
+        {"first", "FIRST", TIME_FIELD(SourceRow, first)},
+        {"last", "LAST", TIME_FIELD(SourceRow, last)},
+        {"lines", "LINES", FIELD(SourceRow, lines)},
+        {"unknown_lines", "UNKNOWN", FIELD(SourceRow, unknown)},
+        {"routine_messages", NULL, FIELD(SourceRow, routine)},
+        {"clock", "CLOCK", FIELD(SourceRow, clock)},
     };
-    return (Table){"sources", TABLE_COLUMNS(columns),
-                   history->recordings.count + history->logs.files.count, .data = history};
+    return (Table){"sources", TABLE_COLUMNS(columns), TABLE_ITEMS(*rows)};
 }
 
 static GETTER(get_member)

@@ -11,8 +11,19 @@
 Table timeline_table(const History *history);
 Table masters_table(const History *history);
 Table flapping_table(const FlappingLinks *flapping);
+
+typedef struct {
+    const char *path, *kind, *writer;
+    Millis first, last;
+    uint64_t lines, unknown;
+    int64_t routine; /* negative for a recording */
+    const char *clock;
+} SourceRow;
+typedef ARRAY(SourceRow) SourceRows;
+
 /* The recordings, and then the logs. */
-Table sources_table(const History *history);
+SourceRows source_rows(const History *history);
+Table sources_table(const SourceRows *rows);
 
 /* JSON objects with the same keys, as rows. Lists are joined. */
 typedef struct {

@@ -9,7 +9,6 @@
 #include "topo/event/timeline.h"
 #include "topo/model/local.h"
 #include "topo/parts/local.h"
-#include "topo/parts/selftest.h"
 #include "topo/select/subject.h"
 #include "topo/shape/shape.h"
 

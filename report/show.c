@@ -1,9 +1,9 @@
 #include "report/reports.h"
 
 #include "analysis/audit/node_details.h"
-#include "analysis/list/lists.h"
+#include "analysis/list/list.h"
 #include "analysis/table/counter_columns.h"
-#include "report/document/audit_tables.h"
+#include "report/document/document.h"
 #include "report/output/json_values.h"
 #include "topo/model/labels.h"
 #include "topo/model/names.h"

@@ -28,13 +28,12 @@ static bool find_common(const Fabric *fabric, const EndPairs *pairs, Indices *co
     bool is_known = find_shared(fabric, pairs->items, common);
     *is_uniform = true;
     for (size_t rail = 1; rail < pairs->count; rail++) {
-        Indices own;
+        AUTO_FREE Indices own = {0};
         const bool is_own_known = find_shared(fabric, &pairs->items[rail], &own);
         const size_t before = common->count;
         keep_common(common, &own);
         *is_uniform &= is_own_known == is_known && own.count == before && common->count == before;
         is_known &= is_own_known;
-        ARRAY_FREE(own);
     }
     return is_known;
 }
@@ -54,7 +53,7 @@ static void write_pair(Output *output, const Fabric *fabric, const EndPair *ends
     const Label both =
         label("%s and %s", port_label(fabric, fabric_port(fabric, ends->from.port)).text,
               port_label(fabric, fabric_port(fabric, ends->to.port)).text);
-    Indices pkeys;
+    AUTO_FREE Indices pkeys = {0};
     if (!find_shared(fabric, ends, &pkeys)) {
         output_print(output,
                      "Whether %s share a partition is not known: a P_Key table was not read.\n",
@@ -73,12 +72,11 @@ static void write_pair(Output *output, const Fabric *fabric, const EndPair *ends
         write_tables(output, fabric, &ends->from);
         write_tables(output, fabric, &ends->to);
     }
-    ARRAY_FREE(pkeys);
 }
 
 void report_shared_partitions(Output *output, const Fabric *fabric, const EndPairs *pairs)
 {
-    Indices common;
+    AUTO_FREE Indices common = {0};
     bool is_uniform;
     json_t *array = find_common(fabric, pairs, &common, &is_uniform) ? json_array() : json_null();
     ARRAY_EACH (const uint32_t, pkey, common)
@@ -86,5 +84,4 @@ void report_shared_partitions(Output *output, const Fabric *fabric, const EndPai
     output_member(output, "shared_pkeys", array);
     for (size_t rail = 0; rail < (is_uniform ? 1 : pairs->count); rail++)
         write_pair(output, fabric, &pairs->items[rail], !is_uniform);
-    ARRAY_FREE(common);
 }

@@ -1,8 +1,8 @@
 #include "src/command.h"
 
-#include "report/document/audit_tables.h"
+#include "report/document/document.h"
 #include "report/output/json_values.h"
-#include "src/cli/live.h"
+#include "src/cli/inputs.h"
 #include "src/cli/signals.h"
 #include "topo/parts/registry.h"
 

@@ -42,3 +42,22 @@ void page_pop(App *app);
 void pages_expire(App *app);
 /* Opens the port's node, with the port selected. */
 Page *open_port(App *app, const Port *port);
+
+/* What surrounds every page: the header, the tabs, the status line and the key bar. */
+void draw_frame(App *app);
+
+/* The key map, and the help page and key bar that are made from it. */
+void handle_key(App *app, int key, bool is_function_key);
+void draw_key_bar(const App *app, const Page *page, Box box);
+
+/* jobs.c hands work to the worker. This starts to fetch the first fabric. It takes over
+ * options->fabric, even if it fails. */
+bool jobs_start(App *app, Error *error);
+/* The path is copied. */
+void request_job(App *app, JobKind kind, const char *path);
+/* Whatever waits or is due, if the worker is free. */
+void start_next_job(App *app);
+/* Once job.done_fd is readable. */
+void collect_job(App *app);
+/* A snapshot that the user asked for is still written, or else this fails. The rest is given up. */
+bool finish_jobs(App *app, Error *error);

@@ -1,9 +1,7 @@
 /* The event loop. It waits for a key, for the worker or for the clock, and never for the fabric. */
 #include "ui/browser.h"
 
-#include "ui/frame.h"
-#include "ui/jobs.h"
-#include "ui/keys.h"
+#include "ui/app.h"
 #include "ui/screen/terminal.h"
 
 #include <errno.h>

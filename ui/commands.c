@@ -3,9 +3,9 @@
 #include "base/files.h"
 #include "io/journal/recording.h"
 #include "topo/model/labels.h"
-#include "topo/select/search.h"
-#include "ui/jobs.h"
-#include "ui/page/layout.h"
+#include "topo/select/selector.h"
+#include "ui/app.h"
+#include "ui/page/page.h"
 #include "ui/views/pages.h"
 #include "ui/views/views.h"
 

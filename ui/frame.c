@@ -1,10 +1,9 @@
-#include "ui/frame.h"
+#include "ui/app.h"
 
 #include "topo/model/names.h"
 #include "topo/parts/sms.h"
-#include "ui/keys.h"
 #include "ui/page/cells.h"
-#include "ui/page/list.h"
+#include "ui/page/page.h"
 #include "ui/views/views.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "ui/jobs.h"
+#include "ui/app.h"
 
 #include "ui/views/pages.h"
 #include "ui/views/views.h"

@@ -1,4 +1,4 @@
-#include "ui/keys.h"
+#include "ui/app.h"
 
 #include "ui/commands.h"
 #include "ui/views/views.h"

@@ -44,3 +44,12 @@ void cabling_free(Cabling *cabling);
 const PlannedPort *planned_port(const Cabling *cabling, const Port *expected);
 /* The end at which a crew looks for the cable: a switch's, and if possible one that is there. */
 size_t cable_switch_end(const Cabling *cabling, const CableMatch *cable);
+
+/* What is wrong. With `suggests_names`, a name that matches no node comes with the nearest. */
+Label fault_label(const Cabling *cabling, const CablingFault *fault, bool suggests_names);
+/* What to do about it, after the verb that fault_action gives. */
+Label fault_job_label(const Cabling *cabling, const CablingFault *fault);
+/* "connect", "move", "swap", "replace" or "remove"; NULL if a crew can do nothing. */
+const char *fault_action(const CablingFault *fault);
+/* "5,418 planned: 5,414 correct, 2 wrong, 2 missing, 0 unverified; 107 unplanned". */
+Label cabling_label(const Cabling *cabling);

@@ -1,6 +1,6 @@
 #include "analysis/cabling/jobs.h"
 
-#include "analysis/cabling/wording.h"
+#include "analysis/cabling/faults.h"
 #include "topo/model/labels.h"
 
 #include <ctype.h>

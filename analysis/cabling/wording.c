@@ -1,6 +1,6 @@
-#include "analysis/cabling/wording.h"
+#include "analysis/cabling/faults.h"
 
-#include "analysis/compare/wording.h"
+#include "analysis/compare/comparison.h"
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"
 #include "topo/model/names.h"

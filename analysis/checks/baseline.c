@@ -4,8 +4,8 @@
 
 #include "analysis/checks/differences.h"
 #include "analysis/checks/links.h"
+#include "analysis/compare/comparison.h"
 #include "analysis/compare/pairing.h"
-#include "analysis/compare/wording.h"
 #include "base/files.h"
 #include "io/load/load.h"
 

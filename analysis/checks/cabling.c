@@ -1,5 +1,5 @@
 /* The `cabling` area: the audit against a cabling plan. */
-#include "analysis/cabling/wording.h"
+#include "analysis/cabling/faults.h"
 #include "analysis/cabling/work_list.h"
 #include "analysis/checks/differences.h"
 #include "analysis/findings/area.h"
@@ -77,25 +77,17 @@ static const Rule rule_unverified = {
               "audit again.",
 };
 
-static const char *remedy_for_doubt(Doubt doubt)
-{
-    switch (doubt) {
-    case DOUBT_NONE:
-    case DOUBT_UNREAD:
-        return "Revive the node that does not answer, or load a dump that is whole; then audit "
-               "again.";
-    case DOUBT_FACTORY_NAME:
-        return "Let the node set its name (on a host, rdma-ndd does), or name it in a node name "
-               "map; then audit again.";
-    case DOUBT_UNREAD_NAME:
-        return "Audit again when the node gives its description, or name it in a node name map.";
-    case DOUBT_SHARED_NAME:
-        return "Give each node a name of its own, or write NAME (0xGUID) in the plan.";
-    case DOUBT_RATE: return "Audit the live fabric, or a source that has the rates.";
-    case DOUBT_FDR10: break;
-    }
-    return "Ask the port itself with iblinkinfo or mlxlink whether it runs at FDR10.";
-}
+static const char *const remedy_for_doubt[] = {
+    [DOUBT_UNREAD] =
+        "Revive the node that does not answer, or load a dump that is whole; then audit again.",
+    [DOUBT_FACTORY_NAME] = "Let the node set its name (on a host, rdma-ndd does), or name it in a "
+                           "node name map; then audit again.",
+    [DOUBT_UNREAD_NAME] =
+        "Audit again when the node gives its description, or name it in a node name map.",
+    [DOUBT_SHARED_NAME] = "Give each node a name of its own, or write NAME (0xGUID) in the plan.",
+    [DOUBT_RATE] = "Audit the live fabric, or a source that has the rates.",
+    [DOUBT_FDR10] = "Ask the port itself with iblinkinfo or mlxlink whether it runs at FDR10.",
+};
 
 /* A port of the fabric for the fault: a switch's if there is one. May be NULL. */
 static const Port *place_of_fault(const Cabling *cabling, const CablingFault *fault)
@@ -176,7 +168,7 @@ static void report(const Cabling *cabling, const CablingFault *fault, Findings *
             "the switches or in the node name map, may be all that it takes.";
     }
     if (fault->kind == FAULT_UNVERIFIED)
-        finding->remedy = remedy_for_doubt(fault->doubt);
+        finding->remedy = remedy_for_doubt[fault->doubt ? fault->doubt : DOUBT_UNREAD];
 }
 
 static void run(const Fabric *fabric, Audit *audit)

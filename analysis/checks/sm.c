@@ -1,7 +1,7 @@
 /* The `sm` area. */
 #include "analysis/findings/area.h"
 
-#include "analysis/list/lists.h"
+#include "analysis/list/list.h"
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"
 

@@ -64,3 +64,8 @@ DifferenceId cause_at_ends(const Comparison *comparison, const Port *port, Diffe
 bool cable_nodes_are_present(const Comparison *comparison, const CableMatch *cable);
 /* Against an earlier state: whether it is known, and is not a detail of a node's difference. */
 bool difference_is_a_fault(const Comparison *comparison, const Difference *difference);
+
+/* "leaf2 is gone, with cn[009-016]". For a cause, it covers all that it explains. */
+Label difference_label(const Comparison *comparison, const Difference *difference);
+/* "leaf1:3 and leaf2:3", for a swap. */
+Label swapped_ports_label(const Comparison *comparison, const Difference *difference);

@@ -1,7 +1,7 @@
 #include "analysis/compare/diff.h"
 
+#include "analysis/compare/comparison.h"
 #include "analysis/compare/pairing.h"
-#include "analysis/compare/wording.h"
 #include "topo/change/counterpart.h"
 #include "topo/model/labels.h"
 #include "topo/parts/registry.h"

@@ -1,4 +1,4 @@
-#include "analysis/compare/wording.h"
+#include "analysis/compare/comparison.h"
 
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"

@@ -1,8 +1,8 @@
 #include "analysis/history/evidence.h"
 
+#include "analysis/compare/comparison.h"
 #include "analysis/compare/diff.h"
 #include "analysis/compare/pairing.h"
-#include "analysis/compare/wording.h"
 #include "base/files.h"
 #include "io/snapshot/snapshot.h"
 #include "topo/model/labels.h"

@@ -4,7 +4,7 @@
 #include "analysis/history/renames.h"
 #include "base/files.h"
 #include "io/journal/recording.h"
-#include "io/log/reader.h"
+#include "io/log/logs.h"
 #include "io/snapshot/snapshot.h"
 
 #include <fnmatch.h>
@@ -64,7 +64,7 @@ static void rename_events(const Reading *reading, Timeline *timeline)
             renames_learn(&renames, fabric);
     }
     renames_apply(&renames, timeline);
-    renames_free(&renames);
+    map_free(&renames.index);
 }
 
 static bool read_recording(Reading *reading, const char *directory, Error *error)

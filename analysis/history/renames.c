@@ -84,8 +84,3 @@ void renames_apply(Renames *renames, Timeline *timeline)
         rewrite(renames, &event->detail);
     }
 }
-
-void renames_free(Renames *renames)
-{
-    map_free(&renames->index);
-}

@@ -14,4 +14,3 @@ typedef struct {
 /* The fabric is as the recorder saved it. */
 void renames_learn(Renames *renames, const Fabric *fabric);
 void renames_apply(Renames *renames, Timeline *timeline);
-void renames_free(Renames *renames);

@@ -1,4 +1,4 @@
-#include "analysis/list/lists.h"
+#include "analysis/list/list.h"
 
 #define LIST_ROW(name) &list_##name,
 

@@ -5,7 +5,6 @@
 #include "base/limits.h"
 #include "base/parse.h"
 #include "io/dump/csv_sections.h"
-#include "io/dump/wholeness.h"
 #include "topo/model/labels.h"
 
 #include <string.h>

@@ -11,7 +11,6 @@
 #include "base/limits.h"
 #include "base/parse.h"
 #include "io/dump/ibnetdiscover_marks.h"
-#include "io/dump/wholeness.h"
 
 #include <string.h>
 

@@ -3,14 +3,14 @@
 #include "base/limits.h"
 #include "base/parse.h"
 
+#include "io/dump/dump.h"
 #include "io/dump/failed_dump.h"
 #include "io/dump/multicast_tables.h"
-#include "io/dump/table_fit.h"
+#include "io/dump/tables.h"
 #include "io/dump/tool_messages.h"
-#include "io/dump/wholeness.h"
 #include "topo/parts/phy.h"
-#include "topo/parts/routes.h"
 #include "topo/parts/seal.h"
+#include "topo/parts/topology.h"
 
 #include <string.h>
 

@@ -6,7 +6,6 @@
 #include "io/dump/dump.h"
 
 #include "base/parse.h"
-#include "io/dump/wholeness.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
-#include "io/dump/table_fit.h"
+#include "io/dump/tables.h"
 
 #include "topo/model/builder.h"
 #include "topo/model/labels.h"
-#include "topo/parts/routes.h"
+#include "topo/parts/topology.h"
 
 #define LMC_MAX 7
 #define STRAYS_FOR_A_PATTERN 3

@@ -34,3 +34,9 @@ Reading tables_read_line(TableSet *set, const Line *line);
 void tables_lose_block(TableSet *set, LostBlock lost);
 void tables_end_file(TableSet *set);
 void tables_free(TableSet *set);
+
+/* Gives ports the LMC that the tables show, where the topology's format has none. */
+void tables_lend_lmc(const TableSet *set, DumpParser *topology);
+/* Moves the tables to their switches, and adds a hole for whatever is missing or in doubt.
+ * `topology_file` is NULL if the fabric was made from the tables' headings. */
+void tables_attach(TableSet *set, Fabric *fabric, const char *topology_file);

@@ -1,4 +1,4 @@
-#include "io/dump/wholeness.h"
+#include "io/dump/dump.h"
 
 static void check_defined(DumpParser *parser, const char *why)
 {

@@ -148,11 +148,7 @@ bool recording_replace(const char *directory, const char *name, const char *text
     const bool replaced =
         write_whole(next, text, error) &&
         (rename(next, path) == 0 || FAIL(error, "cannot write %s: %s", path, strerror(errno)));
-    const int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd >= 0) {
-        fsync(fd);
-        close(fd);
-    }
+    sync_directory_of(path);
     return replaced;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/error.h"
 #include "base/limits.h"
 #include "base/map.h"
 #include "io/log/message.h"
@@ -94,3 +95,9 @@ typedef void LogEntryHandler(void *context, const LogEntry *entry);
 
 /* Goes through all streams at once, by time; each keeps its own order. */
 void logs_replay(const Logs *logs, LogEntryHandler *handler, void *context);
+
+/* Whether one of the file's first lines is OpenSM's. */
+bool log_recognise(const char *path);
+/* The path is borrowed. A file that breaks off is kept as far as it goes, with a note. One that
+ * has no line of OpenSM's is refused, unless `may_be_empty`: rotation leaves such files. */
+bool log_read(Logs *logs, const char *path, bool may_be_empty, Strings *notes, Error *error);

@@ -1,8 +1,7 @@
-#include "io/log/moment.h"
+#include "io/log/stamp.h"
 
 #include "base/memory.h"
 #include "base/parse.h"
-#include "io/log/stamp.h"
 
 #include <time.h>
 

@@ -1,4 +1,4 @@
-#include "io/log/reader.h"
+#include "io/log/logs.h"
 
 #include "base/lines.h"
 #include "base/parse.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/error.h"
 
 #define DAY_MS (86400 * 1000LL)
 /* A stamp counts 31 days to every month, since the year, and so February, is not known yet. */
@@ -34,3 +35,7 @@ bool take_utc_offset(const char **cursor, Millis *offset);
 
 /* The digits of a fraction of a second, as milliseconds. */
 Millis take_fraction(const char **cursor);
+
+/* "2026-03-01 02:14" in UTC or with an offset, or "90m", "12h" or "7d" ago. `rounds_up` gives the
+ * end of a day, minute or second rather than its start. */
+bool moment_parse(const char *text, bool rounds_up, Millis *time, Error *error);

@@ -13,7 +13,7 @@
  * A duplicate GUID is a serious finding, so a cable that merely flaps must never pass for one. */
 #include "mad/discover/claims.h"
 
-#include "mad/discover/identity.h"
+#include "mad/discover/agent.h"
 
 #define DOUBLE_CHECKS 40
 #define AGENTS_PER_FURTHER_CHECK 32

@@ -2,8 +2,8 @@
  * level asks, it knows which of its cables are already found. */
 #include "mad/discover/explore.h"
 
+#include "mad/discover/agent.h"
 #include "mad/discover/claims.h"
-#include "mad/discover/identity.h"
 #include "topo/model/labels.h"
 
 static void explore_new_node(Agent *from, uint8_t port, const NodeInfo *info, uint64_t seen_at);

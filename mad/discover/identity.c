@@ -1,4 +1,4 @@
-#include "mad/discover/identity.h"
+#include "mad/discover/agent.h"
 
 /* Moving a cable and training the link takes longer than this. */
 #define FASTEST_RECABLING_US 250000

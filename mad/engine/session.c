@@ -1,6 +1,6 @@
 #include "mad/engine/session.h"
 
-#include "mad/engine/umad_transport.h"
+#include "mad/engine/umad_ports.h"
 #include "topo/model/labels.h"
 
 #include <errno.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "mad/engine/transport.h"
 #include "topo/model/local.h"
 
 typedef struct {
@@ -24,3 +25,11 @@ UmadPorts umad_ports_list(void);
 void umad_ports_free(UmadPorts *list);
 /* On a multi-plane adapter, the port of the other half; otherwise the port itself. */
 const UmadPort *umad_ports_partner(const UmadPorts *list, const UmadPort *port);
+
+/* The transport registers no method mask, so it receives only the answers to its own queries. It
+ * never opens issm, which would announce a subnet manager.
+ * SMPs go by `smi` and the other classes by `gsi`, which are mostly the same. NULL leaves the cause
+ * in errno. */
+Transport *umad_transport_open(const UmadPort *smi, const UmadPort *gsi);
+/* Only PMA queries; lets the tests meet a real kernel on soft-RoCE, which takes no SMPs. */
+Transport *umad_transport_open_gsi(const UmadPort *gsi);

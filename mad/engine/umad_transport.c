@@ -1,4 +1,4 @@
-#include "mad/engine/umad_transport.h"
+#include "mad/engine/umad_ports.h"
 
 #include "base/clock.h"
 

@@ -32,7 +32,7 @@ static void add_entry(LocalState *local, uint32_t port, const struct ibv_gid_ent
 
 static bool read_whole_table(LocalState *local, uint32_t first_port, struct ibv_context *context)
 {
-    struct ibv_gid_entry *entries = NEW(struct ibv_gid_entry, ENTRIES_MAX);
+    AUTO_FREE struct ibv_gid_entry *entries = NEW(struct ibv_gid_entry, ENTRIES_MAX);
     const ssize_t count = ibv_query_gid_table(context, entries, ENTRIES_MAX, 0);
     for (uint32_t port = first_port; count >= 0 && port < local->ports.count; port++) {
         local->ports.items[port].gids_read = true;
@@ -41,7 +41,6 @@ static bool read_whole_table(LocalState *local, uint32_t first_port, struct ibv_
                 !is_hole(&entries[i].gid, local->ports.items[port].layer))
                 add_entry(local, port, &entries[i]);
     }
-    free(entries);
     return count >= 0;
 }
 #else

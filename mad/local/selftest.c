@@ -1,4 +1,4 @@
-#include "mad/local/selftest.h"
+#include "mad/local/local.h"
 
 #include "base/clock.h"
 #include "topo/model/labels.h"

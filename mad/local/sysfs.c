@@ -12,9 +12,8 @@
 
 bool sysfs_read(const char *directory, const char *name, char *text, size_t size)
 {
-    char *path = path_join(directory, name);
+    AUTO_FREE char *path = path_join(directory, name);
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    free(path);
     char raw[256];
     const ssize_t length = fd < 0 ? -1 : read(fd, raw, sizeof raw - 1);
     if (fd >= 0)

@@ -1,6 +1,6 @@
 #include "mad/read/blocks.h"
 
-#include "mad/discover/identity.h"
+#include "mad/discover/agent.h"
 
 /* The walk through one agent's table. */
 typedef struct {

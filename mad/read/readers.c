@@ -7,7 +7,6 @@
 #include "topo/parts/partitions.h"
 #include "topo/parts/phy.h"
 #include "topo/parts/registry.h"
-#include "topo/parts/routes.h"
 #include "topo/parts/sms.h"
 #include "topo/parts/topology.h"
 

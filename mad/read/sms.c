@@ -2,7 +2,7 @@
  * route. */
 #include "mad/read/parts.h"
 
-#include "mad/discover/identity.h"
+#include "mad/discover/agent.h"
 #include "topo/parts/sms.h"
 
 static void ask(Agent *agent, PortId port, uint16_t attribute, uint32_t modifier, QueryDone *done)

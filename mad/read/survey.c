@@ -1,6 +1,6 @@
 #include "mad/read/survey.h"
 
-#include "mad/discover/identity.h"
+#include "mad/discover/agent.h"
 #include "mad/read/membership.h"
 #include "mad/read/reach.h"
 #include "topo/model/builder.h"

@@ -1,6 +1,6 @@
 #include "mad/read/parts.h"
 
-#include "mad/discover/identity.h"
+#include "mad/discover/agent.h"
 #include "topo/parts/topology.h"
 
 static void on_switch_info(const Query *query, const Reply *reply)

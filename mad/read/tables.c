@@ -1,9 +1,9 @@
 #include "mad/read/parts.h"
 
 #include "base/limits.h"
-#include "mad/discover/identity.h"
+#include "mad/discover/agent.h"
 #include "mad/read/blocks.h"
-#include "topo/parts/routes.h"
+#include "topo/parts/topology.h"
 #include "topo/route/trace.h"
 #include "topo/select/trace_end.h"
 

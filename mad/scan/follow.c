@@ -1,8 +1,8 @@
 #include "mad/scan/follow.h"
 
 #include "base/parse.h"
+#include "mad/discover/agent.h"
 #include "mad/discover/explore.h"
-#include "mad/discover/identity.h"
 #include "mad/read/parts.h"
 #include "topo/route/trace.h"
 

@@ -27,7 +27,7 @@ static PortId *find_routes(const Fabric *fabric)
 bool poll_aim(Poll *poll, const Fabric *fabric, const Port *port)
 {
     const Port *origin = fabric_port(fabric, fabric->origin);
-    PortId *via = find_routes(fabric);
+    AUTO_FREE PortId *via = find_routes(fabric);
     DirectedPath backwards = {0};
     bool reached = port == origin;
     for (PortId hop = port_on_switch(fabric, port) ? via[port->node] : port->peer;
@@ -38,7 +38,6 @@ bool poll_aim(Poll *poll, const Fabric *fabric, const Port *port)
         reached = out->node == origin->node;
         hop = via[out->node];
     }
-    free(via);
     if (!reached)
         return false;
     poll->path.hops = 0;

@@ -1,7 +1,7 @@
 #include "mad/scan/scan.h"
 
+#include "mad/discover/agent.h"
 #include "mad/discover/explore.h"
-#include "mad/discover/identity.h"
 #include "mad/local/local.h"
 #include "mad/read/parts.h"
 #include "mad/read/recount.h"

@@ -1,4 +1,4 @@
-#include "report/document/audit_tables.h"
+#include "report/document/document.h"
 
 #include "analysis/table/columns.h"
 #include "topo/model/labels.h"

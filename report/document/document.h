@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/audit/audit.h"
+#include "analysis/table/table.h"
 
 typedef enum { VERDICT_OK, VERDICT_WARN, VERDICT_INCOMPLETE, VERDICT_FAIL } Verdict;
 
@@ -23,3 +24,10 @@ Document document_make(const Fabric *fabric, const AuditRequest *request);
 void document_add_facts(Document *document);
 void document_free(Document *document);
 const char *verdict_name(Verdict verdict);
+
+/* The findings from `first` up to `end`. */
+Table findings_table(const char *key, const Findings *findings, size_t first, size_t end);
+
+/* The holes that affect `*needs`. */
+Table holes_table(const Fabric *fabric, const Parts *needs);
+Table rules_table(const Rules *rules);

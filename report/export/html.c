@@ -1,7 +1,6 @@
 /* --export html: one page that stands alone, to attach to a ticket or an acceptance record. */
 #include "report/export/export.h"
 
-#include "report/document/audit_tables.h"
 #include "report/document/document.h"
 #include "report/html/markup.h"
 #include "report/html/sections.h"
@@ -61,6 +60,12 @@ static void write_facts(const Export *job, const Shape *shape, const Summary *su
                   : "")
             .text);
     write_fact(out, "Links", rates_label(summary).text);
+    write_fact(out, "LIDs",
+               label("%s of %s in use, by %s; %s without one",
+                     grouped_digits(summary->lids_used).text, grouped_digits(LID_MAX).text,
+                     counted(summary->lid_ports, "port").text,
+                     grouped_digits(summary->unassigned).text)
+                   .text);
     write_fact(out, "Shape", shape_label(shape).text);
     ARRAY_EACH (const AreaFact, fact, job->document->facts)
         if (fact->lines.count && !fact->caption)
@@ -126,22 +131,6 @@ static void write_area_section(FILE *out, const AreaFact *fact)
     fputs("</section>\n", out);
 }
 
-static void write_lids(const Export *job, const Summary *summary)
-{
-
-    fputs("<section id=lids><h2>LIDs</h2>\n", job->out);
-    html_element(
-        job->out, "p",
-        label("%s of %s are in use, by %s%s.", grouped_digits(summary->lids_used).text,
-              grouped_digits(LID_MAX).text, counted(summary->lid_ports, "port").text,
-              summary->unassigned
-                  ? label("; %s without one", counted(summary->unassigned, "port").text).text
-                  : "")
-            .text);
-
-    fputs("</section>\n", job->out);
-}
-
 EXPORTER(export_html)
 {
     FILE *out = job->out;
@@ -163,7 +152,6 @@ EXPORTER(export_html)
     ARRAY_EACH (const AreaFact, fact, job->document->facts)
         if (fact->caption)
             write_area_section(out, fact);
-    write_lids(job, &summary);
     fputs("<section id=inventory><h2>Inventory</h2>\n", out);
     html_inventory(out, job->fabric, &shape, &audit->placement);
     fputs("</section></main>\n", out);

@@ -1,7 +1,7 @@
 #include "report/html/sections.h"
 
-#include "analysis/list/lists.h"
-#include "report/document/audit_tables.h"
+#include "analysis/list/list.h"
+#include "report/document/document.h"
 #include "report/html/markup.h"
 #include "topo/model/chassis.h"
 #include "topo/model/names.h"

@@ -4,7 +4,7 @@
 #include "io/journal/recording.h"
 #include "io/load/load.h"
 #include "src/cli/audit.h"
-#include "src/cli/live.h"
+#include "src/cli/inputs.h"
 #include "src/cli/signals.h"
 #include "ui/browser.h"
 

@@ -2,7 +2,7 @@
 #include "src/cli/action.h"
 
 #include "analysis/audit/audit.h"
-#include "analysis/list/lists.h"
+#include "analysis/list/list.h"
 #include "analysis/table/counter_columns.h"
 #include "src/actions/selecting.h"
 

@@ -1,7 +1,7 @@
 /* --postmortem: reports what happened, from recordings and OpenSM's logs. */
 #include "src/cli/action.h"
 
-#include "io/log/moment.h"
+#include "io/log/stamp.h"
 #include "report/postmortem.h"
 
 typedef struct {
@@ -113,9 +113,9 @@ static const Option rows[] = {
     {"postmortem", 0, "PATH", SECTION_ACTIONS, add_path,
      .help = "report the events of a recording or OpenSM log; repeatable"},
     {"since", 0, "TIME", SECTION_RECORDING, set_since,
-     .help = "tell it from '2026-03-01 02:14' (UTC), or from 12h ago"},
+     .help = "report from '2026-03-01 02:14' (UTC), or from 12h ago"},
     {"until", 0, "TIME", SECTION_RECORDING, set_until, .help = "and up to this time"},
-    {"table", 0, "WHAT", SECTION_RECORDING, set_table, .help = "tell only, as for CSV, the {}",
+    {"table", 0, "WHAT", SECTION_RECORDING, set_table, .help = "print one table, as for CSV: {}",
      .choices = list_tables},
     {"log-year", 0, "LOG=YEAR", SECTION_RECORDING, add_year,
      .help = "when a log begins (by its file's date); without LOG=, all"},

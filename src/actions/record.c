@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "base/parse.h"
 #include "io/journal/recording.h"
-#include "src/cli/live.h"
+#include "src/cli/inputs.h"
 #include "src/cli/signals.h"
 #include "src/record/recorder.h"
 

@@ -1,7 +1,7 @@
 /* --selftest: proves that RDMA works on this host. */
 #include "src/cli/action.h"
 
-#include "mad/local/selftest.h"
+#include "mad/local/local.h"
 #include "report/reports.h"
 #include "topo/parts/local.h"
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "io/load/site_files.h"
+#include "mad/engine/session.h"
+#include "mad/scan/scan.h"
 #include "src/cli/option.h"
 
 typedef struct {
@@ -17,3 +19,11 @@ bool inputs_read(const Options *options, Inputs *inputs, Error *error);
 void inputs_free(Inputs *inputs);
 /* Loads a fabric under the user's names, and says what was passed over. */
 const Fabric *inputs_load(Inputs *inputs, const char *const *paths, size_t count, Error *error);
+
+/* Scanning the live fabric from the command line. */
+PortChoice live_port_choice(const Options *options, const Inputs *inputs);
+EngineOptions live_engine_options(const Options *options, const Inputs *inputs);
+/* What a snapshot, the recorder and the browser read. */
+ScanRequest live_full_request(const Options *options, const Inputs *inputs);
+const Fabric *live_scan(const Options *options, const Inputs *inputs, ScanRequest request,
+                        Error *error);

@@ -1,4 +1,4 @@
-#include "src/cli/live.h"
+#include "src/cli/inputs.h"
 
 #include <unistd.h>
 

@@ -139,16 +139,14 @@ Text retention_shorten(const Timeline *timeline, size_t damaged_lines, uint64_t 
     }
     drop_least_important(&journal);
 
-    Event notice = event_make(
+    AUTO(event_free) Event notice = event_make(
         EVENT_PRUNED, journal.first, journal.last ? journal.last : clock_wall(), 0, "",
         "%s up to here, the least important, left the journal to keep it within --max-size",
         counted(journal.dropped, "event").text);
     notice.count = journal.dropped;
-    char *first_line = journal_format(&notice);
+    AUTO_FREE char *first_line = journal_format(&notice);
     Text text = {0};
     text_add(&text, "%s", first_line);
-    free(first_line);
-    event_free(&notice);
     for (size_t i = 0; i < timeline->count; i++) {
         text_add(&text, "%s", journal.lines[i] ? journal.lines[i] : "");
         free(journal.lines[i]);

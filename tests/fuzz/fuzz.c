@@ -2,7 +2,7 @@
  * is then put through the code that would use it, since a parser's worst bug is a bad model. */
 #include "fuzz.h"
 
-#include "analysis/list/lists.h"
+#include "analysis/list/list.h"
 #include "io/journal/recording.h"
 #include "io/load/load.h"
 #include "io/load/site_files.h"

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "analysis/compare/diff.h"
-#include "analysis/list/lists.h"
+#include "analysis/list/list.h"
 #include "report/export/metrics.h"
 #include "topo/parts/registry.h"
 

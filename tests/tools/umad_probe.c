@@ -2,7 +2,7 @@
  * so it sends PMA queries, which nothing answers, and prints what comes back. */
 #include "base/clock.h"
 #include "mad/engine/engine.h"
-#include "mad/engine/umad_transport.h"
+#include "mad/engine/umad_ports.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -5,7 +5,6 @@
 #include "analysis/compare/diff.h"
 #include "base/limits.h"
 #include "topo/model/labels.h"
-#include "topo/parts/routes.h"
 #include "topo/parts/topology.h"
 
 #include <string.h>

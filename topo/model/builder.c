@@ -209,7 +209,8 @@ Fabric *builder_finish(Builder *builder, NodeId *final_ids)
 {
     Fabric *fabric = NEW(Fabric, 1);
     fabric->borrowers = NEW(atomic_uint, 1);
-    NodeId *ids = final_ids ? final_ids : NEW(NodeId, builder->drafts.count);
+    AUTO_FREE NodeId *own_ids = NEW(NodeId, builder->drafts.count);
+    NodeId *ids = final_ids ? final_ids : own_ids;
     move_nodes(builder, fabric, ids);
     ARRAY_EACH (Port, port, fabric->ports)
         if (port->peer != NONE)
@@ -226,8 +227,6 @@ Fabric *builder_finish(Builder *builder, NodeId *final_ids)
             : NONE;
     build_indexes(fabric);
     fabric_apply_names(fabric, NULL);
-    if (!final_ids)
-        free(ids);
     builder_free(builder);
     return fabric;
 }

@@ -146,6 +146,11 @@ bool node_is_host(const Node *node)
     return node->type != NODE_SWITCH && !node->is_built_in && !node_is_aggregation(node);
 }
 
+bool is_host_with_lid(const Fabric *fabric, const Port *port)
+{
+    return port && port_lid_count(port) && node_is_host(port_node(fabric, port));
+}
+
 uint64_t node_any_guid(const Fabric *fabric, const Node *node)
 {
     if (node->guid)

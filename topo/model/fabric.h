@@ -333,6 +333,8 @@ bool port_is_first_end(const Fabric *fabric, const Port *port);
 bool node_is_aggregation(const Node *node);
 /* An adapter or router that carries users' traffic, and is no part of a switch. */
 bool node_is_host(const Node *node);
+/* Whether the port is a host's, and has a LID. `port` may be NULL. */
+bool is_host_with_lid(const Fabric *fabric, const Port *port);
 /* The node GUID or, failing that, the first known port GUID. */
 uint64_t node_any_guid(const Fabric *fabric, const Node *node);
 /* The rate of the cable at this port, from whichever end knows it best. */

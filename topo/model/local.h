@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/text.h"
 #include "topo/model/rate.h"
 
 #define NOT_REPORTED (-1)
@@ -74,3 +75,17 @@ Label gid_ip_label(const LocalGid *gid);
 const LocalGid *local_best_roce_gid(const LocalState *local, uint32_t port);
 /* "3,4", or "none". */
 Label priorities_label(int32_t mask);
+
+/* The result of the RDMA self-test, which mad/local/selftest.h runs. */
+typedef enum { STEP_OK, STEP_FAILED, STEP_SKIPPED } StepStatus;
+
+typedef struct {
+    char device[64];
+    uint8_t port;
+    const char *name;
+    StepStatus status;
+    Label detail;
+    const char *remedy; /* NULL unless it failed */
+} SelftestStep;
+
+typedef ARRAY(SelftestStep) SelftestSteps;

@@ -113,7 +113,7 @@ static bool is_comparable(const LocalState *before, const LocalState *after, con
 
 void diff_local(const LocalState *before, const LocalState *after, Diff *diff)
 {
-    Facts old_facts = collect_facts(before), new_facts = collect_facts(after);
+    AUTO(free_facts) Facts old_facts = collect_facts(before), new_facts = collect_facts(after);
     ARRAY_EACH (const Fact, fact, old_facts.items) {
         const char *now = value_in(&new_facts, fact);
         if ((!now || strcmp(now, fact->value) != 0) && is_comparable(before, after, fact))
@@ -122,6 +122,4 @@ void diff_local(const LocalState *before, const LocalState *after, Diff *diff)
     ARRAY_EACH (const Fact, fact, new_facts.items)
         if (!value_in(&old_facts, fact) && is_comparable(before, after, fact))
             add_local_change(diff, fact, NULL, fact->value);
-    free_facts(&old_facts);
-    free_facts(&new_facts);
 }

@@ -178,7 +178,8 @@ static int compare_by_partition(const void *left, const void *right, void *conte
 
 static void index_partitions(const Fabric *fabric, Store *store)
 {
-    uint32_t *rank = NEW(uint32_t, fabric->ports.count), ranked = 0;
+    AUTO_FREE uint32_t *rank = NEW(uint32_t, fabric->ports.count);
+    uint32_t ranked = 0;
     AUTO_FREE Indices nodes = nodes_by_name(fabric);
     NODES_EACH (node, fabric, nodes) {
         for (PortId port = node->first_port; port <= node->first_port + node->port_count; port++) {
@@ -195,7 +196,6 @@ static void index_partitions(const Fabric *fabric, Store *store)
         ARRAY_LAST(store->partitions).members.count++;
         ARRAY_LAST(store->partitions).full_members += member->membership != MEMBER_LIMITED;
     }
-    free(rank);
 }
 
 static const char *seal_tables(Fabric *fabric)

@@ -1,4 +1,4 @@
-#include "topo/parts/routes.h"
+#include "topo/parts/topology.h"
 
 #include "base/limits.h"
 #include "topo/change/changes.h"

@@ -10,12 +10,6 @@ typedef struct {
     ARRAY(Wait) waits;
 } Walker;
 
-static const Port *host_at(const Fabric *fabric, const Port *port)
-{
-    const Port *peer = port_peer(fabric, port);
-    return peer && port_lid_count(peer) && node_is_host(port_node(fabric, peer)) ? peer : NULL;
-}
-
 /* False unless the packet arrives: the others are the verifier's to report. */
 static bool follow(Walker *walker, NodeId leaf, uint32_t lid)
 {
@@ -36,18 +30,14 @@ static bool follow(Walker *walker, NodeId leaf, uint32_t lid)
     return false;
 }
 
-static bool is_hosts_lid(const Fabric *fabric, uint32_t lid)
-{
-    const Port *owner = fabric_lid_owner(fabric, lid);
-    return owner && node_is_host(port_node(fabric, owner));
-}
-
 static uint32_t *find_components(Walker *walker)
 {
     const Fabric *fabric = walker->fabric;
     AUTO(dependencies_free) Dependencies dependencies = dependencies_make(fabric);
     for (uint32_t lid = 1; lid <= LID_MAX; lid++) {
-        for (size_t leaf = 0; leaf < walker->leaves.count && is_hosts_lid(fabric, lid); leaf++) {
+        for (size_t leaf = 0;
+             leaf < walker->leaves.count && is_host_with_lid(fabric, fabric_lid_owner(fabric, lid));
+             leaf++) {
             const bool arrives = follow(walker, walker->leaves.items[leaf], lid);
             for (size_t i = 1; arrives && i < walker->path.count; i++)
                 dependencies_add(&dependencies, walker->path.items[i - 1].out,
@@ -64,10 +54,11 @@ static bool hand_over(Walker *walker, NodeId leaf, uint32_t lid, CrossingHandler
     const Fabric *fabric = walker->fabric;
     Turn *first = &walker->waits.items[0].held;
     NODE_PORTS_EACH (port, fabric, fabric_node(fabric, leaf)) {
-        const Port *host = host_at(fabric, port);
+        const Port *host = port_peer(fabric, port);
         if (first->out == walker->path.items[0].out)
             first->in = port->number;
-        for (uint32_t offset = 0; host && offset < port_lid_count(host); offset++)
+        for (uint32_t offset = 0; is_host_with_lid(fabric, host) && offset < port_lid_count(host);
+             offset++)
             if (!handler(context, &(Crossing){(uint16_t)(host->lid + offset), (uint16_t)lid,
                                               walker->waits.items, walker->waits.count}))
                 return false;
@@ -97,15 +88,15 @@ bool crossings_walk(const Fabric *fabric, CrossingHandler *handler, void *contex
     ARRAY_EACH (const NodeId, id, fabric->switches) {
         bool has_hosts = false;
         NODE_PORTS_EACH (port, fabric, fabric_node(fabric, *id))
-            has_hosts |= host_at(fabric, port) != NULL;
+            has_hosts |= is_host_with_lid(fabric, port_peer(fabric, port));
         if (has_hosts)
             ARRAY_PUSH(walker.leaves, *id);
     }
-    uint32_t *component = find_components(&walker);
+    AUTO_FREE uint32_t *component = find_components(&walker);
     bool goes_on = true;
     for (uint32_t lid = 1; lid <= LID_MAX && goes_on; lid++)
-        goes_on = !is_hosts_lid(fabric, lid) || walk_to(&walker, lid, component, handler, context);
-    free(component);
+        goes_on = !is_host_with_lid(fabric, fabric_lid_owner(fabric, lid)) ||
+                  walk_to(&walker, lid, component, handler, context);
     ARRAY_FREE(walker.leaves);
     ARRAY_FREE(walker.path);
     ARRAY_FREE(walker.waits);

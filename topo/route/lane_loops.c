@@ -71,13 +71,13 @@ static uint32_t buffer_behind(Search *search, Turn turn, unsigned level)
         return NONE;
     }
     const uint64_t place = (uint64_t)turn.out << 8 | lane;
-    if (map_get(&search->buffers_by_place, place) == NONE) {
-        map_put(&search->buffers_by_place, place, (uint32_t)search->buffers.count);
+    const uint32_t index = map_number(&search->buffers_by_place, place);
+    if (index == search->buffers.count) {
         ARRAY_PUSH(search->buffers, (Buffer){turn.out, (uint8_t)lane});
         ARRAY_PUSH(search->first_edge, NONE);
         search->result.lanes |= (uint16_t)(1U << lane);
     }
-    return map_get(&search->buffers_by_place, place);
+    return index;
 }
 
 static bool add_crossing(void *context, const Crossing *crossing)
@@ -121,11 +121,10 @@ LaneLoops lane_loops_search(const Fabric *fabric)
         doubt(&search, label("some routes were not read"));
     if (fabric_lanes(fabric)->paths.count || !*search.result.doubt.text)
         crossings_walk(fabric, add_crossing, &search);
-    Indices cycle =
+    AUTO_FREE Indices cycle =
         digraph_find_cycle(&(Digraph){(uint32_t)search.buffers.count, next_buffer, &search});
     ARRAY_EACH (const uint32_t, buffer, cycle)
         ARRAY_PUSH(search.result.cycle, search.buffers.items[*buffer]);
-    ARRAY_FREE(cycle);
     ARRAY_FREE(search.buffers);
     ARRAY_FREE(search.first_edge);
     ARRAY_FREE(search.edges);

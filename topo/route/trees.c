@@ -51,12 +51,11 @@ static TreeFault *note_fault(Verifier *verifier, TreeFaultKind kind, NodeId node
 {
     TreeReport *report = &verifier->report;
     const uint64_t key = (uint64_t)node << 16 | (uint64_t)port << 8 | kind;
-    if (map_get(&verifier->faults_by_cause, key) == NONE) {
-        map_put(&verifier->faults_by_cause, key, (uint32_t)report->faults.count);
+    const uint32_t index = map_number(&verifier->faults_by_cause, key);
+    if (index >= report->faults.count)
         ARRAY_PUSH(report->faults, (TreeFault){kind, node, port, .first_lid = verifier->lid,
                                                .members = verifier->members});
-    }
-    TreeFault *fault = &report->faults.items[map_get(&verifier->faults_by_cause, key)];
+    TreeFault *fault = &report->faults.items[index];
     fault->group_count += fault->last_lid != verifier->lid;
     fault->last_lid = verifier->lid;
     return fault->first_lid == verifier->lid ? fault : NULL;
@@ -138,8 +137,8 @@ static bool is_unread(const Verifier *verifier, uint32_t vertex)
     return vertex == UNREAD || verifier->is_unread[verifier->vertices.items[vertex].node];
 }
 
-/* The switches that this one sends to. A shortest way never turns back, so here it does not matter
- * by which port a packet came. */
+/* The switches that this one sends to. A shortest way never turns back, so here it does not
+ * matter by which port a packet came. */
 static uint32_t next_switch(const void *context, uint32_t index, uint32_t *cursor)
 {
     const Verifier *verifier = context;
@@ -202,16 +201,16 @@ static void blame_cable(Verifier *verifier, const Vertex *beyond)
     const Port *entry = fabric_port(verifier->fabric, beyond->entered_by);
     const Port *mute =
         is_named(verifier, beyond->entered_by) ? port_peer(verifier->fabric, entry) : entry;
-    Vertex *culprit = &verifier->vertices.items[verifier->vertex_of[mute->node]];
-    culprit->is_blamed = true;
-    note_parted(culprit->branch_count ? note_fault(verifier, TREE_ONE_WAY, mute->node, mute->number)
-                                      : note_fault(verifier, TREE_NO_ENTRY, mute->node, 0),
+    Vertex *sender = &verifier->vertices.items[verifier->vertex_of[mute->node]];
+    sender->is_blamed = true;
+    note_parted(sender->branch_count ? note_fault(verifier, TREE_ONE_WAY, mute->node, mute->number)
+                                     : note_fault(verifier, TREE_NO_ENTRY, mute->node, 0),
                 beyond);
 }
 
-/* Follows every cable that the tree uses from `root` on, and blames each that has members beyond it
- * and is used one way only. Each vertex is left with the sum of the members beyond it. Returns a
- * vertex with a dead port, or else the root. */
+/* Follows every cable that the tree uses from `root` on, and blames each that has members
+ * beyond it and is used one way only. Each vertex is left with the sum of the members beyond
+ * it. Returns a vertex with a dead port, or else the root. */
 static const Vertex *search_piece(Verifier *verifier, uint32_t root, const uint32_t *component)
 {
     Vertex *vertices = verifier->vertices.items;
@@ -236,7 +235,8 @@ static const Vertex *search_piece(Verifier *verifier, uint32_t root, const uint3
 /* A vertex with members in the component that has the most, or NONE if they all share one. */
 static uint32_t main_vertex(const Verifier *verifier, const uint32_t *component)
 {
-    uint32_t *members = NEW(uint32_t, verifier->vertices.count), best = NONE, most = 0;
+    AUTO_FREE uint32_t *members = NEW(uint32_t, verifier->vertices.count);
+    uint32_t best = NONE, most = 0;
     for (uint32_t index = 0; index < verifier->vertices.count; index++) {
         members[component[index]] += verifier->vertices.items[index].members;
         if (members[component[index]] > most) {
@@ -244,7 +244,6 @@ static uint32_t main_vertex(const Verifier *verifier, const uint32_t *component)
             best = index;
         }
     }
-    free(members);
     return most == verifier->members ? NONE : best;
 }
 

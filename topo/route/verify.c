@@ -57,11 +57,6 @@ typedef struct {
     const int16_t *entries;
 } Destination;
 
-static bool is_host_with_lid(const Fabric *fabric, const Port *port)
-{
-    return port && port_lid_count(port) && node_is_host(port_node(fabric, port));
-}
-
 static uint32_t lead_of(const Verifier *verifier, const Node *node, unsigned number)
 {
     const Egress leads_to = route_egress(verifier->fabric, node, number);
@@ -157,7 +152,7 @@ static void end_here(Verifier *verifier, const Destination *to, uint32_t index)
 }
 
 /* A loop is named after its lowest switch, wherever the walk entered it. */
-static uint32_t lowest_on_circle(const Step *steps, uint32_t start)
+static uint32_t lowest_on_loop(const Step *steps, uint32_t start)
 {
     uint32_t lowest = start;
     for (uint32_t at = steps[start].next; at != start; at = steps[at].next)
@@ -175,7 +170,7 @@ static void walk_from(Verifier *verifier, const Destination *to, uint32_t at)
     }
     if (steps[at].end == END_PENDING)
         end_here(verifier, to, at);
-    const uint32_t end = steps[at].end == END_ON_PATH ? lowest_on_circle(steps, at) : steps[at].end;
+    const uint32_t end = steps[at].end == END_ON_PATH ? lowest_on_loop(steps, at) : steps[at].end;
     for (uint32_t cables = steps[at].cables; depth;) {
         const uint32_t index = verifier->path[--depth];
         steps[index].end = end;
@@ -237,13 +232,10 @@ static Break cause_at(const Verifier *verifier, const Destination *to, uint32_t 
 static uint32_t note_break(Verifier *verifier, Break cause, uint32_t lid)
 {
     const uint64_t key = (uint64_t)cause.node << 16 | (uint64_t)cause.port << 8 | cause.kind;
-    uint32_t index = map_get(&verifier->breaks_by_cause, key);
-    if (index >= verifier->report.breaks.count) {
-        index = (uint32_t)verifier->report.breaks.count;
-        cause.first_lid = lid;
+    const uint32_t index = map_number(&verifier->breaks_by_cause, key);
+    cause.first_lid = lid;
+    if (index >= verifier->report.breaks.count)
         ARRAY_PUSH(verifier->report.breaks, cause);
-        map_put(&verifier->breaks_by_cause, key, index);
-    }
     Break *noted = &verifier->report.breaks.items[index];
     noted->lid_count += noted->last_lid != lid;
     noted->last_lid = lid;

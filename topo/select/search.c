@@ -1,4 +1,4 @@
-#include "topo/select/search.h"
+#include "topo/select/selector.h"
 
 #include "base/parse.h"
 

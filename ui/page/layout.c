@@ -1,6 +1,6 @@
 /* To measure every cell would take several frames on a large fabric, so this measures a sample,
  * and columns grow if a wider cell is scrolled to. */
-#include "ui/page/layout.h"
+#include "ui/page/page.h"
 
 #include <string.h>
 

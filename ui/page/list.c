@@ -1,8 +1,7 @@
-#include "ui/page/list.h"
+#include "ui/page/page.h"
 
 #include "topo/parts/registry.h"
 #include "ui/page/cells.h"
-#include "ui/page/layout.h"
 
 #include <string.h>
 

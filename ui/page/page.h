@@ -135,3 +135,14 @@ Getter get_badge;
     {                                                                                              \
         "finding", "FINDING", .get = get_badge                                                     \
     }
+
+/* The one list widget. It draws only the rows that are on the screen. */
+void draw_page(Page *page, Box box);
+
+/* How wide each column of a page is drawn. */
+#define COLUMN_GAP 2
+
+/* Brings page->measures up to date, with the rows on the screen among them. */
+void page_measure(Page *page);
+/* By column: its width, which is 0 if it is left out. The caller frees them. */
+int *page_lay_out(const Page *page, int room);

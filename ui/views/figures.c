@@ -1,6 +1,6 @@
 #include "ui/views/pages.h"
 
-#include "analysis/list/lists.h"
+#include "analysis/list/list.h"
 #include "topo/model/labels.h"
 #include "topo/parts/sms.h"
 #include "ui/page/cells.h"

@@ -1,7 +1,7 @@
 /* A map of the address space, class by class, and the table of LIDs. */
 #include "ui/views/pages.h"
 
-#include "analysis/list/lists.h"
+#include "analysis/list/list.h"
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"
 

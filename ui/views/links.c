@@ -1,7 +1,7 @@
 /* Every cable. */
 #include "ui/views/pages.h"
 
-#include "analysis/list/lists.h"
+#include "analysis/list/list.h"
 
 #include "analysis/table/counter_columns.h"
 

@@ -1,7 +1,7 @@
 /* One node: what it is, a switch's front panel, and its ports. */
 #include "ui/views/pages.h"
 
-#include "analysis/list/lists.h"
+#include "analysis/list/list.h"
 #include "analysis/table/counter_columns.h"
 #include "topo/model/labels.h"
 #include "topo/parts/counters.h"

@@ -1,6 +1,6 @@
 #include "ui/views/views.h"
 
-#include "analysis/list/lists.h"
+#include "analysis/list/list.h"
 #include "topo/parts/registry.h"
 #include "ui/views/pages.h"
 

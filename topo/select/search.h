@@ -1,9 +1,0 @@
-/* Loose matching, for someone who types: part of a name, a LID, or part of a GUID. */
-#pragma once
-
-#include "topo/model/fabric.h"
-
-/* By NodeId: whether the node matches. The caller frees it. */
-bool *nodes_matching(const Fabric *fabric, const char *text);
-/* The endpoints that match: those with that address, then the others in the order of `nodes`. */
-Indices endpoints_matching(const Fabric *fabric, const Indices *nodes, const char *text);
