@@ -80,8 +80,8 @@ static const Rule rule_unverified = {
 static const char *const remedy_for_doubt[] = {
     [DOUBT_UNREAD] =
         "Revive the node that does not answer, or load a dump that is whole; then audit again.",
-    [DOUBT_FACTORY_NAME] = "Let the node set its name (on a host, rdma-ndd does), or name it in a "
-                           "node name map; then audit again.",
+    [DOUBT_FACTORY_NAME] =
+        "Name the node (on a host, with rdma-ndd) or use a node name map; then audit again.",
     [DOUBT_UNREAD_NAME] =
         "Audit again when the node gives its description, or name it in a node name map.",
     [DOUBT_SHARED_NAME] = "Give each node a name of its own, or write NAME (0xGUID) in the plan.",

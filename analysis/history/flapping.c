@@ -18,7 +18,7 @@ static FlappingLinks sum_up(const Timeline *timeline, Window window)
             !window_meets(window, event->since, event->time))
             continue;
         const uint32_t at = map_number(&index, hash_text(event->name) + event->recording);
-        if (at == links.count)
+        if (at >= links.count)
             ARRAY_PUSH(links,
                        (FlappingLink){event->name, event->guid, event->peer_guid,
                                       .first = event->time, .is_recorded = event->recording});

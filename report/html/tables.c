@@ -24,7 +24,7 @@ static void write_remedies(FILE *out, const Findings *findings, size_t count)
         const uint64_t key =
             hash_mix((uintptr_t)finding->rule + finding->severity) + (uintptr_t)finding->remedy;
         const uint32_t index = map_number(&indices, key);
-        if (index == remedies.count)
+        if (index >= remedies.count)
             ARRAY_PUSH(remedies, (Remedy){severity_name(finding->severity), finding->rule->name,
                                           .remedy = finding->remedy});
         remedies.items[index].count++;

@@ -93,7 +93,7 @@ static unsigned vls_of(const Port *port)
 static void diff_setting(Diff *diff, const Port *first, EventKind kind, const char *noun,
                          unsigned (*value)(const Port *port))
 {
-    const Port *const ends[] = {first, port_peer(diff->after, first)};
+    const Port *const ends[] = {first, fabric_port(diff->after, first->peer)};
     for (size_t end = 0; end < COUNT_OF(ends); end++) {
         const Port *was = port_counterpart(diff->after, ends[end], diff->before);
         const unsigned before = was && was->state == STATE_ACTIVE ? value(was) : 0,
