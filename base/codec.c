@@ -39,8 +39,11 @@ static inline uint8_t code_byte(Codec *codec, uint8_t byte)
 }
 
 /* Seven bits a byte, lowest first; the top bit says that more follow. */
-static uint64_t code_number(Codec *codec, uint64_t value, uint64_t max)
+static inline uint64_t code_number(Codec *codec, uint64_t value, uint64_t max)
 {
+    if (!codec->writing && codec->position < codec->bytes.count &&
+        codec->bytes.items[codec->position] <= MIN(max, 0x7F))
+        return codec->bytes.items[codec->position++];
     uint64_t result = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
         const uint64_t rest = value >> shift;
