@@ -76,6 +76,12 @@ static GETTER(get_sm_lid)
     return cell_lid(port_endpoint(row->fabric, row->port)->sm_lid);
 }
 
+static GETTER(get_panel_label)
+{
+    const char *text = row_end(row, argument)->panel_label;
+    return cell_text(*text ? text : NULL);
+}
+
 static const Column port_columns[] = {
     PORT_COLUMNS,
     {"state", "STATE", .get = get_port_status},
@@ -89,6 +95,7 @@ static const Column port_columns[] = {
     {"port_guid", NULL, .get = get_port_guid},
     PEER_COLUMNS,
     {"peer_guid", NULL, get_guid, .argument = FAR},
+    {"port_label", NULL, .get = get_panel_label},
 };
 
 const List list_ports = {.name = "ports",
@@ -127,6 +134,8 @@ static const Column link_columns[] = {
     {"data_gbps", "Gb/s", .get = get_data_gbps},
     {"signal_gbps", NULL, .get = get_signal_gbps},
     {"state", "STATE", .get = get_link_state},
+    {"a_port_label", NULL, .get = get_panel_label},
+    {"b_port_label", NULL, get_panel_label, .argument = FAR},
 };
 
 const List list_links = {.name = "links",

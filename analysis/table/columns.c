@@ -3,6 +3,7 @@
 #include "base/parse.h"
 #include "topo/model/labels.h"
 #include "topo/model/names.h"
+#include "topo/model/panel.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -26,7 +27,8 @@ GETTER(get_place)
 GETTER(get_port)
 {
     const Port *port = row_end(row, argument);
-    return cell_number_if(port, port ? port->number : 0);
+    const Cell cell = cell_number_if(port, port ? port->number : 0);
+    return port && *port->panel_label ? cell_shown_as(row, cell, port_number_label(port)) : cell;
 }
 
 GETTER(get_guid)

@@ -2,6 +2,7 @@
 
 #include "topo/model/labels.h"
 #include "topo/model/names.h"
+#include "topo/model/panel.h"
 #include "topo/select/hostlist.h"
 
 #include <ctype.h>
@@ -131,7 +132,7 @@ Cell cell_hosts(const HostSet *hosts)
 
 static Label show_place(const Cell *cell)
 {
-    return label("%s:%u", cell->node->label, (unsigned)cell->number);
+    return label("%s:%s", cell->node->label, port_number_label(cell->port).text);
 }
 
 Cell cell_place(const Fabric *fabric, const Port *port)
@@ -139,6 +140,7 @@ Cell cell_place(const Fabric *fabric, const Port *port)
     Cell cell = cell_name(port ? port_node(fabric, port) : NULL);
     if (port && port->number && (cell.node->type == NODE_SWITCH || cell.node->port_count > 1)) {
         cell.number = port->number;
+        cell.port = port;
         cell.show = show_place;
     }
     return cell;

@@ -31,6 +31,7 @@ struct Cell {
     const char *shown;                   /* what people see instead of the value */
     Label (*show)(const Cell *cell);     /* the same, made only if it is looked at */
     const Node *node;                    /* what the text names; `number` may add a port */
+    const Port *port;                    /* that port */
     uint64_t (*scale)(const char *text); /* orders texts such as speeds; 0 for any other text */
 };
 

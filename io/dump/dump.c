@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/parse.h"
 #include "topo/model/labels.h"
+#include "topo/model/panel.h"
 
 #include <string.h>
 
@@ -57,6 +58,9 @@ static void absorb(DumpParser *parser, NodeId id, const NodeReference *mention, 
         builder_port(&parser->builder, id, node->type == NODE_SWITCH ? 0 : mention->port);
     if (mention->port_guid || (node->type == NODE_SWITCH && !endpoint->guid))
         endpoint->guid = mention->port_guid ? mention->port_guid : node->guid;
+    if (*mention->panel_label)
+        TEXT_COPY(builder_port(&parser->builder, id, mention->port)->panel_label,
+                  mention->panel_label);
     if (mention->has_lid)
         absorb_lid(parser, id, endpoint, mention, line);
 }
@@ -231,6 +235,13 @@ void mention_set_name(NodeReference *mention, const char *start, const char *end
     memcpy(longer, start, MIN((size_t)(end - start), sizeof mention->name));
     TEXT_COPY(mention->name, longer);
     mention->has_name = true;
+}
+
+void mention_set_label(NodeReference *mention, const char *start, size_t length)
+{
+    const Label text = label("%.*s", (int)length, start);
+    if (is_panel_label(text.text))
+        TEXT_COPY(mention->panel_label, text.text);
 }
 
 bool names_differ(const char *a, const char *b)

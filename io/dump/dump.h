@@ -31,6 +31,7 @@ typedef struct {
     uint16_t lid;
     uint8_t lmc;
     char name[DESCRIPTION_BYTES + 1];
+    char panel_label[PANEL_LABEL_BYTES + 1];
 } NodeReference;
 
 typedef struct {
@@ -118,6 +119,8 @@ void parser_free(DumpParser *parser);
 void mention_set_name(NodeReference *mention, const char *start, const char *end);
 /* Blanks at their ends do not count: some formats lose them. */
 bool names_differ(const char *a, const char *b);
+/* Anything but a panel label, such as the bare port number, is passed over. */
+void mention_set_label(NodeReference *mention, const char *start, size_t length);
 bool take_mention_lid(const char **cursor, NodeReference *mention);
 bool take_port_number(const char **cursor, uint8_t *number);
 /* "4x" or "4X", and "4xHDR" or "4x HDR". What they do not know stays unknown. */

@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/parse.h"
 #include "topo/model/labels.h"
+#include "topo/model/panel.h"
 
 #include <string.h>
 
@@ -60,11 +61,17 @@ static void take_guid(const char **cursor, NodeReference *mention)
         take_hex(cursor, UINT64_MAX, &mention->port_guid);
 }
 
-/* "2  1[  ]"; a chassis has its own port number in the brackets. */
+/* "2 1[ ]"; a chassis has its own port number in the brackets. ibdiagnet2 writes the port's label
+ * in place of its number, which number_labelled_ports then supplies. */
 static bool take_lid_and_port(const char **cursor, NodeReference *mention)
 {
-    if (!take_mention_lid(cursor, mention) || !take_port_number(cursor, &mention->port) ||
-        !take(cursor, "["))
+    if (!take_mention_lid(cursor, mention))
+        return false;
+    *cursor = skip_blanks(*cursor);
+    if (!is_digit(**cursor) || (*cursor)[strspn(*cursor, "0123456789")] == '/')
+        mention_set_label(mention, *cursor, strcspn(*cursor, "[ "));
+    *cursor += strlen(mention->panel_label);
+    if ((!*mention->panel_label && !take_port_number(cursor, &mention->port)) || !take(cursor, "["))
         return false;
     *cursor += strspn(*cursor, " 0123456789");
     return take(cursor, "]");
@@ -176,7 +183,6 @@ static Reading read_line(DumpParser *parser, const Line *line)
         return complain(&parser->report, line->number, "cannot read this port line");
     parser->report.recognised = true;
     parser->at_limit |= state->rows.count >= LIMIT_PORTS;
-    row.info.number = row.near.port;
     ARRAY_PUSH(state->rows, row);
     return LINE_TAKEN;
 }
@@ -189,6 +195,43 @@ static uint64_t node_hash(const NodeReference *mention)
 static uint64_t cable_hash(const NodeReference *near, const NodeReference *far)
 {
     return hash_mix(hash_mix(node_hash(near) + near->port) + node_hash(far)) + far->port;
+}
+
+static uint64_t label_hash(const NodeReference *mention)
+{
+    return node_hash(mention) + hash_text(mention->panel_label);
+}
+
+/* A switch's ports are listed in the order of their numbers. An adapter with labels has one port.
+ */
+static void number_labelled_ports(DumpParser *parser, const State *state)
+{
+    AUTO(map_free) Map numbers = {0};
+    const Row *doubted = NULL;
+    ARRAY_EACH (Row, row, state->rows) {
+        NodeReference *near = &row->near;
+        const bool follows = row > state->rows.items && row[-1].near.port_guid == near->port_guid;
+        if (*near->panel_label) {
+            near->port = follows ? (uint8_t)MIN(row[-1].near.port + 1, PORT_NUMBER_MAX) : 1;
+            map_put(&numbers, label_hash(near), near->port);
+            if (!doubted && near->type == NODE_SWITCH &&
+                near->port != unsplit_port_number(near->panel_label))
+                doubted = row;
+        }
+        row->info.number = near->port;
+    }
+    ARRAY_EACH (Row, row, state->rows) {
+        const uint32_t number =
+            *row->far.panel_label ? map_get(&numbers, label_hash(&row->far)) : row->far.port;
+        row->far.port =
+            number != NONE ? (uint8_t)number : MAX(unsplit_port_number(row->far.panel_label), 1);
+    }
+    if (doubted)
+        complain(&parser->report, doubted->line,
+                 "the file gives no number for port %s, so the ports are numbered in the order of "
+                 "their lines; "
+                 "ibdiagnet2.db_csv has the numbers",
+                 doubted->near.panel_label);
 }
 
 /* Gives each far end the GUID from the row that lists the same cable the other way round. */
@@ -321,6 +364,7 @@ static void check_last_switch(DumpParser *parser)
 static void finish(DumpParser *parser)
 {
     State *state = parser->state;
+    number_labelled_ports(parser, state);
     identify_far_ends(parser, state);
     join_rows(parser, state);
     parser_check_whole(parser, parser->report.lines.count ? NULL : kind_of_listing(parser, state));

@@ -33,6 +33,17 @@ static bool take_node_id(const char **cursor, NodeReference *mention)
     return mention->type && take_hex(cursor, UINT64_MAX, &mention->guid) && take(cursor, "\"");
 }
 
+/* ibdiagnet2 puts the port's label in parentheses, before an adapter's port GUID. */
+static void take_label(const char **cursor, NodeReference *mention)
+{
+    const size_t length = **cursor == '(' ? strcspn(*cursor + 1, "()\"") : 0;
+    if (!length || (*cursor)[length + 1] != ')')
+        return;
+    mention_set_label(mention, *cursor + 1, length);
+    if (*mention->panel_label || mention->type == NODE_SWITCH || (*cursor)[length + 2] == '(')
+        *cursor += length + 2;
+}
+
 /* "[3]", in a chassis "[3][ext 6]", and on an adapter "[1](GUID)". */
 static bool take_port(const char **cursor, NodeReference *mention)
 {
@@ -42,6 +53,7 @@ static bool take_port(const char **cursor, NodeReference *mention)
     if (take(cursor, "[ext") &&
         !(take_decimal(cursor, UINT16_MAX, &label_number) && take(cursor, "]")))
         return false;
+    take_label(cursor, mention);
     return !take(cursor, "(") ||
            (take_hex(cursor, UINT64_MAX, &mention->port_guid) && take(cursor, ")"));
 }

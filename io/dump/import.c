@@ -20,11 +20,18 @@ static const TopologyFormat *const formats[] = {&format_db_csv, &format_ibnetdis
                                                 &format_port_list};
 #define FORMAT_COUNT COUNT_OF(formats)
 
+typedef struct {
+    uint64_t guid;
+    uint8_t port;
+    char text[PANEL_LABEL_BYTES + 1];
+} DumpedLabel;
+
 struct Import {
     Strings *notes;
     DumpParser topology; /* the best so far */
     size_t topology_format;
     char *topology_file;
+    ARRAY(DumpedLabel) labels; /* ibdiagnet2 has them only in a topology that is passed over */
     TableSet tables;
     MulticastSet multicast;
     Strings table_complaints;
@@ -127,6 +134,33 @@ static bool handle_line(void *context, const Line *line, Error *error)
     return offer(reader, &joined, error);
 }
 
+/* A label belongs to the hardware, so it holds whatever day its file is from. */
+static void keep_labels(Import *import, const DumpParser *parser, size_t format)
+{
+    /* iblinkinfo gives a label or a number, never both. */
+    if (formats[format] != &format_ibnetdiscover)
+        return;
+    ARRAY_EACH (const Draft, draft, parser->builder.drafts) {
+        for (const Port *port = draft->ports; port <= draft->ports + draft->node.port_count;
+             port++) {
+            if (!*port->panel_label)
+                continue;
+            ARRAY_PUSH(import->labels, (DumpedLabel){draft->node.guid, .port = port->number});
+            TEXT_COPY(ARRAY_LAST(import->labels).text, port->panel_label);
+        }
+    }
+}
+
+static void lend_labels(Import *import)
+{
+    const Builder *builder = &import->topology.builder;
+    ARRAY_EACH (const DumpedLabel, each, import->labels) {
+        const NodeId id = map_get(&import->topology.nodes_by_key, each->guid);
+        if (id != NONE && each->port <= builder_node(builder, id)->port_count)
+            TEXT_COPY(builder_port(builder, id, each->port)->panel_label, each->text);
+    }
+}
+
 /* Topologies are never merged: they may be of different days. */
 static bool keep_best_topology(FileReader *reader, size_t format, const char *file, Error *error)
 {
@@ -151,6 +185,7 @@ static bool keep_best_topology(FileReader *reader, size_t format, const char *fi
                     formats[better ? import->topology_format : format]->name,
                     better ? import->topology_file : file,
                     formats[better ? format : import->topology_format]->name);
+    keep_labels(import, parser, format);
     if (better) {
         parser_free(&import->topology);
         free(import->topology_file);
@@ -321,6 +356,7 @@ const Fabric *import_finish(Import *import, const NameMap *names, Error *error)
         ARRAY_EACH (const MulticastTable, table, import->multicast.tables)
             parser_mention(parser, &table->owner, 0);
     parser_drop_doubted_lids(parser);
+    lend_labels(import);
     if (import->topology_file && import->tables.tables.count)
         tables_lend_lmc(&import->tables, parser);
     Fabric *fabric = builder_finish(&parser->builder, NULL);
@@ -349,6 +385,7 @@ void import_abandon(Import *import)
     strings_free(&import->failed_tables);
     tool_messages_free(&import->messages);
     tool_messages_free(&import->stray_messages);
+    ARRAY_FREE(import->labels);
     free(import->topology_file);
     free(import);
 }

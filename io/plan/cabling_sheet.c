@@ -25,7 +25,8 @@ static const char *const spellings[SHEET_ROLES][8] = {
 };
 
 /* These tell a crew nothing. */
-static const char *const uncarried[] = {"", "datagbps", "signalgbps", "state", "linktype"};
+static const char *const uncarried[] = {"",         "datagbps",   "signalgbps", "state",
+                                        "linktype", "aportlabel", "bportlabel"};
 
 static Label plain_heading(const char *heading)
 {

@@ -76,3 +76,8 @@ void code_hole(Codec *codec, StoredHole *hole)
     codec_u32(codec, &hole->affects);
     codec_optional_text(codec, &hole->wording);
 }
+
+void code_panel_label(Codec *codec, Port *port)
+{
+    CODEC_TEXT(codec, port->panel_label);
+}

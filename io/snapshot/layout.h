@@ -36,8 +36,10 @@ typedef struct {
 } StoredHole;
 
 void code_scan(Codec *codec, ScanInfo *scan, Parts *parts, Place *origin);
-/* A node's chunk has the node, then each port, then each port's attributes. */
+/* A node's chunk has the node, then each port, then each port's attributes, and then each
+ * port's panel label if any has one. */
 void code_node(Codec *codec, Node *node);
 void code_port(Codec *codec, Port *port, Place *peer);
 void code_port_attributes(Codec *codec, PortAttributes *attributes);
+void code_panel_label(Codec *codec, Port *port);
 void code_hole(Codec *codec, StoredHole *hole);

@@ -58,6 +58,9 @@ static bool read_node(Loader *loader)
     for (unsigned number = 0; has_attributes && number <= node.port_count; number++)
         code_port_attributes(&loader->codec,
                              &builder_port(&loader->builder, id, (uint8_t)number)->attributes);
+    const bool has_labels = codec_has_more(&loader->codec);
+    for (unsigned number = 0; has_labels && number <= node.port_count; number++)
+        code_panel_label(&loader->codec, builder_port(&loader->builder, id, (uint8_t)number));
     return true;
 }
 

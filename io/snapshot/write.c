@@ -13,6 +13,12 @@ static void write_scan(const Fabric *fabric, Parts parts, ChunkWriter *writer)
     chunk_write(writer, TAG_SCAN);
 }
 
+static bool has_panel_label(const Fabric *fabric, const Port *port)
+{
+    (void)fabric;
+    return *port->panel_label;
+}
+
 static void write_node(const Fabric *fabric, const Node *original, ChunkWriter *writer)
 {
     Codec *codec = chunk_codec(writer);
@@ -26,6 +32,11 @@ static void write_node(const Fabric *fabric, const Node *original, ChunkWriter *
     for (unsigned number = 0; number <= node.port_count; number++) {
         PortAttributes attributes = node_port(fabric, original, number)->attributes;
         code_port_attributes(codec, &attributes);
+    }
+    const bool has_labels = node_count_ports(fabric, original, has_panel_label);
+    for (unsigned number = 0; has_labels && number <= node.port_count; number++) {
+        Port port = *node_port(fabric, original, number);
+        code_panel_label(codec, &port);
     }
     chunk_write(writer, TAG_NODE);
 }

@@ -15,6 +15,7 @@
 
 #define DESCRIPTION_BYTES 64
 #define PORT_NUMBER_MAX 254
+#define PANEL_LABEL_BYTES 19
 #define MULTICAST_LID_FIRST 0xC000
 /* In widths_enabled: the source gives what the port supports, which may be more than it enables. */
 #define RATES_ONLY_SUPPORTED 1U
@@ -140,7 +141,8 @@ typedef struct {
     uint16_t widths_enabled; /* bit n: n lanes. 0 if unknown */
     uint16_t speeds_enabled; /* a bit for each Speed. 0 if unknown */
     PortAttributes attributes;
-    bool is_marked_internal; /* the device says that it is not on its panel */
+    bool is_marked_internal;                 /* the device says that it is not on its panel */
+    char panel_label[PANEL_LABEL_BYTES + 1]; /* "1/17/1"; empty if unknown, or just the number */
 
     /* Endpoints only: adapter and router ports, and port 0 of a switch. */
     bool has_lid, has_lmc, has_sm_lid;

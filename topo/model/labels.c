@@ -1,5 +1,7 @@
 #include "topo/model/labels.h"
 
+#include "topo/model/panel.h"
+
 #include <inttypes.h>
 
 #define NAME_IN(names, index) ((size_t)(index) < COUNT_OF(names) ? (names)[index] : NULL)
@@ -35,7 +37,10 @@ static Label port_of_label(const Node *node, const char *name, const Port *port)
 
 Label port_label(const Fabric *fabric, const Port *port)
 {
-    return port_of_label(port_node(fabric, port), port_node(fabric, port)->label, port);
+    const Node *node = port_node(fabric, port);
+    if (*port->panel_label && node->type == NODE_SWITCH)
+        return label("%s:%s", node->label, port_number_label(port).text);
+    return port_of_label(node, node->label, port);
 }
 
 Label port_whole_label(const Fabric *fabric, const Port *port)

@@ -8,9 +8,9 @@ Label guid_label(uint64_t guid);
 Label lid_label(uint32_t lid);
 Label lid_range_label(uint32_t first, uint32_t last);
 Label port_lids_label(const Port *port); /* or "none", or "unknown" */
-/* "leaf1:21". Port 0 is just the switch. */
+/* "leaf1:21", or "leaf1:33 [1/17/1]" with a panel label. Port 0 is just the switch. */
 Label port_label(const Fabric *fabric, const Port *port);
-/* The same under the whole name, for values that scripts read. */
+/* The same under the whole name and without the label, for values that scripts read. */
 Label port_whole_label(const Fabric *fabric, const Port *port);
 /* "cn007 HCA-1 (on leaf1:7)": a host is found by the switch port that it hangs on. */
 Label place_label(const Fabric *fabric, const Port *port);
