@@ -17,6 +17,16 @@ Reading complain(Complaints *report, uint32_t line, const char *format, ...)
     return LINE_BAD;
 }
 
+bool check_dump_limits(const Complaints *report, bool at_limit, Error *error)
+{
+    if (at_limit)
+        return FAIL(error, "%s", builder_limit_label().text);
+    if (report->recognised && report->lines.count > LIMIT_BAD_LINES)
+        return FAIL(error, "more than the limit of %d lines cannot be read; the first is %s",
+                    LIMIT_BAD_LINES, report->lines.items[0]);
+    return true;
+}
+
 static uint32_t port_key(NodeId node, unsigned number)
 {
     return node << 8 | number;

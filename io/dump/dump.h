@@ -22,6 +22,8 @@ typedef struct {
 
 Reading complain(Complaints *report, uint32_t line, const char *format, ...) PRINTF_LIKE(3);
 
+bool check_dump_limits(const Complaints *report, bool at_limit, Error *error);
+
 /* One end of a cable, or a node, as a line mentions it. */
 typedef struct {
     NodeType type;

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/parse.h"
 
+#include "io/dump/best_topology.h"
 #include "io/dump/dump.h"
 #include "io/dump/failed_dump.h"
 #include "io/dump/multicast_tables.h"
@@ -14,24 +15,9 @@
 
 #include <string.h>
 
-/* The format that holds most comes first. */
-static const TopologyFormat *const formats[] = {&format_db_csv, &format_ibnetdiscover,
-                                                &format_subnet_list, &format_iblinkinfo,
-                                                &format_port_list};
-#define FORMAT_COUNT COUNT_OF(formats)
-
-typedef struct {
-    uint64_t guid;
-    uint8_t port;
-    char text[PANEL_LABEL_BYTES + 1];
-} DumpedLabel;
-
 struct Import {
     Strings *notes;
-    DumpParser topology; /* the best so far */
-    size_t topology_format;
-    char *topology_file;
-    ARRAY(DumpedLabel) labels; /* ibdiagnet2 has them only in a topology that is passed over */
+    BestTopology topology;
     TableSet tables;
     MulticastSet multicast;
     Strings table_complaints;
@@ -56,16 +42,6 @@ Import *import_begin(Strings *notes)
     return import;
 }
 
-static bool check_limits(const Complaints *report, bool at_limit, Error *error)
-{
-    if (at_limit)
-        return FAIL(error, "%s", builder_limit_label().text);
-    if (report->recognised && report->lines.count > LIMIT_BAD_LINES)
-        return FAIL(error, "more than the limit of %d lines cannot be read; the first is %s",
-                    LIMIT_BAD_LINES, report->lines.items[0]);
-    return true;
-}
-
 static bool offer(FileReader *reader, const Line *line, Error *error)
 {
     TableSet *tables = &reader->import->tables;
@@ -87,10 +63,10 @@ static bool offer(FileReader *reader, const Line *line, Error *error)
                                                              strstr(line->text, " : UNREACHABLE") ||
                                                              ends_with(line->text, ": yes"));
     if (reading == LINE_BAD && tables->report.recognised && !strstr(line->text, "==("))
-        return check_limits(&tables->report, false, error);
+        return check_dump_limits(&tables->report, false, error);
     for (size_t i = 0; i < FORMAT_COUNT && reading != LINE_TAKEN; i++) {
-        reading = formats[i]->read(&reader->parsers[i], line);
-        if (!check_limits(&reader->parsers[i].report, reader->parsers[i].at_limit, error))
+        reading = topology_formats[i]->read(&reader->parsers[i], line);
+        if (!check_dump_limits(&reader->parsers[i].report, reader->parsers[i].at_limit, error))
             return false;
     }
     return true;
@@ -134,65 +110,13 @@ static bool handle_line(void *context, const Line *line, Error *error)
     return offer(reader, &joined, error);
 }
 
-/* A label belongs to the hardware, so it holds whatever day its file is from. */
-static void keep_labels(Import *import, const DumpParser *parser, size_t format)
-{
-    /* iblinkinfo gives a label or a number, never both. */
-    if (formats[format] != &format_ibnetdiscover)
-        return;
-    ARRAY_EACH (const Draft, draft, parser->builder.drafts) {
-        for (const Port *port = draft->ports; port <= draft->ports + draft->node.port_count;
-             port++) {
-            if (!*port->panel_label)
-                continue;
-            ARRAY_PUSH(import->labels, (DumpedLabel){draft->node.guid, .port = port->number});
-            TEXT_COPY(ARRAY_LAST(import->labels).text, port->panel_label);
-        }
-    }
-}
-
-static void lend_labels(Import *import)
-{
-    const Builder *builder = &import->topology.builder;
-    ARRAY_EACH (const DumpedLabel, each, import->labels) {
-        const NodeId id = map_get(&import->topology.nodes_by_key, each->guid);
-        if (id != NONE && each->port <= builder_node(builder, id)->port_count)
-            TEXT_COPY(builder_port(builder, id, each->port)->panel_label, each->text);
-    }
-}
-
-/* Topologies are never merged: they may be of different days. */
-static bool keep_best_topology(FileReader *reader, size_t format, const char *file, Error *error)
+static bool keep_topology(FileReader *reader, size_t format, Error *error)
 {
     Import *import = reader->import;
-    DumpParser *parser = &reader->parsers[format];
-    const uint32_t second = parser_second_dump(parser, formats[format]);
-    if (second)
-        return FAIL(error,
-                    "%s:%u: a second %s dump has begun here, and differs from the first; split the "
-                    "file and load one part, or compare them with --diff",
-                    file, second, formats[format]->name);
-    if (!check_limits(&parser->report, parser->at_limit, error))
-        return FAIL(error, "%s: %s", file, error->text);
-    if (import->topology_file && format == import->topology_format)
-        return FAIL(
-            error,
-            "%s and %s are both %s topologies; load one of them, or compare them with --diff",
-            import->topology_file, file, formats[format]->name);
-    const bool better = !import->topology_file || format < import->topology_format;
-    if (import->topology_file)
-        strings_add(import->notes, "passed over the %s topology in %s: the %s one holds more",
-                    formats[better ? import->topology_format : format]->name,
-                    better ? import->topology_file : file,
-                    formats[better ? format : import->topology_format]->name);
-    keep_labels(import, parser, format);
-    if (better) {
-        parser_free(&import->topology);
-        free(import->topology_file);
-        import->topology = *parser;
-        import->topology_format = format;
-        import->topology_file = mem_copy_text(file);
-        *parser = (DumpParser){0};
+    if (!best_topology_offer(&import->topology, &reader->parsers[format], format, import->notes,
+                             error))
+        return false;
+    if (import->topology.format == format) {
         tool_messages_free(&import->messages);
         tool_messages_move(&import->messages, &reader->messages);
     }
@@ -226,7 +150,7 @@ static ImportResult keep_results(FileReader *reader, const char *file, Error *er
         if (!reader->parsers[i].report.recognised)
             continue;
         taken = true;
-        if (!keep_best_topology(reader, i, file, error))
+        if (!keep_topology(reader, i, error))
             return IMPORT_FAILED;
     }
     if (taken && reader->messages.harmless_line)
@@ -273,13 +197,13 @@ ImportResult import_file(Import *import, Input *input, Error *error)
     FileReader reader = {.import = import, .probe = probe_begin(input)};
     import->tables.report = (Complaints){.file = file};
     for (size_t i = 0; i < FORMAT_COUNT; i++)
-        reader.parsers[i] =
-            (DumpParser){{.file = file}, .state = mem_zeroed(1, MAX(formats[i]->state_size, 1))};
+        reader.parsers[i] = (DumpParser){
+            {.file = file}, .state = mem_zeroed(1, MAX(topology_formats[i]->state_size, 1))};
     const LinesResult read = lines_read(input, handle_line, &reader, error);
     tables_end_file(&import->tables);
     reader.has_multicast = multicast_end_file(&import->multicast);
     for (size_t i = 0; i < FORMAT_COUNT; i++)
-        formats[i]->finish(&reader.parsers[i]);
+        topology_formats[i]->finish(&reader.parsers[i]);
 
     ImportResult result = IMPORT_FAILED;
     if (read == LINES_READ)
@@ -299,7 +223,7 @@ ImportResult import_file(Import *import, Input *input, Error *error)
 
 bool import_is_empty(const Import *import)
 {
-    return !import->topology_file && !import->tables.tables.count &&
+    return !import->topology.file && !import->tables.tables.count &&
            !import->multicast.tables.count;
 }
 
@@ -319,7 +243,7 @@ static void add_tables(Import *import, Fabric *fabric)
     for (size_t i = 0; lacks_a_table && i < import->failed_tables.count; i++)
         add_file_hole(fabric, &part_routes.hole, import->failed_tables.items[i]);
     if (import->tables.tables.count)
-        tables_attach(&import->tables, fabric, import->topology_file);
+        tables_attach(&import->tables, fabric, import->topology.file);
 }
 
 /* NULL unless the node exists and has that port. */
@@ -348,26 +272,25 @@ static void add_phy(const DumpParser *parser, Fabric *fabric)
 
 const Fabric *import_finish(Import *import, const NameMap *names, Error *error)
 {
-    DumpParser *parser = &import->topology;
-    if (!import->topology_file)
+    DumpParser *parser = &import->topology.parser;
+    if (!import->topology.file)
         ARRAY_EACH (const DumpedTable, table, import->tables.tables)
             parser_mention(parser, &table->owner, 0);
-    if (!import->topology_file)
+    if (!import->topology.file)
         ARRAY_EACH (const MulticastTable, table, import->multicast.tables)
             parser_mention(parser, &table->owner, 0);
-    parser_drop_doubted_lids(parser);
-    lend_labels(import);
-    if (import->topology_file && import->tables.tables.count)
+    best_topology_finish(&import->topology);
+    if (import->topology.file && import->tables.tables.count)
         tables_lend_lmc(&import->tables, parser);
     Fabric *fabric = builder_finish(&parser->builder, NULL);
     if (names && names->names.count)
         fabric_apply_names(fabric, names);
-    fabric->parts = import->topology_file ? PART_TOPOLOGY : 0;
+    fabric->parts = import->topology.file ? PART_TOPOLOGY : 0;
     ARRAY_EACH (char *const, complaint, parser->report.lines)
         add_file_hole(fabric, &hole_file, *complaint);
     add_phy(parser, fabric);
     tool_messages_move(&import->messages, &import->stray_messages);
-    if (import->topology_file)
+    if (import->topology.file)
         tool_messages_apply(&import->messages, fabric);
     if (import->tables.tables.count || import->failed_tables.count)
         add_tables(import, fabric);
@@ -378,14 +301,12 @@ const Fabric *import_finish(Import *import, const NameMap *names, Error *error)
 
 void import_abandon(Import *import)
 {
-    parser_free(&import->topology);
+    best_topology_free(&import->topology);
     tables_free(&import->tables);
     multicast_free(&import->multicast);
     strings_free(&import->table_complaints);
     strings_free(&import->failed_tables);
     tool_messages_free(&import->messages);
     tool_messages_free(&import->stray_messages);
-    ARRAY_FREE(import->labels);
-    free(import->topology_file);
     free(import);
 }
