@@ -53,7 +53,7 @@ static bool name_has_any(const char *path, const char *const *words, size_t coun
     return false;
 }
 
-static bool is_named_for_tables(const char *path)
+bool is_named_for_tables(const char *path)
 {
     static const char *const tables[] = {"ibroute", "ibroutes", "route",      "routes",  "routing",
                                          "lft",     "lfts",     "fts",        "fdb",     "fdbs",

@@ -12,6 +12,7 @@ typedef struct {
     char tool_error[100]; /* the first line in which a tool for tables gives up */
 } FileProbe;
 
+bool is_named_for_tables(const char *path);
 FileProbe probe_begin(Input *input);
 void probe_line(FileProbe *probe, const Line *line);
 /* "it is empty", if the file was probably meant to hold tables; otherwise nothing. */

@@ -15,6 +15,12 @@
 
 #include <string.h>
 
+/* A file of a directory that could not be read. */
+typedef struct {
+    size_t format; /* the best that it was seen to hold, or FORMAT_COUNT */
+    char *message;
+} Failure;
+
 struct Import {
     Strings *notes;
     BestTopology topology;
@@ -23,6 +29,9 @@ struct Import {
     Strings table_complaints;
     Strings failed_tables; /* files that were meant to hold tables, and why they do not */
     ToolMessages messages, stray_messages; /* in the topology's file, and in files of their own */
+    size_t last_format;                    /* as in a Failure, for the file last read */
+    bool last_had_tables;
+    ARRAY(Failure) failures;
 };
 
 typedef struct {
@@ -183,12 +192,14 @@ static void look_at_unrelated(FileReader *reader, const char *file, Error *error
         error_set(error, "%s; %s", error->text, failure.text);
 }
 
-static bool recognised_anything(const FileReader *reader)
+static void note_formats(const FileReader *reader)
 {
-    bool recognised = reader->import->tables.report.recognised || reader->has_multicast;
-    for (size_t i = 0; i < FORMAT_COUNT; i++)
-        recognised |= reader->parsers[i].report.recognised;
-    return recognised;
+    Import *import = reader->import;
+    import->last_had_tables = import->tables.report.recognised || reader->has_multicast;
+    import->last_format = 0;
+    while (import->last_format < FORMAT_COUNT &&
+           !reader->parsers[import->last_format].report.recognised)
+        import->last_format++;
 }
 
 ImportResult import_file(Import *import, Input *input, Error *error)
@@ -205,10 +216,12 @@ ImportResult import_file(Import *import, Input *input, Error *error)
     for (size_t i = 0; i < FORMAT_COUNT; i++)
         topology_formats[i]->finish(&reader.parsers[i]);
 
+    note_formats(&reader);
     ImportResult result = IMPORT_FAILED;
     if (read == LINES_READ)
         result = keep_results(&reader, file, error);
-    else if (read == LINES_NOT_TEXT && !recognised_anything(&reader))
+    else if (read == LINES_NOT_TEXT && !import->last_had_tables &&
+             import->last_format == FORMAT_COUNT)
         result = IMPORT_UNRELATED;
     reader.probe.is_binary = read == LINES_NOT_TEXT;
     if (result == IMPORT_UNRELATED)
@@ -219,6 +232,27 @@ ImportResult import_file(Import *import, Input *input, Error *error)
     strings_free(&import->tables.report.lines);
     text_free(&reader.interrupted);
     return result;
+}
+
+bool import_defer_failure(Import *import, const char *path, bool was_read, const Error *error)
+{
+    if (was_read && import->last_had_tables)
+        return false;
+    if (is_named_for_tables(path))
+        strings_add(&import->failed_tables, "%s", error->text);
+    ARRAY_PUSH(import->failures, (Failure){was_read ? import->last_format : FORMAT_COUNT,
+                                           mem_copy_text(error->text)});
+    return true;
+}
+
+bool import_settle_failures(Import *import, Error *error)
+{
+    ARRAY_EACH (const Failure, failure, import->failures) {
+        if (!import->topology.file || failure->format <= import->topology.format)
+            return FAIL(error, "%s", failure->message);
+        strings_add(import->notes, "passed over a file that is not needed: %s", failure->message);
+    }
+    return true;
 }
 
 bool import_is_empty(const Import *import)
@@ -308,5 +342,8 @@ void import_abandon(Import *import)
     strings_free(&import->failed_tables);
     tool_messages_free(&import->messages);
     tool_messages_free(&import->stray_messages);
+    ARRAY_EACH (Failure, failure, import->failures)
+        free(failure->message);
+    ARRAY_FREE(import->failures);
     free(import);
 }

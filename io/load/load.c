@@ -27,18 +27,18 @@ static bool load_snapshot(Loading *loading, Input *input, Error *error)
     return loading->snapshot;
 }
 
-static bool load_file(Loading *loading, const char *path, bool may_be_unrelated, Error *error)
+static bool load_file(Loading *loading, const char *path, bool is_in_directory, Error *error)
 {
     AUTO_INPUT Input *input = input_open(path, LIMIT_DUMP_BYTES, error);
-    if (!input)
-        return false;
-    if (snapshot_recognise(input))
+    if (input && snapshot_recognise(input))
         return load_snapshot(loading, input, error);
-    const ImportResult result = import_file(loading->import, input, error);
-    if (result == IMPORT_UNRELATED && may_be_unrelated)
-        strings_add(loading->notes, "passed over %s: not a dump that fabscan reads",
-                    input_name(input));
-    return result == IMPORT_TAKEN || (result == IMPORT_UNRELATED && may_be_unrelated);
+    const ImportResult result = input ? import_file(loading->import, input, error) : IMPORT_FAILED;
+    if (!is_in_directory || result == IMPORT_TAKEN)
+        return result == IMPORT_TAKEN;
+    if (result == IMPORT_FAILED)
+        return import_defer_failure(loading->import, path, input != NULL, error);
+    strings_add(loading->notes, "passed over %s: not a dump that fabscan reads", input_name(input));
+    return true;
 }
 
 static bool load_directory(Loading *loading, const char *directory, Error *error)
@@ -77,6 +77,7 @@ const Fabric *load_paths(const char *const *paths, size_t count, const NameMap *
     bool loaded = true;
     for (size_t i = 0; loaded && i < count; i++)
         loaded = load_path(&loading, paths[i], error);
+    loaded = loaded && import_settle_failures(loading.import, error);
     const bool has_dumps = !import_is_empty(loading.import);
     if (loaded && has_dumps && !loading.snapshot)
         return import_finish(loading.import, names, error);
