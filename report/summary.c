@@ -31,6 +31,8 @@ static void write_link_count(Output *output, const Fabric *fabric)
 static void write_text(Output *output, const Fabric *fabric, const Summary *summary,
                        const Shape *shape)
 {
+    if (*fabric->scan.generated)
+        output_print(output, "Dumped    %s\n", fabric->scan.generated);
     output_print(output, "Nodes     %s, %s", counted(summary->switches, "switch").text,
                  counted(summary->cas - summary->aggregation_nodes, "adapter").text);
     if (summary->aggregation_nodes)

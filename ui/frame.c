@@ -15,8 +15,9 @@
 static Label age_label(const App *app)
 {
     const Millis taken = app->ui.scanned_at;
+    const char *generated = app->ui.analysed ? app->ui.analysed->fabric->scan.generated : "";
     if (!taken)
-        return label("age unknown");
+        return *generated ? label("dumped %.10s", generated) : label("age unknown");
     if (app->ui.shows_the_past)
         return label("as at %.8s", clock_label(taken).text);
     const long seconds = (long)(MAX(clock_wall() - taken, 0) / 1000);

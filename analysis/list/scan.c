@@ -23,6 +23,7 @@ static const Column columns[] = {
     {"name", "NODE", .get = get_name},
     {"port", NULL, .get = get_port},
     {"guid", NULL, .get = get_guid},
+    {"generated", "GENERATED", FIELD(ScanInfo, generated)},
 };
 
 static void add_scan(Table *table, const Fabric *fabric)

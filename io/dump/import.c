@@ -14,6 +14,7 @@
 #include "topo/parts/topology.h"
 
 #include <string.h>
+#include <time.h>
 
 /* A file of a directory that could not be read. */
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
 struct Import {
     Strings *notes;
     BestTopology topology;
+    ScanInfo scan; /* of its file */
     TableSet tables;
     MulticastSet multicast;
     Strings table_complaints;
@@ -42,6 +44,7 @@ typedef struct {
     ToolMessages messages;
     FileProbe probe;
     bool has_multicast;
+    ScanInfo scan;
 } FileReader;
 
 Import *import_begin(Strings *notes)
@@ -92,11 +95,31 @@ static void take_message(FileReader *reader, const char *message, const Line *li
     tool_messages_add(&reader->messages, message, line);
 }
 
+/* The headers of ibnetdiscover and of ibdiagnet2's files. */
+static void read_date(const char *comment, ScanInfo *scan)
+{
+    struct tm date = {0};
+    const char *zone = take(&comment, "# Topology file: generated on")
+                           ? strptime(comment, " %a %b %d %T %Y", &date)
+                       : take(&comment, "# Running timestamp :")
+                           ? strptime(comment, " %F %T", &date)
+                           : NULL;
+    if (!zone)
+        return;
+    char text[sizeof scan->generated] = "";
+    strftime(text, sizeof text, "%F %T", &date);
+    const char *offset = strpbrk(zone, "+-");
+    TEXT_COPY_PRINTABLE(scan->generated,
+                        label("%s%s%.5s", text, offset ? " " : "", offset ? offset : "").text);
+}
+
 /* Takes the tool's messages out, and joins the lines that they broke into. */
 static bool handle_line(void *context, const Line *line, Error *error)
 {
     FileReader *reader = context;
     const char *message = tool_message_find(line->text);
+    if (*line->text == '#' && !*reader->scan.generated)
+        read_date(line->text, &reader->scan);
     if (*line->text != '0' || !reader->probe.lines)
         probe_line(&reader->probe, line);
     if (!message)
@@ -126,6 +149,7 @@ static bool keep_topology(FileReader *reader, size_t format, Error *error)
                              error))
         return false;
     if (import->topology.format == format) {
+        import->scan = reader->scan;
         tool_messages_free(&import->messages);
         tool_messages_move(&import->messages, &reader->messages);
     }
@@ -319,6 +343,7 @@ const Fabric *import_finish(Import *import, const NameMap *names, Error *error)
     Fabric *fabric = builder_finish(&parser->builder, NULL);
     if (names && names->names.count)
         fabric_apply_names(fabric, names);
+    fabric->scan = import->scan;
     fabric->parts = import->topology.file ? PART_TOPOLOGY : 0;
     ARRAY_EACH (char *const, complaint, parser->report.lines)
         add_file_hole(fabric, &hole_file, *complaint);

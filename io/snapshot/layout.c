@@ -13,6 +13,8 @@ void code_scan(Codec *codec, ScanInfo *scan, Parts *parts, Place *origin)
     code_place(codec, origin);
     if (codec_has_more(codec))
         codec_u32(codec, &later_parts);
+    if (codec_has_more(codec))
+        CODEC_TEXT(codec, scan->generated);
     *parts = first_parts | later_parts;
 }
 

@@ -46,6 +46,8 @@ static void write_facts(const Export *job, const Shape *shape, const Summary *su
                    ? label("%s, from %s through %s port %u", time_label(fabric->scan.finished).text,
                            fabric->scan.host, fabric->scan.device, fabric->scan.device_port)
                          .text
+               : *fabric->scan.generated
+                   ? label("%s, by the dump's own clock", fabric->scan.generated).text
                    : "the source does not say when");
     for (size_t i = 0; job->inputs && i < job->inputs->count; i++)
         write_fact(out, job->inputs->items[i].role, job->inputs->items[i].name.text);

@@ -188,6 +188,8 @@ typedef struct {
     char host[65], device[64];
     uint8_t device_port;
     uint64_t queries;
+    char
+        generated[32]; /* a dump's own date, "2021-02-23 14:02:06"; few give a zone. May be empty */
 } ScanInfo;
 
 /* What one optional part holds; see part.h. */
