@@ -19,12 +19,6 @@ size_t tier_size(const Fabric *fabric, const Shape *shape, uint32_t tier)
     return count;
 }
 
-bool port_is_uplink(const Fabric *fabric, const Tiers *tiers, const Port *port)
-{
-    return port_neighbour_switch(fabric, port) &&
-           tiers->of[port_peer(fabric, port)->node] > tiers->of[port->node];
-}
-
 static bool is_fat_tree(const Fabric *fabric, const Shape *shape)
 {
     const uint32_t *tier = shape->tiers.of;

@@ -18,8 +18,7 @@ Shape shape_make(const Fabric *fabric);
 void shape_free(Shape *shape);
 
 size_t tier_size(const Fabric *fabric, const Shape *shape, uint32_t tier);
-/* Whether the port leads to a switch of a higher tier. */
-bool port_is_uplink(const Fabric *fabric, const Tiers *tiers, const Port *port);
+
 /* "fat tree of 3 tiers and 4 pods, 8 rails, oversubscribed 2:1". */
 Label shape_label(const Shape *shape);
 /* "140 cores, 322 spines and 204 leaves". */

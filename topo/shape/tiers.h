@@ -18,4 +18,6 @@ bool port_is_lower_end(const Fabric *fabric, const Tiers *tiers, const Port *por
 Label tier_label(uint32_t tier);
 /* "56 leaves", "1 spine". */
 Label tier_count_label(uint32_t tier, size_t count);
+/* Whether the port leads to a switch of a higher tier. */
+bool port_is_uplink(const Fabric *fabric, const Tiers *tiers, const Port *port);
 unsigned switch_host_count(const Fabric *fabric, const Node *node);
