@@ -6,9 +6,11 @@
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"
 #include "topo/model/names.h"
+#include "topo/select/hostlist.h"
 #include "topo/shape/uplinks.h"
 
 #define PLACES_NAMED 4
+#define BOTTLENECK_FACTOR 4 /* times the usual oversubscription */
 
 typedef struct {
     Shape shape;
@@ -25,6 +27,17 @@ static const Rule rule_uplink_missing = {
         "share less bandwidth, and routing engines for fat trees may fall back to a worse one.",
     .remedy = "Look at that port and its cable. If the switch is meant to have fewer, waive it "
               "with --ignore.",
+};
+
+static const Rule rule_bottleneck = {
+    .name = "uplink-bottleneck",
+    .severity = SEVERITY_WARNING,
+    .rank = 382,
+    .meaning = "The hosts on this switch share far less bandwidth to the rest of the fabric than "
+               "others do. "
+               "A job that includes one of them runs at their pace.",
+    .remedy = "Give the switch more uplinks, or keep jobs from spanning it. If it is meant to be "
+              "so, waive it with --ignore.",
 };
 
 static const Rule rule_same_tier = {
@@ -120,6 +133,55 @@ static void report_short_switch(const Fabric *fabric, const ShortSwitch *found, 
     ARRAY_EACH (const MissingUplink, gap, found->missing)
         if (gap->far) /* all that lack a cable to one switch above */
             finding_share_cause(finding, (uintptr_t)&gap->far->guid);
+}
+
+typedef struct {
+    Load load;
+    double usual;
+    const Port *uplink; /* the first */
+} Bottleneck;
+
+static DESCRIBE(describe_bottleneck)
+{
+    const Bottleneck *found = finding->details;
+    text_add(text, "%s is oversubscribed %g:1, and the typical switch %g:1; %s share %s",
+             port_node(fabric, port)->label, load_ratio(&found->load), found->usual,
+             counted(finding->hosts.count, "host").text,
+             found->load.uplinks > 1
+                 ? counted(found->load.uplinks, "cable").text
+                 : label("the one cable %s", cable_label(fabric, found->uplink).text).text);
+}
+
+static void check_bottleneck(const Fabric *fabric, const Shape *shape, const Node *node,
+                             Findings *findings)
+{
+    Bottleneck found = {shape->loads[node_id(fabric, node)], .usual = shape->oversubscription};
+    if (shape->tiers.of[node_id(fabric, node)] != 1 ||
+        load_ratio(&found.load) < BOTTLENECK_FACTOR * MAX(found.usual, 1))
+        return;
+    NODE_PORTS_EACH (port, fabric, node)
+        if (!found.uplink && port_leads_up(fabric, &shape->tiers, shape->loads, port))
+            found.uplink = port;
+    Finding *finding = WITH_DETAILS(
+        finding_add(findings, &rule_bottleneck, node_port(fabric, node, 0), describe_bottleneck),
+        found);
+    finding->port = -1;
+    finding->sort_weight = load_ratio(&found.load);
+    add_hosts_below(&finding->hosts, fabric, &shape->tiers, shape->loads, node);
+}
+
+/* Where uplinks are missing, that is the finding. */
+static void check_uplinks(const Fabric *fabric, TopologyResult *result, Findings *findings)
+{
+    AUTO_FREE bool *is_short = NEW(bool, fabric->nodes.count);
+    result->short_switches = find_short_switches(fabric, &result->shape.tiers);
+    ARRAY_EACH (const ShortSwitch, found, result->short_switches) {
+        report_short_switch(fabric, found, findings);
+        is_short[node_id(fabric, found->node)] = true;
+    }
+    NODES_EACH (node, fabric, fabric->switches)
+        if (!is_short[node_id(fabric, node)])
+            check_bottleneck(fabric, &result->shape, node, findings);
 }
 
 /* A switch with no way up is chained to its neighbour on purpose. */
@@ -310,9 +372,7 @@ static void run(const Fabric *fabric, Audit *audit)
     Findings *findings = &audit->findings;
     result->shape = shape_make(fabric);
     if (shape->is_fat_tree)
-        result->short_switches = find_short_switches(fabric, &shape->tiers);
-    ARRAY_EACH (const ShortSwitch, found, result->short_switches)
-        report_short_switch(fabric, found, findings);
+        check_uplinks(fabric, result, findings);
     check_cables(fabric, shape, findings);
     ARRAY_EACH (const StrayAdapter, stray, shape->rails.strays)
         WITH_DETAILS(finding_add(findings, &rule_rail_mismatch, stray->port, describe_stray),
@@ -327,11 +387,14 @@ static void run(const Fabric *fabric, Audit *audit)
 json_t *shape_json(const Shape *shape)
 {
     const bool is_tree = shape->is_fat_tree;
-    return json_pack("{s:s, s:o?, s:o?, s:I, s:o?}", "kind", is_tree ? "fat-tree" : "other",
-                     "tiers", is_tree ? json_integer(shape->tiers.top) : NULL, "pods",
-                     is_tree ? json_integer(shape->pod_count) : NULL, "rails",
-                     (json_int_t)shape->rails.count, "oversubscription",
-                     shape->oversubscription > 0 ? json_real(shape->oversubscription) : NULL);
+    return json_pack(
+        "{s:s, s:o?, s:o?, s:I, s:o?, s:o?, s:s?}", "kind", is_tree ? "fat-tree" : "other", "tiers",
+        is_tree ? json_integer(shape->tiers.top) : NULL, "pods",
+        is_tree ? json_integer(shape->pod_count) : NULL, "rails", (json_int_t)shape->rails.count,
+        "oversubscription", shape->oversubscription > 0 ? json_real(shape->oversubscription) : NULL,
+        "worst_oversubscription",
+        shape->worst_switch ? json_real(shape->worst_oversubscription) : NULL, "worst_switch",
+        shape->worst_switch ? shape->worst_switch->name : NULL);
 }
 
 static AreaFact summarize(const Audit *audit)
@@ -355,6 +418,7 @@ const AreaKind area_topology = {
     .run = run,
     .summarize = summarize,
     .free_result = free_result,
-    .rules = RULES(&rule_uplink_missing, &rule_same_tier, &rule_loopback, &rule_rail_mismatch,
-                   &rule_adapter_missing, &rule_name_duplicate, &rule_name_default),
+    .rules =
+        RULES(&rule_uplink_missing, &rule_bottleneck, &rule_same_tier, &rule_loopback,
+              &rule_rail_mismatch, &rule_adapter_missing, &rule_name_duplicate, &rule_name_default),
 };

@@ -34,7 +34,7 @@ static int fitting_across(const Layout *layout, int width)
 static void collect_groups(const Fabric *fabric, const Shape *shape, Layout *layout)
 {
     AUTO_FREE Indices nodes = nodes_by_name(fabric);
-    for (uint32_t pod = 0; pod <= shape->pod_count; pod++)
+    for (uint32_t pod = 0; pod <= shape->group_count; pod++)
         ARRAY_PUSH(layout->groups, (Group){.pod = pod});
     for (uint32_t tier = shape->is_fat_tree ? shape->tiers.top : 1; tier; tier--) {
         ARRAY_EACH (const NodeId, id, nodes) {
@@ -113,10 +113,10 @@ static bool has_single_lines(const Shape *shape, const Layout *layout, int pod_w
 
 static void place_pods(const Shape *shape, Layout *layout, uint32_t across, int step)
 {
-    for (uint32_t first = 1; first <= shape->pod_count; first += across) {
+    for (uint32_t first = 1; first <= shape->group_count; first += across) {
         const int y = layout->height +
                       (layout->has_room_for_cables ? CABLE_ROOM - CAPTION_HEIGHT / 2 : MARGIN);
-        for (uint32_t pod = first; pod < first + across && pod <= shape->pod_count; pod++) {
+        for (uint32_t pod = first; pod < first + across && pod <= shape->group_count; pod++) {
             Group *group = &layout->groups.items[pod];
             group->area = (Rectangle){(int)(pod - first) * step, y, .width = step - MARGIN};
             fill_group(shape, layout, group);
@@ -131,8 +131,8 @@ Layout layout_make(const Fabric *fabric, const Shape *shape)
     collect_groups(fabric, shape, &layout);
     const uint32_t most_across =
         layout.name_length > NAME_LENGTH_MAX / 2 ? PODS_ACROSS_MAX / 2 : PODS_ACROSS_MAX;
-    const uint32_t lines = MAX((shape->pod_count + most_across - 1) / most_across, 1),
-                   across = MAX((shape->pod_count + lines - 1) / lines, 1);
+    const uint32_t lines = MAX((shape->group_count + most_across - 1) / most_across, 1),
+                   across = MAX((shape->group_count + lines - 1) / lines, 1);
     const int step = (PICTURE_WIDTH + MARGIN) / (int)across;
     const bool is_ring = !shape->is_fat_tree && fabric->switches.count <= RING_SWITCHES_MAX;
     Group *band = layout.groups.items;

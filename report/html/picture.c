@@ -102,8 +102,9 @@ static void draw_caption(const Picture *picture, const Group *group)
     if (!group->switches.count)
         return;
     fprintf(picture->out, "<text class=caption x=%d y=%d>", area.x + 10, area.y + 17);
-    const Label pod =
-        group->pod && picture->shape->pod_count > 1 ? label("Pod %u: ", group->pod) : (Label){""};
+    const Label pod = group->pod > picture->shape->pod_count        ? label("Service: ")
+                      : group->pod && picture->shape->pod_count > 1 ? label("Pod %u: ", group->pod)
+                                                                    : (Label){""};
     Label caption = label("%s%s", pod.text, contents_label(picture, group).text);
     while (strlen(caption.text) > room && strrchr(caption.text, ','))
         *strrchr(caption.text, ',') = '\0';

@@ -72,8 +72,9 @@ static GETTER(get_tier)
 
 static GETTER(get_pod)
 {
-    const uint32_t pod = ((const Shape *)row->table->data)->pod_of[row->port->node];
-    return cell_number_if(pod, pod);
+    const Shape *shape = row->table->data;
+    const uint32_t pod = shape->pod_of[row->port->node];
+    return cell_number_if(pod && pod <= shape->pod_count, pod);
 }
 
 static GETTER(get_cables)

@@ -8,8 +8,8 @@
 #define LEVEL_CABLES_ONE_IN 5 /* a torus or a dragonfly has far more cables within a tier */
 #define LEAVES_ONE_IN 6       /* with fewer leaves, too few hosts are up to tell the tiers by */
 #define LEAVES_IN_USE_ONE_IN 12
-#define HOSTS_THAT_JOIN_PODS 3 /* fewer are miscabled */
-#define RATIO_STEPS 100
+#define HOSTS_THAT_JOIN_PODS 3  /* fewer are miscabled */
+#define SERVICE_LEAVES_ONE_IN 8 /* a group with fewer than the largest pod is no pod */
 
 size_t tier_size(const Fabric *fabric, const Shape *shape, uint32_t tier)
 {
@@ -51,7 +51,8 @@ static void flood_pod(const Fabric *fabric, Shape *shape, NodeId first)
             const NodeId far =
                 port_neighbour_switch(fabric, port) ? port_peer(fabric, port)->node : first;
             if (!shape->pod_of[far] && shape->tiers.of[far] <= ceiling &&
-                (shape->tiers.top == 2 || shape->tiers.of[far] != shape->tiers.of[port->node])) {
+                (shape->tiers.top == 2 || shape->tiers.of[far] != shape->tiers.of[port->node] ||
+                 shape->loads[far].chain != shape->loads[port->node].chain)) {
                 shape->pod_of[far] = shape->pod_count;
                 ARRAY_PUSH(queue, far);
             }
@@ -98,6 +99,26 @@ static void merge_rails(const Fabric *fabric, Shape *shape)
     shape->pod_count = count;
 }
 
+/* A few switches for management hosts may have spines of their own. They become the last group. */
+static void set_service_groups_apart(const Fabric *fabric, Shape *shape)
+{
+    const uint32_t groups = shape->pod_count;
+    AUTO_FREE uint32_t *leaves = NEW(uint32_t, groups + 1), *numbers = NEW(uint32_t, groups + 1);
+    uint32_t most = 0;
+    ARRAY_EACH (const NodeId, id, fabric->switches) {
+        leaves[shape->pod_of[*id]] += shape->tiers.of[*id] == 1;
+        most = MAX(most, leaves[shape->pod_of[*id]]);
+    }
+    shape->pod_count = 0;
+    for (uint32_t group = 1; group <= groups; group++)
+        numbers[group] = leaves[group] * SERVICE_LEAVES_ONE_IN < most ? 0 : ++shape->pod_count;
+    shape->group_count = shape->pod_count + (shape->pod_count < groups);
+    ARRAY_EACH (const NodeId, id, fabric->switches)
+        if (shape->pod_of[*id])
+            shape->pod_of[*id] =
+                numbers[shape->pod_of[*id]] ? numbers[shape->pod_of[*id]] : shape->group_count;
+}
+
 static int compare_names(const void *left, const void *right, void *context)
 {
     return text_natural_order(fabric_node(context, *(const NodeId *)left)->whole_label,
@@ -116,63 +137,20 @@ static void find_pods(const Fabric *fabric, Shape *shape)
             flood_pod(fabric, shape, *id);
     if (shape->rails.count > 1)
         merge_rails(fabric, shape);
+    set_service_groups_apart(fabric, shape);
 }
 
-/* What a switch takes in from below, and can pass up, in Gb/s. An unknown rate counts as 1. */
-typedef struct {
-    uint64_t down, up;
-} Capacity;
-
-static Capacity capacity_of(const Fabric *fabric, const Tiers *tiers, const Node *node)
+static void measure_oversubscription(const Fabric *fabric, Shape *shape)
 {
-    double down = 0, up = 0;
-    NODE_PORTS_EACH (port, fabric, node) {
-        const Node *far = port_neighbour(fabric, port);
-        const Rate rate = link_rate(fabric, port);
-        if (far && !node_is_built_in(fabric, far) &&
-            tiers->of[node_id(fabric, far)] != tiers->of[port->node])
-            *(port_is_uplink(fabric, tiers, port) ? &up : &down) +=
-                rate_is_known(rate) ? rate_data_gbps(rate) : 1;
-    }
-    return (Capacity){(uint64_t)lround(down), (uint64_t)lround(up)};
-}
-
-/* Of the switches with the tier's usual uplinks, the fullest that is not alone: part-filled leaves,
- * missing cables and one odd leaf say nothing about the design. */
-static double usual_taper(const Fabric *fabric, const Tiers *tiers, uint32_t tier)
-{
-    AUTO_FREE ARRAY(Capacity) all = {0};
-    AUTO(map_free) Map ups = {0}, downs = {0};
-    uint64_t up = 0, fullest = 0, fullest_shared = 0;
-    uint32_t most = 0;
-    ARRAY_EACH (const NodeId, id, fabric->switches)
-        if (tiers->of[*id] == tier)
-            ARRAY_PUSH(all, capacity_of(fabric, tiers, fabric_node(fabric, *id)));
-    ARRAY_EACH (const Capacity, each, all) {
-        const uint32_t count = each->up ? map_tally(&ups, each->up) : 0;
-        if (count > most || (count == most && each->up > up)) {
-            most = count;
-            up = each->up;
+    shape->oversubscription = usual_oversubscription(fabric, &shape->tiers);
+    shape->loads = loads_make(fabric, &shape->tiers);
+    NODES_EACH (node, fabric, fabric->switches) {
+        const double ratio = load_ratio(&shape->loads[node_id(fabric, node)]);
+        if (ratio > shape->worst_oversubscription) {
+            shape->worst_oversubscription = ratio;
+            shape->worst_switch = node;
         }
     }
-    ARRAY_EACH (const Capacity, each, all) {
-        if (each->up != up)
-            continue;
-        fullest = MAX(fullest, each->down);
-        if (map_tally(&downs, each->down) > 1)
-            fullest_shared = MAX(fullest_shared, each->down);
-    }
-    return up ? (double)(fullest_shared ? fullest_shared : fullest) / (double)up : 0;
-}
-
-static double oversubscription_of(const Fabric *fabric, const Tiers *tiers)
-{
-    double so_far = usual_taper(fabric, tiers, 1), worst = so_far;
-    for (uint32_t tier = 2; tier < tiers->top; tier++) {
-        so_far *= usual_taper(fabric, tiers, tier);
-        worst = MAX(worst, so_far);
-    }
-    return round(worst * RATIO_STEPS) / RATIO_STEPS;
 }
 
 Shape shape_make(const Fabric *fabric)
@@ -182,8 +160,8 @@ Shape shape_make(const Fabric *fabric)
                    .rails = rails_make(fabric)};
     shape.is_fat_tree = is_fat_tree(fabric, &shape);
     if (shape.is_fat_tree) {
+        measure_oversubscription(fabric, &shape);
         find_pods(fabric, &shape);
-        shape.oversubscription = oversubscription_of(fabric, &shape.tiers);
     }
     return shape;
 }
@@ -193,7 +171,19 @@ void shape_free(Shape *shape)
     tiers_free(&shape->tiers);
     rails_free(&shape->rails);
     free(shape->pod_of);
+    free(shape->loads);
     *shape = (Shape){0};
+}
+
+static Label oversubscription_label(const Shape *shape)
+{
+    const double usual = shape->oversubscription, worst = shape->worst_oversubscription;
+    if (worst > MAX(usual, 1))
+        return label(", oversubscribed %g:1 at worst (%s) and typically %g:1", worst,
+                     shape->worst_switch->label, usual);
+    return usual > 1   ? label(", oversubscribed %g:1", usual)
+           : usual > 0 ? label(", not oversubscribed (%g:1)", usual)
+                       : (Label){""};
 }
 
 Label shape_label(const Shape *shape)
@@ -202,13 +192,9 @@ Label shape_label(const Shape *shape)
         shape->rails.count > 1 ? label(", %u rails", shape->rails.count) : (Label){""};
     if (!shape->is_fat_tree)
         return label("not a fat tree%s", rails.text);
-    return label(
-        "fat tree of %u tiers%s%s%s", shape->tiers.top,
-        shape->pod_count > 1 ? label(" and %u pods", shape->pod_count).text : "", rails.text,
-        shape->oversubscription > 1 ? label(", oversubscribed %g:1", shape->oversubscription).text
-        : shape->oversubscription > 0
-            ? label(", not oversubscribed (%g:1)", shape->oversubscription).text
-            : "");
+    return label("fat tree of %u tiers%s%s%s", shape->tiers.top,
+                 shape->pod_count > 1 ? label(" and %u pods", shape->pod_count).text : "",
+                 rails.text, oversubscription_label(shape).text);
 }
 
 Label tiers_label(const Fabric *fabric, const Shape *shape)

@@ -1,6 +1,7 @@
 /* What kind of network the cables make. It is inferred from them and from the hosts' names. */
 #pragma once
 
+#include "topo/shape/load.h"
 #include "topo/shape/rails.h"
 #include "topo/shape/tiers.h"
 
@@ -10,8 +11,12 @@ typedef struct {
     uint32_t *pod_of; /* by NodeId, from 1 in the order of names; 0 for hosts, and for the top tier
                          of three or more */
     uint32_t pod_count;
+    uint32_t group_count; /* one more if there are service switches, whose pod_of is this */
     Rails rails;
     double oversubscription; /* of the usual leaf's hosts, on the way to the top; 0 if unknown */
+    double worst_oversubscription;
+    const Node *worst_switch; /* may be NULL */
+    Load *loads;              /* by NodeId */
 } Shape;
 
 Shape shape_make(const Fabric *fabric);

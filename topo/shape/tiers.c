@@ -94,8 +94,7 @@ static bool is_above_the_leaves(const Graph *graph, NodeId id)
         has_fuller_twin |= graph->hosts[far->id] >= 2 * own &&
                            (size_t)far->shared * 2 > graph->neighbours[id].count;
     }
-    return neighbours_with_hosts > 1 ? odd_hosts >= 2 * even_hosts
-                                     : !neighbours_with_hosts && fuller > 1 && !has_fuller_twin;
+    return neighbours_with_hosts > 1 ? odd_hosts >= 2 * even_hosts : fuller > 1 && !has_fuller_twin;
 }
 
 static Indices find_leaves(const Graph *graph)
