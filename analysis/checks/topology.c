@@ -10,7 +10,8 @@
 #include "topo/shape/uplinks.h"
 
 #define PLACES_NAMED 4
-#define BOTTLENECK_FACTOR 4 /* times the usual oversubscription */
+#define SWITCHES_THAT_BLAME 3 /* so many that lack cables to one switch are no coincidence */
+#define BOTTLENECK_FACTOR 4   /* times the usual oversubscription */
 
 typedef struct {
     Shape shape;
@@ -113,6 +114,9 @@ static Label gap_label(const Fabric *fabric, const MissingUplink *gap)
 static DESCRIBE(describe_short_switch)
 {
     const ShortSwitch *found = finding->details;
+    if (found->lacking_alike >= SWITCHES_THAT_BLAME)
+        text_add(text, "%s lacks cables from %s: ", found->common_far->label,
+                 counted(found->lacking_alike, "switch").text);
     text_add(text, "%s has %u of the %u uplinks that %s like it have", found->node->label,
              found->has, found->usual, counted(found->siblings, "switch").text);
     for (size_t i = 0; i < MIN(found->missing.count, PLACES_NAMED); i++)
@@ -130,9 +134,11 @@ static void report_short_switch(const Fabric *fabric, const ShortSwitch *found, 
         finding_add(findings, &rule_uplink_missing, port, describe_short_switch), *found);
     finding->port = found->missing.count ? finding->port : -1;
     finding->sort_weight = (double)(found->usual - found->has);
-    ARRAY_EACH (const MissingUplink, gap, found->missing)
-        if (gap->far) /* all that lack a cable to one switch above */
-            finding_share_cause(finding, (uintptr_t)&gap->far->guid);
+    if (found->common_far)
+        finding_share_cause(finding, (uintptr_t)&found->common_far->guid);
+    if (found->lacking_alike >= SWITCHES_THAT_BLAME)
+        finding->remedy = "Look at the switch that is named first: its ports, its modules and the "
+                          "bundle of cables to it.";
 }
 
 typedef struct {
@@ -270,6 +276,8 @@ static DESCRIBE(describe_short_host)
     else
         text_add(text, "%s has %u of the %u adapter ports that %s like it have; missing: %s", name,
                  gaps->has, gaps->usual, like.text, text_of(&lacks));
+    if (gaps->is_renumbered)
+        text_add(text, "; Linux has numbered the later ones down");
 }
 
 static void check_adapters(const Fabric *fabric, const Rails *rails, Findings *findings)

@@ -74,6 +74,17 @@ const char *adapter_device(const Node *node)
     return skip_blanks(node->short_name + strcspn(node->short_name, " "));
 }
 
+Label device_numbered_down(const char *device)
+{
+    size_t stem = strlen(device);
+    uint64_t number;
+    while (stem && is_digit(device[stem - 1]))
+        stem--;
+    return parse_number(device + stem, UINT8_MAX, &number) && number
+               ? label("%.*s%u", (int)stem, device, (unsigned)number - 1)
+               : (Label){""};
+}
+
 void host_set_add(HostSet *set, const Fabric *fabric, const Node *node)
 {
     if (node && node_host(fabric, node))

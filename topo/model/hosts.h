@@ -18,6 +18,9 @@ static inline const Node *host_adapter(const Fabric *fabric, const Host *host, u
 
 /* "mlx5_2" for "gpu012 mlx5_2"; empty if the name is one word. */
 const char *adapter_device(const Node *node);
+/* Linux numbers adapters as it finds them, so those after a lost one move down: "mlx5_1" for
+ * "mlx5_2". Empty if the name ends in no number above 0. */
+Label device_numbered_down(const char *device);
 
 /* The hosts may belong to several fabrics. A zeroed set is empty; free it with ARRAY_FREE. */
 typedef ARRAY(const Host *) HostSet;

@@ -10,6 +10,9 @@
 #define BUILDS_TRIED 64  /* of a family, the commonest */
 #define RARE_HOSTS_MAX 4 /* more hosts that lack the same adapters are meant to */
 #define RARE_ONE_IN 3
+#define RENUMBERED_SLOTS_MIN                                                                       \
+    4 /* in a smaller build, other numbers are more likely another model                           \
+       */
 
 typedef struct {
     uint64_t key;
@@ -20,6 +23,7 @@ typedef struct {
     uint64_t family;
     uint32_t first, count; /* its slots */
     uint32_t build;
+    bool is_renumbered; /* its slots have the keys that they had before it lost an adapter */
 } Machine;
 
 typedef struct {
@@ -90,6 +94,26 @@ static void add_machine(RailSearch *search, const Host *host)
                     *slot##_end = slot + (machine)->count;                                         \
          slot != slot##_end; slot++)
 
+/* Whether losing the slot at that index, and numbering the later ones down, turns `all` into `few`.
+ */
+static bool fits_loss(const RailSearch *search, const Machine *few, const Machine *all,
+                      uint32_t lost)
+{
+    const Slot *own = search->slots.items + few->first, *whole = search->slots.items + all->first;
+    bool fits = few->count + 1 == all->count;
+    for (uint32_t index = 0; fits && index < few->count; index++) {
+        const Port *next = whole[index + 1].port;
+        fits =
+            own[index].key ==
+            (index < lost
+                 ? whole[index].key
+                 : hash_text(
+                       device_numbered_down(adapter_device(port_node(search->fabric, next))).text) +
+                       next->number);
+    }
+    return fits;
+}
+
 static bool is_remnant_of(const RailSearch *search, const Build *part, const Build *whole)
 {
     const Machine *few = part->example, *all = whole->example;
@@ -102,6 +126,9 @@ static bool is_remnant_of(const RailSearch *search, const Build *part, const Bui
     if (few->family != all->family || few->count >= all->count || few->count * 2 < all->count ||
         !(is_rare || is_one_short))
         return false;
+    for (uint32_t lost = 0; all->count >= RENUMBERED_SLOTS_MIN && lost < few->count; lost++)
+        if (fits_loss(search, few, all, lost))
+            return true;
     SLOTS_EACH (slot, search, few)
         if (!slot_in(search, all, slot->key))
             return false;
@@ -114,6 +141,46 @@ static int compare_builds(const void *left, const void *right, void *context)
     const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
     return builds[a].machines != builds[b].machines ? ORDER(builds[b].machines, builds[a].machines)
                                                     : ORDER(a, b);
+}
+
+static NodeId leaf_of(const RailSearch *search, const Slot *slot)
+{
+    return port_peer(search->fabric, slot->port)->node;
+}
+
+/* A host that numbers its adapters otherwise has as many as most hosts on its leaf, which are
+ * whole. */
+static bool is_like_its_neighbours(const RailSearch *search, const Machine *machine)
+{
+    uint32_t others = 0, alike = 0;
+    NODE_PORTS_EACH (
+        socket, search->fabric,
+        fabric_node(search->fabric, leaf_of(search, search->slots.items + machine->first))) {
+        const uint32_t number = socket->peer == NONE ? 0 : search->machine_at[socket->peer];
+        const Machine *other = number ? &search->machines.items[number - 1] : machine;
+        if (other == machine || other->family != machine->family)
+            continue;
+        others++;
+        alike += other->count == machine->count &&
+                 search->builds.items[other->build].whole == other->build;
+    }
+    return alike * 2 > others;
+}
+
+static void join_remnants_to_builds(RailSearch *search)
+{
+    AUTO_FREE Indices remnants = {0};
+    ARRAY_EACH (const Machine, machine, search->machines)
+        SLOTS_EACH (slot, search, machine)
+            search->machine_at[port_id(search->fabric, slot->port)] =
+                (uint32_t)(machine - search->machines.items) + 1;
+    ARRAY_EACH (const Machine, machine, search->machines)
+        if (search->builds.items[machine->build].whole != machine->build &&
+            !is_like_its_neighbours(search, machine))
+            ARRAY_PUSH(remnants, (uint32_t)(machine - search->machines.items));
+    ARRAY_EACH (const uint32_t, index, remnants)
+        search->machines.items[*index].build =
+            search->builds.items[search->machines.items[*index].build].whole;
 }
 
 static void find_builds(RailSearch *search)
@@ -138,13 +205,7 @@ static void find_builds(RailSearch *search)
             if (is_remnant_of(search, build, &search->builds.items[commonest.items[rank]]))
                 build->whole = commonest.items[rank];
     }
-    ARRAY_EACH (Machine, machine, search->machines)
-        machine->build = search->builds.items[machine->build].whole;
-}
-
-static NodeId leaf_of(const RailSearch *search, const Slot *slot)
-{
-    return port_peer(search->fabric, slot->port)->node;
+    join_remnants_to_builds(search);
 }
 
 static uint64_t leaf_key(uint32_t build, NodeId leaf)
@@ -182,8 +243,6 @@ static void count_votes(RailSearch *search)
     ARRAY_EACH (const Machine, machine, search->machines) {
         SLOTS_EACH (slot, search, machine) {
             const uint64_t key = leaf_key(machine->build, leaf_of(search, slot));
-            search->machine_at[port_id(search->fabric, slot->port)] =
-                (uint32_t)(machine - search->machines.items) + 1;
             map_tally(&search->slots_on_leaf, key + slot->key);
             if (is_first_on_its_leaf(search, machine, slot))
                 map_tally(&search->machines_on_leaf, key);
@@ -199,6 +258,43 @@ static void count_votes(RailSearch *search)
             build->homes += at_home && is_first_on_its_leaf(search, machine, slot);
         }
     }
+}
+
+/* How many of the host's slots would be on their usual leaves, had it lost that one. */
+static uint32_t at_home_after_loss(const RailSearch *search, const Machine *machine, uint32_t lost)
+{
+    const Slot *own = search->slots.items + machine->first,
+               *whole = search->slots.items + search->builds.items[machine->build].example->first;
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < machine->count; index++)
+        count += is_at_home(search, machine->build, leaf_of(search, &own[index]),
+                            whole[index + (index >= lost)].key);
+    return count;
+}
+
+/* The leaves show which adapter is gone. Where they do not, the host's own numbers stand, if the
+ * build has them. */
+static void undo_renumbering(RailSearch *search, Machine *machine)
+{
+    const Machine *all = search->builds.items[machine->build].example;
+    uint32_t best = NONE, most = 0;
+    bool has_foreign_slot = false;
+    SLOTS_EACH (slot, search, machine) {
+        most += is_at_home(search, machine->build, leaf_of(search, slot), slot->key);
+        has_foreign_slot |= !slot_in(search, all, slot->key);
+    }
+    for (uint32_t lost = 0; lost < machine->count; lost++) {
+        if (fits_loss(search, machine, all, lost) &&
+            (at_home_after_loss(search, machine, lost) > most ||
+             (has_foreign_slot && best == NONE))) {
+            best = lost;
+            most = at_home_after_loss(search, machine, lost);
+        }
+    }
+    machine->is_renumbered = best != NONE;
+    for (uint32_t index = best; index < machine->count; index++)
+        search->slots.items[machine->first + index].key =
+            search->slots.items[all->first + index + 1].key;
 }
 
 /* How many leaves a host of this build spreads over, if that follows a pattern; otherwise 1. */
@@ -300,7 +396,8 @@ static void check_presence(const RailSearch *search, const Machine *machine, con
                    (MissingAdapter){search->slots.items[machine->first].port, wanted->port,
                                     machine->count, build->example->count, build->machines,
                                     is_free ? socket : NULL,
-                                    .has_no_leaf = !home && rails_of(build) > 1});
+                                    .has_no_leaf = !home && rails_of(build) > 1,
+                                    .is_renumbered = machine->is_renumbered});
 }
 
 static void find_deviations(const RailSearch *search, Rails *rails)
@@ -327,6 +424,8 @@ Rails rails_make(const Fabric *fabric)
         add_machine(&search, host);
     find_builds(&search);
     count_votes(&search);
+    ARRAY_EACH (Machine, machine, search.machines)
+        undo_renumbering(&search, machine);
     Rails rails = {.count = 1};
     uint32_t most = 0;
     ARRAY_EACH (const Build, build, search.builds) {

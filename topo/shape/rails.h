@@ -19,6 +19,7 @@ typedef struct {
     uint32_t has, usual, like_hosts;
     const Port *socket; /* the free switch port where the pattern puts it; may be NULL */
     bool has_no_leaf;   /* the hosts that share its leaves lack that adapter too */
+    bool is_renumbered; /* its later adapters have moved down by one number */
 } MissingAdapter;
 
 typedef struct {

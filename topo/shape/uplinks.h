@@ -16,6 +16,8 @@ typedef struct {
     uint32_t has, usual;
     uint32_t siblings; /* that have the usual number */
     ARRAY(MissingUplink) missing;
+    const Node *common_far; /* of those, the one that most short switches lack; may be NULL */
+    uint32_t lacking_alike; /* how many do, with this one */
 } ShortSwitch;
 
 typedef ARRAY(ShortSwitch) ShortSwitches;
