@@ -33,6 +33,14 @@ size_t cable_switch_end(const Cabling *cabling, const CableMatch *cable)
     return merit[1] > merit[0];
 }
 
+bool fault_is_lost_adapter(const Cabling *cabling, const CablingFault *fault)
+{
+    const CableMatch *cable = fault->difference->cable;
+    return fault->kind == FAULT_MISSING && !fault->absent &&
+           (planned_port(cabling, cable->expected[0])->found.result == LOOKUP_LOST ||
+            planned_port(cabling, cable->expected[1])->found.result == LOOKUP_LOST);
+}
+
 /* What the node at this end is absent with. The name is also its identity. NULL if it is there, or
  * is only one adapter of a host. */
 static const char *unit_name(const Comparison *comparison, const Port *end)
@@ -69,7 +77,8 @@ static void add_to_unit(Finder *finder, const Difference *difference, size_t end
     const bool is_missing =
         absence->state == NODE_GONE || (absence->has_left_its_place && node->host == NONE);
     /* Of a node that may be there, a cable that is known to be wrong is a fault of its own. */
-    if (!name || (end && name == unit_name(comparison, cable->expected[0])) ||
+    if (!name || difference->kind == DIFF_CABLE_SLOWER ||
+        (end && name == unit_name(comparison, cable->expected[0])) ||
         (!is_missing && difference->kind != DIFF_CABLE_UNVERIFIED))
         return;
     if (map_number(&finder->unit_index, (uintptr_t)name) == finder->units.count)
@@ -86,16 +95,23 @@ static void add_to_unit(Finder *finder, const Difference *difference, size_t end
     }
     if (cable->state == MATCH_MOVED) {
         const Node *found = port_node(comparison->actual, cable->actual[end]);
-        unit->fault.stand_in = !unit->moved++ || unit->fault.stand_in == found ? found : NULL;
+        const Node *known = unit->fault.stand_in;
+        const bool is_same =
+            known == found || (known && found->host != NONE && known->host == found->host);
+        unit->fault.stand_in =
+            (!unit->moved++ || is_same) && !mapped_node(&comparison->pairing.backward, found)
+                ? found
+                : NULL;
     }
 }
 
-/* A host whose switches are gone too follows from those. One with another node in its place needs
- * a job for that cable. */
+/* A host whose switches are gone too follows from those. One with other nodes in its places needs a
+ * job for each of those cables, unless they are all of one host that the plan does not name. */
 static bool is_reported(const AbsentUnit *unit)
 {
-    return unit &&
-           (unit->is_host ? unit->sockets > 1 && !unit->moved : unit->fault.cables.count > 1);
+    return unit && (unit->is_host ? unit->sockets > 1 &&
+                                        (!unit->moved || (unit->fault.stand_in && unit->moved > 1))
+                                  : unit->fault.cables.count > 1);
 }
 
 static bool is_part_of_a_unit(const Finder *finder, const Difference *difference)
@@ -116,10 +132,27 @@ static void add_unit(Finder *finder, AbsentUnit *unit)
         ARRAY_FREE(fault->cables);
         return;
     }
-    if (fault->stand_in && mapped_node(&finder->comparison->pairing.backward, fault->stand_in))
-        fault->stand_in = NULL;
     fault->kind = fault->stand_in ? FAULT_MISPLACED : fault->kind;
     ARRAY_PUSH(finder->cabling->faults, *fault);
+}
+
+/* Whether a node at one end may only have another name than in the plan. A cable between two such
+ * is then neither missing nor unplanned. */
+static bool may_be_misnamed(const Cabling *cabling, const Difference *difference)
+{
+    const Comparison *comparison = &cabling->comparison;
+    if (difference->cable)
+        return cabling->misfit.count &&
+               (!difference->cable->sockets[0] || !difference->cable->sockets[1]) &&
+               difference->kind != DIFF_CABLE_SLOWER;
+    const Port *ends[] = {difference->actual, port_peer(comparison->actual, difference->actual)};
+    size_t unpaired = 0, in_place = 0;
+    for (size_t end = 0; end < COUNT_OF(ends); end++) {
+        const bool is_unpaired = !mapped_port(&comparison->pairing.backward, ends[end]);
+        unpaired += is_unpaired;
+        in_place += is_unpaired && cabling->planned_fabric.ends.in_place_of[ends[end]->node];
+    }
+    return (cabling->misfit.count && unpaired) || (unpaired == 2 && in_place);
 }
 
 static void add_cable_fault(Finder *finder, const Difference *difference)
@@ -132,6 +165,10 @@ static void add_cable_fault(Finder *finder, const Difference *difference)
     const CablingFaultKind kind = kinds[difference->kind];
     if (difference->actual && link_is_internal(finder->comparison->actual, difference->actual))
         return;
+    if (may_be_misnamed(cabling, difference)) {
+        cabling->unverified += kind != FAULT_UNPLANNED;
+        return;
+    }
     if (kind == FAULT_UNPLANNED && cabling->plan->is_partial) {
         cabling->unlisted++;
         return;
@@ -206,9 +243,10 @@ Cabling cabling_audit(const Fabric *fabric, const CablingPlan *plan)
 {
     Cabling cabling = {.plan = plan};
     cabling.comparison = comparison_make(pair_by_plan(plan, fabric, &cabling.planned_fabric));
+    cabling.misfit = name_misfit_find(&cabling.planned_fabric.ends);
     Finder finder = {&cabling, .comparison = &cabling.comparison};
     ARRAY_EACH (const Difference, difference, cabling.comparison.differences)
-        for (size_t end = 0; difference->cable && end < 2; end++)
+        for (size_t end = 0; difference->cable && !cabling.misfit.count && end < 2; end++)
             add_to_unit(&finder, difference, end);
     ARRAY_EACH (const Difference, difference, cabling.comparison.differences)
         if (difference->kind >= DIFF_CABLE_MISSING)

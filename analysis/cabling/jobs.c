@@ -8,6 +8,12 @@
 
 typedef enum { TASK_WAITING, TASK_BEGUN, TASK_DONE } Progress;
 
+typedef enum {
+    TURN_FIRST,
+    TURN_LATER, /* it names sockets that other jobs have to fill or free first */
+    TURN_LAST,  /* a cable that is in no plan, unless it is in the way */
+} Turn;
+
 /* A plug that a job handles. `from` is NULL for a new one, and `to` for one that stays out. */
 typedef struct {
     const Port *from, *to;
@@ -17,7 +23,7 @@ typedef struct {
     const CablingFault *fault;
     Job job;           /* without its text */
     PlugMove plugs[2]; /* `from` follows the plug through swaps */
-    bool comes_last;   /* it names sockets that other jobs have to fill or free first */
+    Turn turn;
     Progress progress;
     bool is_disturbed; /* a swap has moved one of its plugs */
 } Task;
@@ -30,16 +36,18 @@ typedef struct {
     uint32_t *holder; /* by PortId: the task that has yet to take the plug out, or NONE */
 } Planner;
 
-static Socket socket_of_port(const Fabric *fabric, const Port *port)
+static Socket socket_of_port(const Cabling *cabling, const Port *port)
 {
-    return (Socket){port_node(fabric, port)->name, port_node(fabric, port)->label, port->number};
+    const Node *node = port_node(cabling->comparison.actual, port);
+    const char *planned = cabling->comparison.pairing.planned_names[port->node];
+    return (Socket){planned ? planned : node->name, planned ? planned : node->label, port->number};
 }
 
 static Socket socket_of_end(const Cabling *cabling, const CableMatch *cable, size_t end)
 {
     const PlannedEnd *planned = planned_port(cabling, cable->expected[end])->end;
     return cable->sockets[end]
-               ? socket_of_port(cabling->comparison.actual, cable->sockets[end])
+               ? socket_of_port(cabling, cable->sockets[end])
                : (Socket){planned->name,
                           port_node(cabling->comparison.expected, cable->expected[end])->short_name,
                           planned->port};
@@ -55,7 +63,8 @@ static void plan_absent_unit(const Cabling *cabling, Task *task)
     ARRAY_EACH (const DifferenceId, id, fault->cables) {
         const CableMatch *cable = cabling->comparison.differences.items[*id].cable;
         const Port *socket = cable->sockets[!cable->sockets[0]];
-        task->comes_last |= is_host && socket && socket->peer != NONE;
+        if (is_host && socket && socket->peer != NONE)
+            task->turn = TURN_LATER;
     }
 }
 
@@ -63,23 +72,24 @@ static Task task_for(const Cabling *cabling, const CablingFault *fault)
 {
     const Fabric *fabric = cabling->comparison.actual;
     const CableMatch *cable = fault->difference->cable, *partner = fault->difference->partner;
-    Task task = {fault, .job = {.action = fault_action(fault)}};
+    Task task = {fault, .job = {.action = fault_action(cabling, fault)}};
     if (!cable) {
+        task.turn = TURN_LAST;
         task.plugs[0].from = fault->difference->actual;
         task.plugs[1].from = port_peer(fabric, fault->difference->actual);
-        task.job.at = socket_of_port(fabric, task.plugs[0].from);
-        task.job.to = socket_of_port(fabric, task.plugs[1].from);
+        task.job.at = socket_of_port(cabling, task.plugs[0].from);
+        task.job.to = socket_of_port(cabling, task.plugs[1].from);
         return task;
     }
     const size_t near = cable_switch_end(cabling, cable);
     const size_t moved = cable_moved_end(cable) < 2 ? cable_moved_end(cable) : near;
     const bool moves = !strcmp(task.job.action, "move") || partner;
     task.job.at =
-        moves ? socket_of_port(fabric, cable->actual[moved]) : socket_of_end(cabling, cable, near);
+        moves ? socket_of_port(cabling, cable->actual[moved]) : socket_of_end(cabling, cable, near);
     task.job.to = socket_of_end(cabling, cable, moves ? moved : !near);
     task.job.planned[0] = planned_port(cabling, cable->expected[0])->cable;
     task.job.planned[1] = partner ? planned_port(cabling, partner->expected[0])->cable : NULL;
-    task.comes_last = fault->kind == FAULT_RATE && cable->state == MATCH_MOVED;
+    task.turn = fault->kind == FAULT_RATE && cable->state == MATCH_MOVED ? TURN_LATER : TURN_FIRST;
     if (fault->absent)
         plan_absent_unit(cabling, &task);
     /* A swap waits for no other job. */
@@ -125,8 +135,8 @@ static void set_holder(Planner *planner, const Port *socket, const Task *task)
 static Job *add_step(Planner *planner, const Task *task, const char *action, PlugMove plug,
                      Label text)
 {
-    ARRAY_PUSH(planner->jobs, (Job){action, socket_of_port(planner->fabric, plug.from),
-                                    socket_of_port(planner->fabric, plug.to),
+    ARRAY_PUSH(planner->jobs, (Job){action, socket_of_port(planner->cabling, plug.from),
+                                    socket_of_port(planner->cabling, plug.to),
                                     mem_copy_text(text.text), .planned = {task->job.planned[0]}});
     return &ARRAY_LAST(planner->jobs);
 }
@@ -134,10 +144,11 @@ static Job *add_step(Planner *planner, const Task *task, const char *action, Plu
 /* Brings the plug home, and leaves the one that was there in the socket that it came from. */
 static void swap_in(Planner *planner, Task *task, PlugMove *plug, Task *holder)
 {
-    const Fabric *fabric = planner->fabric;
-    const Label text = label(
-        "swap %s and %s%s", port_label(fabric, plug->from).text, port_label(fabric, plug->to).text,
-        task->is_disturbed || holder->is_disturbed ? ", after the jobs above" : "");
+    const Label text =
+        label("swap %s and %s%s",
+              actual_port_label(&planner->cabling->comparison.pairing, plug->from).text,
+              actual_port_label(&planner->cabling->comparison.pairing, plug->to).text,
+              task->is_disturbed || holder->is_disturbed ? ", after the jobs above" : "");
     add_step(planner, task, "swap", *plug, text)->planned[1] = holder->job.planned[0];
     holder->plugs[holder->plugs[0].from != plug->to].from = plug->from;
     set_holder(planner, plug->from, holder);
@@ -163,10 +174,11 @@ static void finish(Planner *planner, Task *task)
     }
     for (const PlugMove *plug = task->plugs; plug < task->plugs + 2; plug++) {
         if (task->is_disturbed && plug->from && plug->to && plug->from != plug->to)
-            add_step(planner, task, "move", *plug,
-                     label("move the plug in %s to %s, after the jobs above",
-                           port_label(planner->fabric, plug->from).text,
-                           port_label(planner->fabric, plug->to).text));
+            add_step(
+                planner, task, "move", *plug,
+                label("move the plug in %s to %s, after the jobs above",
+                      actual_port_label(&planner->cabling->comparison.pairing, plug->from).text,
+                      actual_port_label(&planner->cabling->comparison.pairing, plug->to).text));
         set_holder(planner, plug->from, NULL);
     }
     task->progress = TASK_DONE;
@@ -209,19 +221,17 @@ Jobs jobs_make(const Cabling *cabling, const bool *is_waived)
                        indices_all_none(fabric->ports.count)};
     uint32_t count = 0;
     ARRAY_EACH (const CablingFault, fault, cabling->faults)
-        if (fault_action(fault) && !is_waived[fault - cabling->faults.items])
+        if (fault_action(cabling, fault) && !is_waived[fault - cabling->faults.items])
             planner.tasks[count++] = task_for(cabling, fault);
     qsort(planner.tasks, count, sizeof(Task), compare_tasks);
     for (const Task *task = planner.tasks; task < planner.tasks + count; task++) {
         set_holder(&planner, task->plugs[0].from, task);
         set_holder(&planner, task->plugs[1].from, task);
     }
-    for (uint32_t index = 0; index < count; index++)
-        if (planner.tasks[index].progress == TASK_WAITING && !planner.tasks[index].comes_last)
-            carry_out(&planner, index);
-    for (uint32_t index = 0; index < count; index++)
-        if (planner.tasks[index].progress == TASK_WAITING)
-            carry_out(&planner, index);
+    for (Turn turn = TURN_FIRST; turn <= TURN_LAST; turn++)
+        for (uint32_t index = 0; index < count; index++)
+            if (planner.tasks[index].progress == TASK_WAITING && planner.tasks[index].turn == turn)
+                carry_out(&planner, index);
     free(planner.tasks);
     free(planner.holder);
     return planner.jobs;

@@ -1,5 +1,6 @@
 /* The jobs of a cabling audit, in an order that a crew can follow: that of the floor, except that
- * a socket is freed before it is needed. Cables that wait for each other in a ring are swapped. */
+ * a socket is freed before it is needed, and that cables which are only unplanned come last. Cables
+ * that wait for each other in a ring are swapped. */
 #pragma once
 
 #include "analysis/cabling/faults.h"

@@ -10,6 +10,7 @@
 typedef struct {
     const Cabling *cabling;
     const Fabric *fabric;
+    const Pairing *pairing;
     const CablingFault *fault;
     const CableMatch *cable;
     size_t near; /* the cable's switch end */
@@ -21,6 +22,7 @@ static Wording wording_for(const Cabling *cabling, const CablingFault *fault, bo
     const CableMatch *cable = fault->difference->cable;
     return (Wording){cabling,
                      cabling->comparison.actual,
+                     &cabling->comparison.pairing,
                      fault,
                      cable,
                      cable ? cable_switch_end(cabling, cable) : 0,
@@ -29,9 +31,10 @@ static Wording wording_for(const Cabling *cabling, const CablingFault *fault, bo
 
 static Label end_label(const Wording *words, size_t end)
 {
-    return words->cable->sockets[end]
-               ? port_label(words->fabric, words->cable->sockets[end])
-               : planned_end_label(planned_port(words->cabling, words->cable->expected[end])->end);
+    const PlannedPort *planned = planned_port(words->cabling, words->cable->expected[end]);
+    return words->cable->sockets[end] && !planned->found.is_assumed
+               ? actual_port_label(words->pairing, words->cable->sockets[end])
+               : planned_end_label(planned->end);
 }
 
 static Label planned_cable_label(const Wording *words)
@@ -65,7 +68,11 @@ static Label lookup_label(const Wording *words, size_t end)
     case LOOKUP_SEVERAL:
         return label("; several nodes are called '%s', such as '%s'", name.text,
                      planned->found.node->whole_label);
+    case LOOKUP_LOST:
+        return label(
+            "; the host no longer finds that adapter, and Linux has numbered the later ones down");
     case LOOKUP_NO_NODE: break;
+    case LOOKUP_UNMAPPED:
     case LOOKUP_FOUND:
     case LOOKUP_FACTORY: return (Label){""};
     }
@@ -91,6 +98,9 @@ static Label doubt_label(const Wording *words)
     case DOUBT_SHARED_NAME: return label("a name is ambiguous%s", lookups_label(words).text);
     case DOUBT_RATE: return label("the source does not give its rate");
     case DOUBT_FDR10: return label("it shows as QDR, as FDR10 does without the vendor's attribute");
+    case DOUBT_PORT_LABEL:
+        return label("nothing says which port the plan means; the cable found is %s",
+                     actual_cable_label(words->pairing, words->cable->actual[words->near]).text);
     case DOUBT_UNREAD_NAME: return label("the name of the node there was not read");
     case DOUBT_NONE:
     case DOUBT_UNREAD: break;
@@ -135,6 +145,13 @@ static Label absent_cables_label(const Wording *words)
                  join_label(&sockets).text);
 }
 
+static const char *stand_in_name(const CablingFault *fault)
+{
+    return fault->absent->host != NONE && fault->stand_in->host != NONE
+               ? node_first_word(fault->stand_in)
+               : fault->stand_in->label;
+}
+
 static Label absent_label(const Wording *words)
 {
     const CablingFault *fault = words->fault;
@@ -143,7 +160,7 @@ static Label absent_label(const Wording *words)
         return label("%s, with %s: %s", name.text, cables.text, doubt_label(words).text);
     if (fault->stand_in)
         return label("no node is called '%s', and its cables lead to '%s'", name.text,
-                     fault->stand_in->label);
+                     stand_in_name(fault));
     return label("%s is missing, with %s%s", name.text, cables.text,
                  is_one_switch(fault) ? lookup_label(words, absent_end(words)).text : "");
 }
@@ -153,7 +170,7 @@ static Label plug_owner_label(const Wording *words, size_t end)
 {
     const Port *fixed = words->cable->actual[!end];
     return label("%s%s", port_on_switch(words->fabric, fixed) ? "the cable of " : "",
-                 port_label(words->fabric, fixed).text);
+                 actual_port_label(words->pairing, fixed).text);
 }
 
 static Label misplaced_label(const Wording *words)
@@ -162,15 +179,15 @@ static Label misplaced_label(const Wording *words)
     const size_t moved = cable_moved_end(cable), lost = cable->sockets[0] != NULL;
     if (moved < 2)
         return label("%s is on %s, and belongs on %s", plug_owner_label(words, moved).text,
-                     port_label(words->fabric, cable->actual[moved]).text,
+                     actual_port_label(words->pairing, cable->actual[moved]).text,
                      end_label(words, moved).text);
     if (cable->sockets[lost])
         return label("the cable %s should run from %s",
-                     cable_label(words->fabric, cable->actual[words->near]).text,
+                     actual_cable_label(words->pairing, cable->actual[words->near]).text,
                      planned_cable_label(words).text);
     return label("%s has %s, and should have %s%s", end_label(words, !lost).text,
-                 port_label(words->fabric, cable->actual[lost]).text, end_label(words, lost).text,
-                 lookup_label(words, lost).text);
+                 actual_port_label(words->pairing, cable->actual[lost]).text,
+                 end_label(words, lost).text, lookup_label(words, lost).text);
 }
 
 static Label planned_rate_label(const Wording *words)
@@ -190,11 +207,12 @@ static Label cable_fault_label(const Wording *words)
     case FAULT_SWAPPED: return difference_label(&words->cabling->comparison, difference);
     case FAULT_RATE:
         return label("%s runs at %s, and is planned at %s",
-                     cable_label(fabric, words->cable->actual[words->near]).text,
+                     actual_cable_label(words->pairing, words->cable->actual[words->near]).text,
                      rate_label(link_rate(fabric, difference->actual)).text,
                      planned_rate_label(words).text);
     case FAULT_UNPLANNED:
-        return label("%s is in no plan", cable_label(fabric, difference->actual).text);
+        return label("%s is in no plan",
+                     actual_cable_label(words->pairing, difference->actual).text);
     case FAULT_UNVERIFIED: break;
     }
     return label("%s: %s", planned_cable_label(words).text, doubt_label(words).text);
@@ -209,7 +227,7 @@ Label fault_label(const Cabling *cabling, const CablingFault *fault, bool sugges
                                : text;
 }
 
-const char *fault_action(const CablingFault *fault)
+const char *fault_action(const Cabling *cabling, const CablingFault *fault)
 {
     static const char *const actions[] = {
         [FAULT_MISSING] = "connect", [FAULT_MISPLACED] = "move",   [FAULT_SWAPPED] = "swap",
@@ -218,7 +236,9 @@ const char *fault_action(const CablingFault *fault)
     const bool lacks_a_socket = fault->kind == FAULT_MISPLACED &&
                                 (fault->absent || (cable_moved_end(cable) == 2 &&
                                                    !(cable->sockets[0] && cable->sockets[1])));
-    return actions[lacks_a_socket ? FAULT_MISSING : fault->kind];
+    return fault_is_lost_adapter(cabling, fault)
+               ? "repair"
+               : actions[lacks_a_socket ? FAULT_MISSING : fault->kind];
 }
 
 static Label move_job_label(const Wording *words)
@@ -226,17 +246,18 @@ static Label move_job_label(const Wording *words)
     const CableMatch *cable = words->cable;
     const size_t moved = cable_moved_end(cable), lost = cable->sockets[0] != NULL;
     if (moved < 2)
-        return label(
-            "%s from %s to %s%s", plug_owner_label(words, moved).text,
-            port_label(words->fabric, cable->actual[moved]).text, end_label(words, moved).text,
-            cable->sockets[moved] && cable->sockets[moved]->peer != NONE ? ", once that is free"
-                                                                         : "");
+        return label("%s from %s to %s%s", plug_owner_label(words, moved).text,
+                     actual_port_label(words->pairing, cable->actual[moved]).text,
+                     end_label(words, moved).text,
+                     cable->sockets[moved] && cable->sockets[moved]->peer != NONE
+                         ? ", once that is free"
+                         : "");
     if (cable->sockets[lost])
         return label("both ends of the cable %s, to run from %s",
-                     cable_label(words->fabric, cable->actual[words->near]).text,
+                     actual_cable_label(words->pairing, cable->actual[words->near]).text,
                      planned_cable_label(words).text);
     return label("%s in place of %s, or correct the name", planned_cable_label(words).text,
-                 port_label(words->fabric, cable->actual[lost]).text);
+                 actual_port_label(words->pairing, cable->actual[lost]).text);
 }
 
 static Label cable_job_label(const Wording *words)
@@ -252,10 +273,13 @@ static Label cable_job_label(const Wording *words)
                      words->cable->state == MATCH_MOVED ? ", if it is still slow there" : "");
     case FAULT_UNPLANNED:
         return label("the cable %s, or add it to the plan",
-                     cable_label(words->fabric, difference->actual).text);
+                     actual_cable_label(words->pairing, difference->actual).text);
     case FAULT_MISSING:
     case FAULT_UNVERIFIED: break;
     }
+    if (fault_is_lost_adapter(words->cabling, words->fault))
+        return label("the adapter on %s, which was %s, and move no cable",
+                     end_label(words, words->near).text, end_label(words, !words->near).text);
     return planned_cable_label(words);
 }
 
@@ -265,7 +289,7 @@ Label fault_job_label(const Cabling *cabling, const CablingFault *fault)
     if (fault->stand_in)
         return label("%s, with %s, in place of %s, or correct the name",
                      absent_name_label(&words).text, absent_cables_label(&words).text,
-                     fault->stand_in->label);
+                     stand_in_name(fault));
     if (fault->absent)
         return label("%s, which is off or missing, with its %s", absent_name_label(&words).text,
                      absent_cables_label(&words).text);

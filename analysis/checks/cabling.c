@@ -5,6 +5,7 @@
 #include "analysis/findings/area.h"
 #include "io/plan/plan_files.h"
 #include "topo/model/labels.h"
+#include "topo/model/name_index.h"
 
 #define FAULTS_WITH_SUGGESTIONS 200 /* each searches all names */
 
@@ -17,6 +18,16 @@ typedef struct {
     const Cabling *cabling;
     size_t index;
 } FaultRef;
+
+static const Rule rule_names = {
+    .name = "cable-names-differ",
+    .severity = SEVERITY_ERROR,
+    .rank = 79,
+    .meaning = "Many names of the plan are on no node, and the fabric has others in their places. "
+               "Their cables are unverified.",
+    .remedy = "Correct the plan's names, or give the nodes those names in a node name map. Move no "
+              "cable for this.",
+};
 
 static const Rule rule_missing = {
     .name = "cable-missing",
@@ -85,6 +96,8 @@ static const char *const remedy_for_doubt[] = {
     [DOUBT_UNREAD_NAME] =
         "Audit again when the node gives its description, or name it in a node name map.",
     [DOUBT_SHARED_NAME] = "Give each node a name of its own, or write NAME (0xGUID) in the plan.",
+    [DOUBT_PORT_LABEL] = "Write port numbers and adapter names in the plan, or load ibdiagnet2's "
+                         "files, which have the labels.",
     [DOUBT_RATE] = "Audit the live fabric, or a source that has the rates.",
     [DOUBT_FDR10] = "Ask the port itself with iblinkinfo or mlxlink whether it runs at FDR10.",
 };
@@ -167,8 +180,35 @@ static void report(const Cabling *cabling, const CablingFault *fault, Findings *
             "Before you move a cable, see which switch is which: exchanging the two names, on "
             "the switches or in the node name map, may be all that it takes.";
     }
+    if (fault_is_lost_adapter(cabling, fault))
+        finding->remedy =
+            "Find out why the host lost the adapter (lspci, dmesg). Its other cables are right.";
     if (fault->kind == FAULT_UNVERIFIED)
         finding->remedy = remedy_for_doubt[fault->doubt ? fault->doubt : DOUBT_UNREAD];
+}
+
+static DESCRIBE(describe_misfit)
+{
+    const NameMisfit *misfit = finding->details;
+    text_add(text,
+             "the plan's names do not fit the fabric: %s of its %s switches and hosts match no "
+             "node, such as '%s'",
+             grouped_digits(misfit->count).text, grouped_digits(misfit->total).text,
+             name_shortened(misfit->example).text);
+    if (misfit->likely)
+        text_add(text, ", which may be '%s'", misfit->likely->label);
+}
+
+static void remark_on_placed_switches(const Cabling *cabling, Strings *remarks)
+{
+    size_t count = 0;
+    ARRAY_EACH (const NodeId, id, cabling->comparison.actual->switches)
+        count += cabling->comparison.pairing.planned_names[*id] != NULL;
+    if (count)
+        strings_add(remarks,
+                    "The cables identify %s with a factory name; --export name-map writes the "
+                    "plan's names for them.",
+                    counted(count, "switch").text);
 }
 
 static void run(const Fabric *fabric, Audit *audit)
@@ -177,6 +217,10 @@ static void run(const Fabric *fabric, Audit *audit)
     *cabling = cabling_audit(fabric, audit->request.inputs[AREA_CABLING]);
     ARRAY_EACH (const CablingFault, fault, cabling->faults)
         report(cabling, fault, &audit->findings);
+    if (cabling->misfit.count)
+        WITH_DETAILS(finding_add(&audit->findings, &rule_names, NULL, describe_misfit),
+                     cabling->misfit);
+    remark_on_placed_switches(cabling, &audit->remarks);
     ARRAY_EACH (const PlanConflict, conflict, cabling->planned_fabric.conflicts)
         strings_add(&audit->undecided, "what belongs on %s, which is planned both at %s and at %s.",
                     conflict->port ? port_label(fabric, conflict->port).text
@@ -251,6 +295,6 @@ const AreaKind area_cabling = {
     .run = run,
     .summarize = summarize,
     .free_result = free_result,
-    .rules = RULES(&rule_missing, &rule_swapped, &rule_misplaced, &rule_rate, &rule_unplanned,
-                   &rule_unverified),
+    .rules = RULES(&rule_names, &rule_missing, &rule_swapped, &rule_misplaced, &rule_rate,
+                   &rule_unplanned, &rule_unverified),
 };

@@ -43,9 +43,14 @@ static void add_cable(Matcher *matcher, const Port *first)
             matcher->expected_at[port_id(matcher->actual, added.sockets[end])] =
                 (uint32_t)matcher->result.all.count;
     ARRAY_PUSH(matcher->result.all, added);
-    if (added.sockets[0] && added.sockets[1] &&
-        port_peer(matcher->actual, added.sockets[0]) == added.sockets[1])
-        claim(matcher, &ARRAY_LAST(matcher->result.all), 0, added.sockets[0], MATCH_IN_PLACE);
+    if (!added.sockets[0] || !added.sockets[1] ||
+        port_peer(matcher->actual, added.sockets[0]) != added.sockets[1])
+        return;
+    const bool is_assumed = matcher->pairing->is_assumed[port_id(matcher->expected, first)] ||
+                            matcher->pairing->is_assumed[first->peer];
+    claim(matcher, &ARRAY_LAST(matcher->result.all), 0, added.sockets[0],
+          is_assumed ? MATCH_UNVERIFIED : MATCH_IN_PLACE);
+    ARRAY_LAST(matcher->result.all).doubt = is_assumed ? DOUBT_PORT_LABEL : DOUBT_NONE;
 }
 
 /* What is in the socket at this end may be the other end, and nothing can prove it. */

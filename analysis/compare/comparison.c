@@ -184,7 +184,9 @@ static void add_expected_cable(Comparison *comparison, const CableMatch *cable)
         add_cable(comparison, DIFF_CABLE_UNVERIFIED, cable, cable->doubt,
                   silent != NONE ? silent : cause_at_ends(comparison, port, DIFF_NODE_UNVERIFIED));
     }
+    /* A slow link is slow whoever is on it. */
     if (cable->state == MATCH_IN_PLACE ||
+        (cable->state == MATCH_UNVERIFIED && cable->actual[0] && cable->doubt != DOUBT_UNREAD) ||
         (cable->state == MATCH_MOVED && cable_nodes_are_present(comparison, cable)))
         compare_rate(comparison, cable);
 }

@@ -1,5 +1,8 @@
 #include "analysis/compare/pairing.h"
 
+#include "topo/model/labels.h"
+#include "topo/model/panel.h"
+
 static Mapping mapping_make(const Fabric *from, const Fabric *to)
 {
     return (Mapping){from, to, indices_all_none(from->nodes.count),
@@ -8,9 +11,12 @@ static Mapping mapping_make(const Fabric *from, const Fabric *to)
 
 Pairing pairing_make(const Fabric *expected, const Fabric *actual)
 {
-    return (Pairing){mapping_make(expected, actual), mapping_make(actual, expected),
+    return (Pairing){mapping_make(expected, actual),
+                     mapping_make(actual, expected),
                      .is_replaced = NEW(bool, expected->nodes.count),
-                     .rates = NEW(MinimumRate, expected->ports.count)};
+                     .rates = NEW(MinimumRate, expected->ports.count),
+                     .is_assumed = NEW(bool, expected->ports.count),
+                     .planned_names = NEW(const char *, actual->nodes.count)};
 }
 
 static void mapping_free(Mapping *mapping)
@@ -27,6 +33,8 @@ void pairing_free(Pairing *pairing)
     ARRAY_FREE(pairing->cables);
     free(pairing->is_replaced);
     free(pairing->rates);
+    free(pairing->is_assumed);
+    free(pairing->planned_names);
     *pairing = (Pairing){0};
 }
 
@@ -54,4 +62,17 @@ Doubt doubt_about_occupant(const Pairing *pairing, const Mapping *mapping, const
         (pairing->forward.nodes[expected->node] != NONE && !pairing->backward.doubts[actual->node]))
         return DOUBT_NONE;
     return pairing->may_be_same(pairing, expected, actual);
+}
+
+Label actual_port_label(const Pairing *pairing, const Port *port)
+{
+    const char *name = pairing->planned_names[port->node];
+    return name ? label("%s:%s", name, port_number_label(port).text)
+                : port_label(pairing->forward.to, port);
+}
+
+Label actual_cable_label(const Pairing *pairing, const Port *port)
+{
+    return label("%s to %s", actual_port_label(pairing, port).text,
+                 actual_port_label(pairing, port_peer(pairing->forward.to, port)).text);
 }

@@ -2,6 +2,7 @@
  * which a snapshot, a baseline and a cabling plan are treated differently. */
 #pragma once
 
+#include "base/text.h"
 #include "topo/model/fabric.h"
 
 /* Why something can be neither confirmed nor ruled out. */
@@ -13,6 +14,7 @@ typedef enum {
     DOUBT_SHARED_NAME,
     DOUBT_RATE,
     DOUBT_FDR10,
+    DOUBT_PORT_LABEL,
 } Doubt;
 
 /* One direction of a pairing. The arrays are indexed by the ids of `from`. */
@@ -29,6 +31,9 @@ struct Pairing {
     Indices cables;            /* the first end of each expected link */
     bool *is_replaced;         /* by expected NodeId: its partner is other hardware */
     MinimumRate *rates;        /* by expected PortId */
+    bool *is_assumed; /* by expected PortId: nothing but the cable in it says that it is its partner
+                       */
+    const char **planned_names; /* by actual NodeId, for a switch that only its place identifies */
     /* For two ports whose nodes are not paired: why they may still be the same. */
     Doubt (*may_be_same)(const Pairing *pairing, const Port *expected, const Port *actual);
 };
@@ -53,6 +58,9 @@ static inline const Port *mapped_port(const Mapping *mapping, const Port *port)
     return id == NONE ? NULL : fabric_port(mapping->to, id);
 }
 
+/* Like port_label, with the planned name of a switch that has none of its own. */
+Label actual_port_label(const Pairing *pairing, const Port *port);
+Label actual_cable_label(const Pairing *pairing, const Port *port);
 /* Why the node on the partner of this port's peer may be this port's node after all. */
 Doubt doubt_about_occupant(const Pairing *pairing, const Mapping *mapping, const Port *port);
 

@@ -2,6 +2,9 @@
 
 #include "topo/model/hosts.h"
 #include "topo/model/names.h"
+#include "topo/model/panel.h"
+
+#include <string.h>
 
 #define PLAN_FORMS (NAME_WHOLE | NAME_SHORT | NAME_RAW)
 
@@ -23,14 +26,18 @@ bool planned_name_covers(const char *name, const Node *node)
            node_is_called(node, name_shortened(name).text, PLAN_FORMS);
 }
 
-static FoundEnd with_port(const Fabric *fabric, const Node *node, const PlannedEnd *end)
+FoundEnd planned_port_find(const Fabric *fabric, const Node *node, const PlannedEnd *end)
 {
+    if (*end->panel_label) {
+        const Port *port = node_port_by_label(fabric, node, end->panel_label);
+        return (FoundEnd){port ? LOOKUP_FOUND : LOOKUP_UNMAPPED, node, .port = port};
+    }
     const bool exists = end->port ? end->port <= node->port_count : node->type != NODE_SWITCH;
     if (!exists)
         return (FoundEnd){LOOKUP_NO_PORT, .node = node};
     return (FoundEnd){LOOKUP_FOUND, node,
-                      end->port ? node_port(fabric, node, end->port)
-                                : node_main_port(fabric, node)};
+                      .port = end->port ? node_port(fabric, node, end->port)
+                                        : node_main_port(fabric, node)};
 }
 
 static const Node *node_with_guid(const Fabric *fabric, uint64_t guid)
@@ -46,6 +53,19 @@ static bool is_other_port(const Fabric *fabric, const Node *node, const PlannedE
     return !node->guid && end->port && node_main_port(fabric, node)->number != end->port;
 }
 
+/* A port such as "Eth3" reads as an adapter's name, and is then a part of the end's. */
+static FoundEnd find_switch_with_foreign_port(const Fabric *fabric, const PlannedEnd *end)
+{
+    const char *blank = strrchr(end->name, ' ');
+    const NameEntry *entry =
+        blank ? name_index_first(fabric, label("%.*s", (int)(blank - end->name), end->name).text,
+                                 PLAN_FORMS)
+              : NULL;
+    if (!entry || end->port || fabric_node(fabric, entry->node)->type != NODE_SWITCH)
+        return (FoundEnd){.result = LOOKUP_NO_NODE};
+    return (FoundEnd){LOOKUP_UNMAPPED, .node = fabric_node(fabric, entry->node)};
+}
+
 FoundEnd planned_end_find(const Fabric *fabric, const PlannedEnd *end)
 {
     const bool is_factory = name_is_default(name_shortened(end->name).text);
@@ -53,22 +73,25 @@ FoundEnd planned_end_find(const Fabric *fabric, const PlannedEnd *end)
     /* An unmanaged switch never gets another name. An adapter without one could be any host's. */
     if (by_guid &&
         (is_factory ? by_guid->type == NODE_SWITCH : planned_name_covers(end->name, by_guid)))
-        return with_port(fabric, by_guid, end);
+        return planned_port_find(fabric, by_guid, end);
     if (is_factory)
         return (FoundEnd){.result = end->guid && end->port > ADAPTER_PORTS_MAX ? LOOKUP_NO_NODE
                                                                                : LOOKUP_FACTORY};
     NameForms forms;
     const NameEntry *first = first_named(fabric, end->name, &forms);
     if (!first)
-        return (FoundEnd){.result = LOOKUP_NO_NODE};
+        return find_switch_with_foreign_port(fabric, end);
     const Node *found = NULL;
     for (const NameEntry *entry = first; entry; entry = name_index_next(fabric, entry, forms)) {
         const Node *node = fabric_node(fabric, entry->node);
         if (is_other_port(fabric, node, end) || (forms == NAME_FIRST_WORD && node->host == NONE))
             continue;
         if (found)
-            return (FoundEnd){LOOKUP_SEVERAL, .node = found};
+            return (FoundEnd){LOOKUP_SEVERAL, found, .is_by_host = forms == NAME_FIRST_WORD};
         found = node;
     }
-    return with_port(fabric, found ? found : fabric_node(fabric, first->node), end);
+    FoundEnd result =
+        planned_port_find(fabric, found ? found : fabric_node(fabric, first->node), end);
+    result.is_by_host = forms == NAME_FIRST_WORD;
+    return result;
 }

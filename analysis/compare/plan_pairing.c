@@ -57,17 +57,22 @@ static NodeId add_node(PlanBuilder *plan, const PlannedPort *origin)
 static bool place_end(PlanBuilder *plan, DraftEnd *end, const Node *far_partner)
 {
     const PlannedPort *origin = &end->origin;
-    end->number = origin->found.port ? origin->found.port->number : MAX(origin->end->port, 1);
+    const bool is_unmapped = origin->found.result == LOOKUP_UNMAPPED;
+    end->number = origin->found.port ? origin->found.port->number
+                  : is_unmapped      ? 1
+                                     : MAX(origin->end->port, 1);
     const uint64_t key = node_key(plan, end);
     if ((end->node = map_get(&plan->nodes, key)) == NONE)
         map_put(&plan->nodes, key, end->node = add_node(plan, origin));
     if (end->node == NONE || !builder_widen(&plan->builder, end->node, end->number))
         return false;
     /* A plan does not say what kind of node a name stands for. */
-    if (!partner_of(origin) &&
-        (end->number > ADAPTER_PORTS_MAX || origin->found.result == LOOKUP_NO_PORT ||
-         name_is_module(name_shortened(origin->end->name).text) ||
-         (far_partner && far_partner->type != NODE_SWITCH)))
+    if (is_unmapped ? origin->found.node->type == NODE_SWITCH
+                    : !partner_of(origin) &&
+                          (end->number > ADAPTER_PORTS_MAX || *origin->end->panel_label ||
+                           origin->found.result == LOOKUP_NO_PORT ||
+                           name_is_module(name_shortened(origin->end->name).text) ||
+                           (far_partner && far_partner->type != NODE_SWITCH)))
         builder_node(&plan->builder, end->node)->type = NODE_SWITCH;
     return true;
 }
@@ -89,12 +94,11 @@ static bool is_repeat(PlanBuilder *plan, const DraftEnd ends[2])
     return false;
 }
 
-static void add_cable(PlanBuilder *plan, const PlannedCable *cable)
+static void add_cable(PlanBuilder *plan, const PlannedCable *cable, const FoundEnd found[2])
 {
     DraftEnd ends[2];
     for (size_t side = 0; side < 2; side++)
-        ends[side].origin = (PlannedPort){cable, &cable->ends[side],
-                                          planned_end_find(plan->actual, &cable->ends[side])};
+        ends[side].origin = (PlannedPort){cable, &cable->ends[side], found[side]};
     if (is_repeat(plan, ends))
         return;
     if (!place_end(plan, &ends[0], partner_of(&ends[1].origin)) ||
@@ -130,6 +134,10 @@ static Doubt may_be_same(const Pairing *pairing, const Port *expected, const Por
 {
     const Node *planned = port_node(pairing->forward.from, expected),
                *found = port_node(pairing->forward.to, actual);
+    if (pairing->backward.doubts[actual->node] && pairing->forward.nodes[expected->node] == NONE)
+        return pairing->backward.doubts[actual->node];
+    if (pairing->backward.doubts[actual->node])
+        return DOUBT_NONE;
     if (actual->number != expected->number &&
         (found->type == NODE_SWITCH || expected->number > ADAPTER_PORTS_MAX))
         return DOUBT_NONE;
@@ -150,12 +158,57 @@ static void pair_end(Pairing *pairing, const Node *node, const PlannedPort *orig
             origin->found.result == LOOKUP_SEVERAL ? DOUBT_SHARED_NAME : DOUBT_FACTORY_NAME;
 }
 
+static void mark_named_nodes(PlanEnds *ends)
+{
+    for (size_t index = 0; index < ends->count; index++)
+        if (ends->found[index].node)
+            ends->is_named[node_id(ends->fabric, ends->found[index].node)] = true;
+}
+
+static PlanEnds find_ends(const CablingPlan *plan, const Fabric *fabric)
+{
+    const size_t count = plan->cables.count * 2;
+    PlanEnds ends = {plan,
+                     fabric,
+                     NEW(FoundEnd, count),
+                     count,
+                     NEW(bool, fabric->nodes.count),
+                     NEW(const PlannedEnd *, fabric->nodes.count)};
+    for (size_t index = 0; index < count; index++)
+        ends.found[index] = planned_end_find(fabric, plan_end(&ends, index));
+    mark_named_nodes(&ends);
+    place_switches(&ends);
+    resolve_ports(&ends);
+    mark_named_nodes(&ends);
+    place_adapters(&ends);
+    return ends;
+}
+
+/* A switch that nothing identifies may be any whose name was not found. */
+static void doubt_unplaced_switches(Pairing *pairing, const PlanEnds *ends)
+{
+    bool lacks_a_name = false;
+    for (size_t index = 0; index < ends->count; index++)
+        lacks_a_name |= ends->found[index].result == LOOKUP_NO_NODE &&
+                        !plan_end(ends, index)->guid &&
+                        (plan_end(ends, index)->port || *plan_end(ends, index)->panel_label);
+    NODES_EACH (node, ends->fabric, ends->fabric->switches) {
+        const NodeId id = node_id(ends->fabric, node);
+        if (!name_is_default(node->short_name))
+            continue;
+        if (ends->in_place_of[id])
+            pairing->planned_names[id] = ends->in_place_of[id]->name;
+        else if (lacks_a_name && !ends->is_named[id])
+            pairing->backward.doubts[id] = DOUBT_FACTORY_NAME;
+    }
+}
+
 Pairing pair_by_plan(const CablingPlan *plan, const Fabric *actual, PlannedFabric *planned)
 {
-    *planned = (PlannedFabric){0};
+    *planned = (PlannedFabric){.ends = find_ends(plan, actual)};
     PlanBuilder builder = {actual, planned, .end_at = indices_all_none(actual->ports.count)};
     ARRAY_EACH (const PlannedCable, cable, plan->cables)
-        add_cable(&builder, cable);
+        add_cable(&builder, cable, planned->ends.found + 2 * (cable - plan->cables.items));
     AUTO_FREE NodeId *ids = NEW(NodeId, builder.builder.drafts.count);
     planned->fabric = finish_fabric(&builder.builder, ids);
     planned->ports = NEW(PlannedPort, planned->fabric->ports.count);
@@ -167,10 +220,12 @@ Pairing pair_by_plan(const CablingPlan *plan, const Fabric *actual, PlannedFabri
         const PortId port = node->first_port + end->number;
         planned->ports[port] = end->origin;
         pairing.rates[port] = end->origin.cable->rate;
+        pairing.is_assumed[port] = end->origin.found.is_assumed;
         if (end->origin.end == end->origin.cable->ends)
             ARRAY_PUSH(pairing.cables, port);
         pair_end(&pairing, node, &end->origin);
     }
+    doubt_unplaced_switches(&pairing, &planned->ends);
     free(builder.end_at);
     ARRAY_FREE(builder.ends);
     map_free(&builder.nodes);
@@ -182,5 +237,8 @@ void planned_fabric_free(PlannedFabric *planned)
 {
     fabric_free(planned->fabric);
     free(planned->ports);
+    free(planned->ends.found);
+    free(planned->ends.is_named);
+    free(planned->ends.in_place_of);
     ARRAY_FREE(planned->conflicts);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/compare/pairing.h"
-#include "analysis/compare/plan_lookup.h"
+#include "analysis/compare/plan_ends.h"
 
 /* Where a port of the planned fabric comes from. */
 typedef struct {
@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const Fabric *fabric;
     PlannedPort *ports; /* by PortId */
+    PlanEnds ends;
     ARRAY(PlanConflict) conflicts;
     size_t cables_over_limit; /* left out, because no fabric may have so many nodes */
 } PlannedFabric;

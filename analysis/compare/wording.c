@@ -114,6 +114,11 @@ static Label moved_label(const Comparison *comparison, const CableMatch *cable)
         return label("the cable %s now runs from %s",
                      cable_label(comparison->expected, cable->expected[0]).text,
                      cable_label(fabric, cable->actual[0]).text);
+    if (!port_on_switch(fabric, cable->actual[end]) &&
+        cable->actual[end]->node == cable->sockets[end]->node)
+        return label("the cable from %s has moved from port %u to port %u of %s",
+                     port_label(fabric, cable->actual[!end]).text, cable->sockets[end]->number,
+                     cable->actual[end]->number, port_node(fabric, cable->actual[end])->label);
     return label("%s%s has moved from %s to %s",
                  port_on_switch(fabric, cable->actual[!end]) ? "the cable from " : "",
                  port_label(fabric, cable->actual[!end]).text,
@@ -128,17 +133,21 @@ static const Port *moved_plug(const CableMatch *cable)
 
 Label swapped_ports_label(const Comparison *comparison, const Difference *difference)
 {
-    return label("%s and %s", port_label(comparison->actual, moved_plug(difference->cable)).text,
-                 port_label(comparison->actual, moved_plug(difference->partner)).text);
+    return label("%s and %s",
+                 actual_port_label(&comparison->pairing, moved_plug(difference->cable)).text,
+                 actual_port_label(&comparison->pairing, moved_plug(difference->partner)).text);
 }
 
 static Label swap_label(const Comparison *comparison, const Difference *difference)
 {
     const Fabric *fabric = comparison->actual;
-    return label("%s are swapped: they now lead to %s and %s",
-                 swapped_ports_label(comparison, difference).text,
-                 port_label(fabric, port_peer(fabric, moved_plug(difference->cable))).text,
-                 port_label(fabric, port_peer(fabric, moved_plug(difference->partner))).text);
+    return label(
+        "%s are swapped: they now lead to %s and %s",
+        swapped_ports_label(comparison, difference).text,
+        actual_port_label(&comparison->pairing, port_peer(fabric, moved_plug(difference->cable)))
+            .text,
+        actual_port_label(&comparison->pairing, port_peer(fabric, moved_plug(difference->partner)))
+            .text);
 }
 
 Label difference_label(const Comparison *comparison, const Difference *difference)

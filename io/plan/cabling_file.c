@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "io/load/load.h"
 #include "io/plan/cabling_graph.h"
+#include "io/plan/cabling_ibdm.h"
 #include "io/plan/cabling_sheet.h"
 #include "io/snapshot/snapshot.h"
 #include "topo/model/chassis.h"
@@ -16,12 +17,18 @@ typedef enum { PLAN_READ, PLAN_FAILED, PLAN_OTHER } PlanResult;
 typedef struct {
     Sheet sheet;
     Graph graph;
+    IbdmFile ibdm;
     bool is_other;
 } Reader;
 
 static bool read_line(void *context, const Line *line, Error *error)
 {
     Reader *reader = context;
+    if (!reader->graph.is_open && !reader->sheet.delimiter &&
+        !ibdm_read_line(&reader->ibdm, line, error))
+        return false;
+    if (reader->ibdm.is_recognised)
+        return true;
     if (!reader->graph.is_open && !sheet_read_line(&reader->sheet, line, error))
         return false;
     if (reader->sheet.delimiter)
@@ -45,7 +52,7 @@ static PlanResult read_text(Input *input, Reader *reader, Error *error)
     Error unfinished;
     const LinesResult result = lines_read(input, read_line, reader, error);
     const bool is_finished = sheet_finish(&reader->sheet, &unfinished);
-    if (!reader->sheet.delimiter && !reader->graph.is_open &&
+    if (!reader->sheet.delimiter && !reader->graph.is_open && !reader->ibdm.is_recognised &&
         (result != LINES_FAILED || reader->is_other))
         return PLAN_OTHER;
     if (result != LINES_READ)
@@ -62,7 +69,8 @@ static PlanResult read_text(Input *input, Reader *reader, Error *error)
 static PlannedEnd end_of(const Fabric *fabric, const Port *port)
 {
     const Node *node = port_node(fabric, port);
-    return (PlannedEnd){mem_copy_text(node->name), node_any_guid(fabric, node), port->number};
+    return (PlannedEnd){mem_copy_text(node->name), node_any_guid(fabric, node),
+                        .port = port->number};
 }
 
 static bool add_fabric(const Fabric *fabric, CablingPlan *plan, Error *error)
@@ -119,7 +127,8 @@ static PlanResult read_file(const char *path, Reader *reader, Error *error)
 bool cabling_plan_read(const char *path, const NameMap *names, CablingPlan *plan, Strings *notes,
                        Error *error)
 {
-    Reader reader = {{.plan = plan, .notes = notes}, .graph = {.plan = plan}};
+    Reader reader = {
+        {.plan = plan, .notes = notes}, .graph = {.plan = plan}, .ibdm = {.plan = plan}};
     const size_t rated_before = plan->rated_rows;
     ARRAY_PUSH(plan->files, text_printable(path));
     const PlanResult result = is_directory(path) ? PLAN_OTHER : read_file(path, &reader, error);

@@ -24,9 +24,19 @@ static const char *const spellings[SHEET_ROLES][8] = {
     [SHEET_SPEED] = {"speed"},
 };
 
+/* Other tools' headings, by role. They count only as a whole row, since each alone could be any
+ * note. */
+static const char *const dialects[][SHEET_ROLES] = {
+    {"anode", "aport", "znode", "zport", [SHEET_PROTOCOL] = "protocol"}, /* Cable Validation Tool */
+    {"name", "hcaport", "name", "port"},                                 /* NVIDIA's P2P sheet */
+    {"system", "port", "peernode", "peerport"},                          /* UFM's port export */
+    {"sideadevice", "sideaname", "sidebdevice", "sidebname"},            /* NetBox's import */
+    {"devicea", "terminationa", "deviceb", "terminationb"},              /* NetBox's export */
+};
 /* These tell a crew nothing. */
-static const char *const uncarried[] = {"",         "datagbps",   "signalgbps", "state",
-                                        "linktype", "aportlabel", "bportlabel"};
+static const char *const uncarried[] = {"",           "datagbps",  "signalgbps",
+                                        "state",      "linktype",  "aportlabel",
+                                        "bportlabel", "sideatype", "sidebtype"};
 
 static Label plain_heading(const char *heading)
 {
@@ -86,6 +96,22 @@ static uint32_t note_column(CablingPlan *plan, const char *heading)
     return (uint32_t)plan->columns.count - 1;
 }
 
+/* A sheet may have "Rack" for each end. The second becomes "Rack 2". */
+static uint32_t note_for(const Sheet *sheet, const Strings *cells, uint32_t column)
+{
+    const char *heading = cells->items[column];
+    const bool is_second = text_index(heading, (const char *const *)cells->items, column) < column;
+    return note_column(sheet->plan, is_second ? label("%s 2", heading).text : heading);
+}
+
+static size_t role_at(const Sheet *sheet, uint32_t column)
+{
+    size_t role = 0;
+    while (role < SHEET_ROLES && sheet->column_of[role] != column)
+        role++;
+    return role;
+}
+
 static bool adopt_heading(Sheet *sheet, const Strings *cells, Error *error)
 {
     sheet->column_count = cells->count;
@@ -95,7 +121,8 @@ static bool adopt_heading(Sheet *sheet, const Strings *cells, Error *error)
         return FAIL(error, "more than the limit of %d columns", LIMIT_PLAN_COLUMNS);
     for (uint32_t column = 0; column < sheet->column_count; column++) {
         const char *heading = cells->items[column];
-        const size_t role = role_of(heading);
+        const size_t role =
+            role_at(sheet, column) < SHEET_ROLES ? role_at(sheet, column) : role_of(heading);
         if (role < SHEET_ROLES && sheet->column_of[role] != column)
             return FAIL(error, "the columns '%.80s' and '%.80s' mean the same; rename one",
                         cells->items[sheet->column_of[role]], heading);
@@ -106,8 +133,9 @@ static bool adopt_heading(Sheet *sheet, const Strings *cells, Error *error)
             sheet->column_of[loose] = column;
         const bool is_carried =
             role == SHEET_ROLES && !stands_in && !IS_AMONG(plain_heading(heading).text, uncarried);
-        sheet->note_of[column] = is_carried ? note_column(sheet->plan, heading) : NONE;
+        sheet->note_of[column] = is_carried ? note_for(sheet, cells, column) : NONE;
     }
+    sheet->port_heading = plain_heading(cells->items[sheet->column_of[SHEET_A_PORT]]);
     return true;
 }
 
@@ -126,6 +154,28 @@ static size_t find_roles(Sheet *sheet, const Strings *cells)
     return found;
 }
 
+/* Of two columns with one heading, the first is the first end's. */
+static bool adopt_dialect(Sheet *sheet, const Strings *cells,
+                          const char *const headings[SHEET_ROLES])
+{
+    uint32_t found[SHEET_ROLES];
+    for (size_t role = 0; role < SHEET_ROLES; role++) {
+        const bool repeats =
+            role == SHEET_B_NAME && !strcmp(headings[role], headings[SHEET_A_NAME]);
+        uint32_t column = repeats ? found[SHEET_A_NAME] + 1 : 0;
+        while (headings[role] && column < cells->count &&
+               strcmp(plain_heading(cells->items[column]).text, headings[role]) != 0)
+            column++;
+        found[role] = headings[role] && column < cells->count ? column
+                      : role < REQUIRED_ROLES                 ? NONE
+                                                              : sheet->column_of[role];
+        if (role < REQUIRED_ROLES && found[role] == NONE)
+            return false;
+    }
+    memcpy(sheet->column_of, found, sizeof found);
+    return true;
+}
+
 static bool seek_heading(Sheet *sheet, const Line *line, Error *error)
 {
     static const char *const names[REQUIRED_ROLES] = {[SHEET_A_NAME] = "a_name",
@@ -136,7 +186,9 @@ static bool seek_heading(Sheet *sheet, const Line *line, Error *error)
     for (const char *delimiter = ",;\t|"; *delimiter && !sheet->delimiter; delimiter++) {
         AUTO(strings_free) Strings cells = {0};
         csv_split(line->text, *delimiter, &cells);
-        const size_t found = find_roles(sheet, &cells);
+        size_t found = find_roles(sheet, &cells);
+        for (size_t i = 0; found < REQUIRED_ROLES && i < COUNT_OF(dialects); i++)
+            found = adopt_dialect(sheet, &cells, dialects[i]) ? REQUIRED_ROLES : found;
         if (found == REQUIRED_ROLES) {
             sheet->delimiter = *delimiter;
             sheet->is_heading_indented = line->indented;
@@ -213,8 +265,15 @@ static void pass_over(Sheet *sheet, const Strings *cells)
 
 static bool read_row(Sheet *sheet, const Strings *cells, Error *error)
 {
-    if (role_of(cell_of(sheet, cells, SHEET_A_PORT)) == SHEET_A_PORT)
+    static const char *const infiniband[] = {"", "ib", "infiniband"};
+    const Label first_port = plain_heading(cell_of(sheet, cells, SHEET_A_PORT));
+    if (role_of(first_port.text) == SHEET_A_PORT ||
+        !strcmp(first_port.text, sheet->port_heading.text))
         return true; /* the heading again */
+    if (!IS_AMONG(plain_heading(cell_of(sheet, cells, SHEET_PROTOCOL)).text, infiniband)) {
+        sheet->rows_of_other_protocols++;
+        return true;
+    }
     if ((!*cell_of(sheet, cells, SHEET_A_NAME) && !*cell_of(sheet, cells, SHEET_A_PORT)) ||
         (!*cell_of(sheet, cells, SHEET_B_NAME) && !*cell_of(sheet, cells, SHEET_B_PORT))) {
         pass_over(sheet, cells);
@@ -237,7 +296,25 @@ static bool has_both_ends(const Sheet *sheet, const Strings *cells)
     Error unused;
     return read_end(sheet, cells, 0, &cable.ends[0], &unused) &&
            read_end(sheet, cells, 1, &cable.ends[1], &unused) &&
-           (cable.ends[0].port || cable.ends[1].port);
+           (cable.ends[0].port || cable.ends[1].port || *cable.ends[0].panel_label ||
+            *cable.ends[1].panel_label);
+}
+
+/* A cell may hold line ends, but two lines that each read as a cable were joined by a stray quote.
+ */
+static bool check_joined_line(Sheet *sheet, const char *text, uint32_t number, Error *error)
+{
+    AUTO_FREE char *unquoted = mem_copy_text(text);
+    AUTO(strings_free) Strings cells = {0}, plain_cells = {0};
+    for (char *quote = unquoted; (quote = strchr(quote, '"'));)
+        *quote = ' ';
+    csv_split(text, sheet->delimiter, &cells);
+    csv_split(unquoted, sheet->delimiter, &plain_cells);
+    sheet->cables_in_row += has_both_ends(sheet, &cells) || has_both_ends(sheet, &plain_cells);
+    return sheet->cables_in_row < 2 || FAIL(error,
+                                            "the quote that opens on line %u is not closed there, "
+                                            "and takes in the cable on line %u",
+                                            sheet->row_line, number);
 }
 
 /* A row may begin with a label such as #4. Any other cable behind a # is counted, for a remark. */
@@ -275,11 +352,19 @@ bool sheet_read_line(Sheet *sheet, const Line *line, Error *error)
     text_add(&sheet->row, "%s%s", sheet->row.length ? " " : lost_a_cell ? "\t" : "", line->text);
     if (sheet->row.length > LIMIT_LINE_BYTES)
         return FAIL(error, "the quote that opens on line %u is not closed", sheet->row_line);
+    if (sheet->row_line != line->number &&
+        !check_joined_line(sheet, line->text, line->number, error))
+        return false;
     if (sheet->row_line != line->number && !strchr(line->text, '"'))
         return true;
     AUTO(strings_free) Strings cells = {0};
     const bool is_whole = csv_split(text_of(&sheet->row), sheet->delimiter, &cells);
-    const bool is_sound = !is_whole || read_row(sheet, &cells, error);
+    if (sheet->row_line == line->number)
+        sheet->cables_in_row = 0;
+    const bool is_sound =
+        is_whole ? read_row(sheet, &cells, error)
+                 : sheet->row_line != line->number ||
+                       check_joined_line(sheet, text_of(&sheet->row), line->number, error);
     sheet->row.length = is_whole ? 0 : sheet->row.length;
     return is_sound;
 }
@@ -292,6 +377,9 @@ bool sheet_finish(Sheet *sheet, Error *error)
     if (sheet->rows_passed_over > PASSED_OVER_NAMED)
         strings_add(sheet->notes, "%s: and so do %s", file,
                     counted(sheet->rows_passed_over - PASSED_OVER_NAMED, "more row").text);
+    if (sheet->rows_of_other_protocols)
+        strings_add(sheet->notes, "%s: passed over %s of other protocols than InfiniBand", file,
+                    counted(sheet->rows_of_other_protocols, "row").text);
     if (sheet->rows_commented)
         strings_add(sheet->notes, "%s:%u: this row starts with #, so its cable is not planned%s",
                     file, sheet->first_commented,

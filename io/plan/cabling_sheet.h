@@ -1,4 +1,4 @@
-/* Cabling plans as tables: fabscan's own, UFM's NDT files, and the CSV of --list links. */
+/* Cabling plans as tables: fabscan's own, the CSV of --list links, and those of other tools. */
 #pragma once
 
 #include "base/lines.h"
@@ -14,6 +14,7 @@ enum {
     SHEET_RATE,
     SHEET_WIDTH,
     SHEET_SPEED,
+    SHEET_PROTOCOL,
     SHEET_ROLES
 };
 
@@ -26,9 +27,11 @@ typedef struct {
     uint32_t column_of[SHEET_ROLES];      /* or NONE */
     uint32_t note_of[LIMIT_PLAN_COLUMNS]; /* the plan's column that each is carried in, or NONE */
     bool is_heading_indented;
-    Text row; /* a cell may hold line ends */
+    Label port_heading; /* by which a repeated heading is known */
+    Text row;           /* a cell may hold line ends */
     uint32_t row_line;
-    size_t rows_passed_over, rows_commented;
+    unsigned cables_in_row; /* lines of it that would each be a cable */
+    size_t rows_passed_over, rows_commented, rows_of_other_protocols;
     uint32_t first_commented; /* its line */
     Label near_miss;          /* what a line that looked like the heading lacked */
 } Sheet;

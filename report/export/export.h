@@ -40,14 +40,14 @@ typedef struct {
     Areas checks;     /* whose findings it shows, with those of any audit that is asked for */
 
     bool states_verdict; /* so an incomplete audit shows in the exit status */
-    bool needs_plan, takes_guid2lid;
+    bool needs_plan, needs_cabling_plan, takes_guid2lid;
     bool all_or_nothing; /* a part of it would do harm where it is used */
 } Exporter;
 
 extern const Exporter exporters_all[]; /* it ends with a row that has no name */
 
 ExportWriter export_ibnetdiscover, export_lfts, export_guid2lid, export_lid_plan, export_cabling,
-    export_html, export_dot, export_slurm, export_prometheus;
+    export_html, export_dot, export_slurm, export_prometheus, export_name_map;
 
 /* With a backslash before each double quote and backslash. */
 Label backslash_quotes(const char *text);

@@ -7,6 +7,7 @@ const Exporter exporters_all[] = {
      .all_or_nothing = true},
     {"lid-plan", export_lid_plan, .needs = PART_TOPOLOGY},
     {"cabling", export_cabling, .needs = PART_TOPOLOGY},
+    {"name-map", export_name_map, PART_TOPOLOGY, .needs_cabling_plan = true},
     {"dot", export_dot, PART_TOPOLOGY, .checks = AREA_BIT(LINKS) | AREA_BIT(LIDS)},
     {"html", export_html, PART_TOPOLOGY,
      .checks = AREA_BIT(LINKS) | AREA_BIT(LIDS) | AREA_BIT(SM) | AREA_BIT(ROUTES) |

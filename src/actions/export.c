@@ -30,13 +30,17 @@ static SETTER(set_exporter)
 static bool validate(const Run *run, Error *error)
 {
     const Exporter *exporter = ((const Exporting *)run->state)->exporter;
-    if (((exporter->checks ? run->others.besides_audit : run->others.any) & ACTION_REPORTS) ||
+    if (((exporter->checks || exporter->needs_cabling_plan ? run->others.besides_audit
+                                                           : run->others.any) &
+         ACTION_REPORTS) ||
         run->options->format->form != FORM_PROSE)
         return FAIL(error, "--export writes its own format to standard output, so it combines with "
                            "no --json or --format, and with no action but --save");
     if (run->options->area_paths[AREA_GUID2LID].count && !exporter->takes_guid2lid &&
         !(run->options->named_areas & AREA_BIT(PLAN)))
         return FAIL(error, "--guid2lid does not go with --export %s", exporter->name);
+    if (exporter->needs_cabling_plan && !run->options->area_paths[AREA_CABLING].count)
+        return FAIL(error, "--export %s needs --check-cabling PLAN", exporter->name);
     return !exporter->needs_plan || run->options->area_paths[AREA_PLAN].count ||
            FAIL(error, "--export %s needs --plan PLAN", exporter->name);
 }
@@ -93,7 +97,8 @@ static Document document_for(const Exporter *exporter, Run *run)
     Document document = document_make(run->fabric, &request);
     run_require(run, areas_needs(options->named_areas));
     run->incomplete |=
-        (exporter->states_verdict || areas_asked_for(options)) && !document.audit.complete;
+        (exporter->states_verdict || (exporter->checks && areas_asked_for(options))) &&
+        !document.audit.complete;
     return document;
 }
 

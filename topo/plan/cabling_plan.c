@@ -4,12 +4,14 @@
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"
 #include "topo/model/names.h"
+#include "topo/model/panel.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #define GUID_SUFFIX_BYTES (sizeof " (0x0002c90300a1b2c0)" - 1)
 #define USUAL_LANES 4
+#define MBPS_FROM 2500 /* no link has so many Gb/s, and none fewer Mb/s */
 
 Label planned_node_label(const PlannedEnd *end)
 {
@@ -23,6 +25,8 @@ Label planned_end_label(const PlannedEnd *end)
 {
     const Label name = planned_node_label(end);
     const bool is_adapter_port = end->port == 1 && strchr(name.text, ' ');
+    if (*end->panel_label)
+        return label("%s:%s", name.text, end->panel_label);
     return !end->port || is_adapter_port ? name : label("%s:%u", name.text, end->port);
 }
 
@@ -56,7 +60,8 @@ void cabling_plan_free(CablingPlan *plan)
 
 static uint64_t end_key(const PlannedEnd *end)
 {
-    return name_key(name_shortened(end->name).text) + MAX(end->port, 1);
+    return name_key(name_shortened(end->name).text) +
+           (*end->panel_label ? name_key(end->panel_label) : MAX(end->port, 1));
 }
 
 static bool is_same_end(const PlannedEnd *a, const PlannedEnd *b)
@@ -154,15 +159,34 @@ static bool take_word(const char **cursor, const char *word)
     return true;
 }
 
-/* "3", "Port 3", "P3" or "swp3"; a spreadsheet may have made it "3.0". */
+/* "3", "Port 3", "IB Port 3", "P3" or "swp3"; a spreadsheet may have made it "3.0". */
 static bool parse_port_number(const char *text, uint64_t *number)
 {
-    (void)(take_word(&text, "port") || take_word(&text, "swp") || take_word(&text, "p") ||
-           take_word(&text, "#"));
+    (void)(take_word(&text, "port") || take_word(&text, "ib port") || take_word(&text, "swp") ||
+           take_word(&text, "p") || take_word(&text, "#"));
     if (!take_decimal(&text, UINT32_MAX, number))
         return false;
     return !*text ||
            ((*text == '.' || *text == ',') && text[1] && !text[1 + strspn(text + 1, "0")]);
+}
+
+/* The label in "1/17/1", "Port 1/17/1", "IB1/17/1" or "sw17p1"; otherwise NULL. */
+static const char *find_panel_label(const char *text)
+{
+    (void)take_word(&text, "ib");
+    (void)take_word(&text, "port");
+    return is_panel_label(skip_blanks(text)) ? skip_blanks(text) : NULL;
+}
+
+/* "mlx5_0", "mlx5_0/P1", or the adapter's whole name. `number` is left alone if there is none. */
+static bool parse_adapter(const char *host, const char *text, Label *whole, uint64_t *number)
+{
+    const size_t length = strcspn(text, "/");
+    const bool has_host = !strncasecmp(text, host, strlen(host)) && is_blank(text[strlen(host)]);
+    *whole = has_host ? label("%s", text) : label("%s %.*s", host, (int)length, text);
+    return has_host ||
+           (isalpha((unsigned char)*text) && !strchr(text, ' ') &&
+            (!text[length] || (parse_port_number(text + length + 1, number) && *number)));
 }
 
 /* A director's "Blade 16_Port 2/20" is port 20 of its chip L16/U2. */
@@ -193,27 +217,29 @@ static void split_off_guid(PlannedEnd *end)
 bool planned_end_parse(const char *name, const char *port, PlannedEnd *end, Error *error)
 {
     Label whole = label("%s", name), module;
+    const char *panel_label = find_panel_label(port);
     uint64_t number = 0;
     if (strlen(name) > LIMIT_NAME_BYTES || strlen(port) > LIMIT_NAME_BYTES)
         return FAIL(error, "a name or a port is longer than the limit of %d bytes",
                     LIMIT_NAME_BYTES);
     if (parse_blade(port, &module, &number)) {
         whole = label("%s%s", name, module.text);
+    } else if (panel_label) {
+        port = "";
     } else if (*port && !parse_port_number(port, &number)) {
-        const bool has_host =
-            !strncasecmp(port, name, strlen(name)) && is_blank(port[strlen(name)]);
-        if (!has_host && (!isalpha((unsigned char)*port) || strpbrk(port, " /")))
+        number = 0;
+        if (!parse_adapter(name, port, &whole, &number))
             return FAIL(
                 error,
                 "'%s' is not a port of %s: write a number such as 3, or an adapter such as mlx5_0",
                 port, name);
-        whole = has_host ? label("%s", port) : label("%s %s", name, port);
-        port = "";
+        port = number ? port : "";
     }
     if (*port && (!number || number > PORT_NUMBER_MAX))
         return FAIL(error, "'%s' is not a port of %s: ports are numbered from 1 to %d", port, name,
                     PORT_NUMBER_MAX);
     *end = (PlannedEnd){text_printable(whole.text), .port = (uint8_t)number};
+    TEXT_COPY(end->panel_label, panel_label ? panel_label : "");
     split_off_guid(end);
     return true;
 }
@@ -228,9 +254,12 @@ bool planned_rate_parse(const char *text, MinimumRate *rate)
     *rate = (MinimumRate){0};
     if (!*at)
         return true;
-    if (take_decimal(&at, UINT16_MAX, &number) && !take(&at, "X")) {
-        rate->gbps = (uint16_t)number;
-        return number && (!*at || (take(&at, "G") && !at[strspn(at, "BITPSEC/")]));
+    if (take_decimal(&at, UINT16_MAX * 1000ULL, &number) && !take(&at, "X")) {
+        const bool is_mbps = take(&at, "M") || (!*at && number >= MBPS_FROM);
+        gbps = is_mbps ? number / 1000 : number;
+        rate->gbps = (uint16_t)gbps;
+        return gbps && gbps <= UINT16_MAX &&
+               (!*at || ((is_mbps || take(&at, "G")) && !at[strspn(at, "BITPSEC/")]));
     }
     if (number && !lanes_are_valid(number))
         return false;

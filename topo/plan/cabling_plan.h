@@ -16,7 +16,8 @@
 typedef struct {
     char *name;    /* printable */
     uint64_t guid; /* tells apart nodes with one name; 0 if the plan gives none */
-    uint8_t port;  /* 0: whichever the adapter uses */
+    uint8_t port;  /* 0: whichever the adapter uses, or the one with the label */
+    char panel_label[PANEL_LABEL_BYTES + 1];
 } PlannedEnd;
 
 typedef struct {
@@ -50,8 +51,8 @@ Label planned_node_label(const PlannedEnd *end);
 Label planned_end_label(const PlannedEnd *end);
 Label planned_source_label(const CablingPlan *plan, const PlannedCable *cable);
 
-/* From the cells of a plan: "leaf1" and "Port 3", "gpu1" and "mlx5_0", "ib1" and "Blade 16_Port
- * 2/20". */
+/* From the cells of a plan: "leaf1" and "Port 3", "leaf1" and "sw17p1", "gpu1" and "mlx5_0", "ib1"
+ * and "Blade 16_Port 2/20". */
 bool planned_end_parse(const char *name, const char *port, PlannedEnd *end, Error *error);
-/* "4xNDR", "NDR", "HDR100" or "400 Gb/s". An empty text is no rate. */
+/* "4xNDR", "NDR", "HDR100", "400 Gb/s", or "400000" in Mb/s. An empty text is no rate. */
 bool planned_rate_parse(const char *text, MinimumRate *rate);
