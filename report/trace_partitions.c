@@ -48,6 +48,26 @@ static void write_tables(Output *output, const Fabric *fabric, const TraceEnd *e
                      pkeys_label(port_pkeys(fabric, peer)).text);
 }
 
+static bool works_at_index_0(const Fabric *fabric, const EndPair *ends)
+{
+    AUTO_FREE Indices pkeys = {0};
+    return find_shared(fabric, ends, &pkeys) &&
+           pkeys_work_at_index_0(fabric, fabric_port(fabric, ends->from.port),
+                                 fabric_port(fabric, ends->to.port), &pkeys);
+}
+
+static void write_index_0(Output *output, const Fabric *fabric, const EndPair *ends)
+{
+    const Port *from = fabric_port(fabric, ends->from.port),
+               *to = fabric_port(fabric, ends->to.port);
+    output_print(output,
+                 "Programs that use P_Key index 0, as NCCL does by default, fail: in that slot %s "
+                 "has %s, and %s has %s.\n",
+                 port_label(fabric, from).text,
+                 pkey_at_index_0_label(port_pkeys(fabric, from)).text, port_label(fabric, to).text,
+                 pkey_at_index_0_label(port_pkeys(fabric, to)).text);
+}
+
 static void write_pair(Output *output, const Fabric *fabric, const EndPair *ends, bool by_name)
 {
     const Label both =
@@ -78,10 +98,18 @@ void report_shared_partitions(Output *output, const Fabric *fabric, const EndPai
 {
     AUTO_FREE Indices common = {0};
     bool is_uniform;
-    json_t *array = find_common(fabric, pairs, &common, &is_uniform) ? json_array() : json_null();
+    const bool is_known = find_common(fabric, pairs, &common, &is_uniform);
+    json_t *array = is_known ? json_array() : json_null();
+    const EndPair *failing = NULL;
+    ARRAY_EACH (const EndPair, ends, *pairs)
+        if (is_known && !failing && !works_at_index_0(fabric, ends))
+            failing = ends;
     ARRAY_EACH (const uint32_t, pkey, common)
         json_array_append_new(array, json_integer(*pkey));
     output_member(output, "shared_pkeys", array);
+    output_member(output, "pkey_index_0_works", is_known ? json_boolean(!failing) : json_null());
     for (size_t rail = 0; rail < (is_uniform ? 1 : pairs->count); rail++)
         write_pair(output, fabric, &pairs->items[rail], !is_uniform);
+    if (failing && common.count)
+        write_index_0(output, fabric, failing);
 }

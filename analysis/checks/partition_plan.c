@@ -35,6 +35,16 @@ static const Rule rule_membership = {
               "sweep (SIGHUP to OpenSM).",
 };
 
+static const Rule rule_file_rejected = {
+    .name = "pkey-file-rejected",
+    .severity = SEVERITY_WARNING,
+    .rank = 340,
+    .meaning = "OpenSM cannot read partitions.conf as it is saved. It then makes every port a full "
+               "member of the default partition, so nothing is isolated.",
+    .remedy =
+        "Save the file as plain text with Unix line ends (dos2unix), before any SM reads it again.",
+};
+
 static const Rule rule_unknown_guid = {
     .name = "pkey-unknown-guid",
     .severity = SEVERITY_WARNING,
@@ -327,6 +337,30 @@ static bool is_unpartitioned(const Fabric *fabric)
            partitions->items[0].full_members == partitions->items[0].members.count;
 }
 
+static DESCRIBE(describe_rejected_file)
+{
+    const PartitionPlan *plan = *(const PartitionPlan *const *)finding->details;
+    text_add(text, "%s:%u: %s; the result is no isolation", plan->file, plan->bad_line,
+             plan->bad_encoding);
+}
+
+static void audit_file(const PartitionPlan *plan, Audit *audit)
+{
+    const PartitionPlan *const details[] = {plan};
+    if (plan->bad_encoding)
+        WITH_DETAILS(
+            finding_add(&audit->findings, &rule_file_rejected, NULL, describe_rejected_file),
+            details)
+            ->line = plan->bad_line;
+    if (plan->pitfall)
+        ARRAY_PUSH(audit->remarks, mem_copy_text(plan->pitfall));
+    if (!plan->has_broadcast_group)
+        strings_add(&audit->remarks,
+                    "No partition in %s has the flag ipoib, so there is no broadcast group, and "
+                    "IPoIB cannot come up.",
+                    plan->file);
+}
+
 static void run(const Fabric *fabric, Audit *audit)
 {
     const PartitionPlan *plan = audit->request.inputs[AREA_PARTITION_PLAN];
@@ -351,8 +385,7 @@ static void run(const Fabric *fabric, Audit *audit)
                     "Every port is a full member of the default partition and of no "
                     "other, as when OpenSM finds no file or rejects it.");
     }
-    if (plan->pitfall)
-        ARRAY_PUSH(audit->remarks, mem_copy_text(plan->pitfall));
+    audit_file(plan, audit);
     audit_guids(&auditor, &audit->findings);
     say_keyless(&auditor, audit);
     note_unsupported_pkeys(fabric, true, audit);
@@ -378,5 +411,6 @@ const AreaKind area_partition_plan = {
     .input = {"check-partitions", "FILE", "audit P_Key tables against OpenSM's partitions.conf",
               "Partitions", .starts_audit = true, .read = read_plan, .free = free_plan},
     .run = run,
-    .rules = RULES(&rule_extra, &rule_missing, &rule_membership, &rule_unknown_guid),
+    .rules = RULES(&rule_extra, &rule_missing, &rule_membership, &rule_unknown_guid,
+                   &rule_file_rejected),
 };

@@ -222,12 +222,44 @@ static void check_enforcement(const Fabric *fabric, Findings *findings)
             ->count = count;
 }
 
+/* Whether some host can talk to the partition's first full member, but not under index 0. */
+static bool fails_at_index_0(const Fabric *fabric, const Partition *partition)
+{
+    const Port *full = NULL;
+    ARRAY_EACH (const Member, member, partition->members)
+        if (!full && (member->membership & MEMBER_FULL) && is_on_host(fabric, member->port))
+            full = fabric_port(fabric, member->port);
+    ARRAY_EACH (const Member, member, partition->members) {
+        const Port *port = fabric_port(fabric, member->port);
+        AUTO_FREE Indices shared = {0};
+        if (full && port != full && is_on_host(fabric, member->port) &&
+            pkeys_shared(fabric, full, port, &shared) && shared.count &&
+            !pkeys_work_at_index_0(fabric, full, port, &shared))
+            return true;
+    }
+    return false;
+}
+
+static void note_index_0(const Fabric *fabric, Audit *audit)
+{
+    Join pkeys = {.limit = DIFFERENCES_SHOWN, .last_separator = " and "};
+    ARRAY_EACH (const Partition, partition, *fabric_partitions(fabric))
+        if (fails_at_index_0(fabric, partition))
+            join_add(&pkeys, "%s", pkey_label(partition->pkey).text);
+    if (pkeys.count)
+        strings_add(&audit->remarks,
+                    "Hosts that share %s cannot talk under P_Key index 0, which NCCL and other "
+                    "programs use by default.",
+                    join_label(&pkeys).text);
+}
+
 static void run(const Fabric *fabric, Audit *audit)
 {
     PORTS_EACH (port, fabric, fabric->endpoints)
         check_port(fabric, port, &audit->findings);
     check_full_members(fabric, &audit->findings);
     check_enforcement(fabric, &audit->findings);
+    note_index_0(fabric, audit);
     note_unsupported_pkeys(fabric, false, audit);
 }
 

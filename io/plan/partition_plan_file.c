@@ -73,6 +73,14 @@ static void note_pitfall(Parser *parser, const char *what)
         parser->plan->pitfall = text_format("%s:%u: %s.", parser->plan->file, parser->line, what);
 }
 
+static void note_bad_encoding(Parser *parser, const char *what)
+{
+    if (parser->plan->bad_encoding)
+        return;
+    parser->plan->bad_encoding = what;
+    parser->plan->bad_line = parser->line;
+}
+
 static uint32_t add_partition(Parser *parser, const char *name, uint16_t pkey, bool is_keyless)
 {
     PartitionPlan *plan = parser->plan;
@@ -122,6 +130,7 @@ static bool read_definition(Parser *parser, char *text, Error *error)
     parser->default_membership = MEMBER_LIMITED;
     while (text) {
         const Item flag = take_item(&text);
+        parser->plan->has_broadcast_group |= *flag.name && abbreviates(flag.name, "ipoib");
         if (!*flag.name || !abbreviates(flag.name, "defmember") || !flag.value)
             continue;
         if (membership_of(flag.value))
@@ -226,6 +235,8 @@ static bool read_statement(Parser *parser, char *text, bool is_closed, Error *er
     while (text) {
         const Item item = take_item(&text);
         if (!strcmp(item.name, "mgid")) { /* the rest is that multicast group's flags */
+            parser->plan->has_broadcast_group |= item.value && strcasestr(item.value, ":401b:") &&
+                                                 strcasestr(item.value, ":ffff:ffff");
             if (is_closed && !text)
                 note_pitfall(parser, "OpenSM 3.3 may ignore a file in which a semicolon "
                                      "follows an MGID that has no flags");
@@ -246,7 +257,8 @@ static bool read_line(void *context, const Line *line, Error *error)
     char *comment = line->text;
     char *rest = strsep(&comment, "#");
     if (line->had_return && !comment)
-        note_pitfall(parser, "OpenSM ignores a file whose lines end in CR, as Windows writes them");
+        note_bad_encoding(parser,
+                          "OpenSM rejects a file whose lines end in CR, as Windows writes them");
     while (rest) {
         char *statement = trim(strsep(&rest, ";"));
         if (!read_statement(parser, statement, rest, error))
@@ -265,7 +277,8 @@ static bool read_file(Parser *parser, const char *path, Error *error)
     const uint8_t *start;
     parser->line = 1;
     if (input_peek(input, &start) && (*start == 0xEF || *start >= 0xFE))
-        note_pitfall(parser, "OpenSM may ignore a file that starts with a byte order mark");
+        note_bad_encoding(parser, "OpenSM rejects a file that starts with a byte order mark, "
+                                  "unless it can take that for a part of a name");
     return lines_read(input, read_line, parser, error) == LINES_READ;
 }
 
@@ -285,6 +298,7 @@ PartitionPlan *partition_plan_read(const char *path, Error *error)
     if (!parser.has_definition) {
         parser.open = parser.line = 0;
         grant_keyword(&parser, grantees_of("ALL"), MEMBER_FULL);
+        parser.plan->has_broadcast_group = true;
         free(parser.plan->pitfall);
         parser.plan->pitfall =
             text_format("%s defines no partition, so OpenSM makes every port a full member of the "

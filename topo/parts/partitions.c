@@ -93,6 +93,33 @@ bool pkeys_shared(const Fabric *fabric, const Port *a, const Port *b, Indices *p
     return true;
 }
 
+static const Member *member_at_index_0(const PkeyTable *table)
+{
+    ARRAY_EACH (const Member, member, table->members)
+        if (!member->slot)
+            return member;
+    return NULL;
+}
+
+bool pkeys_work_at_index_0(const Fabric *fabric, const Port *a, const Port *b,
+                           const Indices *shared)
+{
+    const Member *own = member_at_index_0(port_pkeys(fabric, a)),
+                 *other = member_at_index_0(port_pkeys(fabric, b));
+    ARRAY_EACH (const uint32_t, pkey, *shared)
+        if (own && other && own->pkey == *pkey && other->pkey == *pkey)
+            return true;
+    return false;
+}
+
+Label pkey_at_index_0_label(const PkeyTable *table)
+{
+    const Member *member = member_at_index_0(table);
+    return member
+               ? label("%s %s", pkey_label(member->pkey).text, membership_name(member->membership))
+               : label("nothing");
+}
+
 const char *membership_name(Membership membership)
 {
     static const char *const names[] = {

@@ -60,6 +60,13 @@ const char *directions_name(bool inbound, bool outbound);
  * has a say too. False if a table that is needed was not read. The caller frees them. */
 bool pkeys_shared(const Fabric *fabric, const Port *a, const Port *b, Indices *pkeys);
 
+/* Whether programs can talk that take the P_Key at index 0 of each end's table, as many do.
+ * `shared` is from pkeys_shared. */
+bool pkeys_work_at_index_0(const Fabric *fabric, const Port *a, const Port *b,
+                           const Indices *shared);
+/* "0x7FFF limited", or "nothing". */
+Label pkey_at_index_0_label(const PkeyTable *table);
+
 const char *membership_name(Membership membership); /* NULL for none */
 Label pkey_label(uint16_t pkey);
 /* "0x0010 full, 0x7FFF limited", or "no partition". A long table is cut short. */

@@ -43,6 +43,9 @@ typedef struct PartitionPlan {
     ARRAY(GuidGrant) guid_grants;       /* by GUID, then partition; the last of each */
     Map first_by_guid;
     char *pitfall; /* a sentence on why OpenSM may not read the file as it was meant; or NULL */
+    const char *bad_encoding; /* why OpenSM rejects the file for how it was saved; or NULL */
+    uint32_t bad_line;
+    bool has_broadcast_group; /* for IPoIB, in any partition */
 } PartitionPlan;
 
 /* What the plan gives to one port. */
