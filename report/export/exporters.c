@@ -14,6 +14,7 @@ const Exporter exporters_all[] = {
                AREA_BIT(COUNTERS) | AREA_BIT(TOPOLOGY),
      .states_verdict = true},
     {"slurm", export_slurm, .needs = PART_TOPOLOGY},
+    {"slurm-yaml", export_slurm_yaml, .needs = PART_TOPOLOGY},
     {"prometheus", export_prometheus, PART_TOPOLOGY, PART_TRAFFIC,
      .checks =
          AREA_BIT(LINKS) | AREA_BIT(LIDS) | AREA_BIT(SM) | AREA_BIT(ROUTES) | AREA_BIT(COUNTERS)},
