@@ -184,8 +184,20 @@ static PlanEnds find_ends(const CablingPlan *plan, const Fabric *fabric)
     return ends;
 }
 
-/* A switch that nothing identifies may be any whose name was not found. */
-static void doubt_unplaced_switches(Pairing *pairing, const PlanEnds *ends)
+/* It may be any switch whose name was not found, and its unnamed adapters any of that one's. */
+static void doubt_switch(Pairing *pairing, const Node *node)
+{
+    const Fabric *fabric = pairing->forward.to;
+    pairing->backward.doubts[node_id(fabric, node)] = DOUBT_FACTORY_NAME;
+    NODE_PORTS_EACH (port, fabric, node) {
+        const Node *far = port_neighbour(fabric, port);
+        if (far && node_is_host(far) && name_is_default(far->short_name) &&
+            !mapped_node(&pairing->backward, far))
+            pairing->backward.doubts[node_id(fabric, far)] = DOUBT_FACTORY_NAME;
+    }
+}
+
+static void note_factory_named_switches(Pairing *pairing, const PlanEnds *ends)
 {
     bool lacks_a_name = false;
     for (size_t index = 0; index < ends->count; index++)
@@ -199,7 +211,7 @@ static void doubt_unplaced_switches(Pairing *pairing, const PlanEnds *ends)
         if (ends->in_place_of[id])
             pairing->planned_names[id] = ends->in_place_of[id]->name;
         else if (lacks_a_name && !ends->is_named[id])
-            pairing->backward.doubts[id] = DOUBT_FACTORY_NAME;
+            doubt_switch(pairing, node);
     }
 }
 
@@ -225,7 +237,7 @@ Pairing pair_by_plan(const CablingPlan *plan, const Fabric *actual, PlannedFabri
             ARRAY_PUSH(pairing.cables, port);
         pair_end(&pairing, node, &end->origin);
     }
-    doubt_unplaced_switches(&pairing, &planned->ends);
+    note_factory_named_switches(&pairing, &planned->ends);
     free(builder.end_at);
     ARRAY_FREE(builder.ends);
     map_free(&builder.nodes);
