@@ -133,8 +133,8 @@ def test_a_missing_switch_is_one_finding(site):
     assert site.audit(None, "--ignore", "cable-missing:leaf2", status=0)["work"] == []
 
 
-@pytest.mark.parametrize("node, cables", [("gpu002/1", 1), ("leaf1", 8)])
-def test_a_factory_name_is_unverified_and_not_wrong(site, node, cables):
+def test_an_adapter_with_a_factory_name_is_unverified_and_not_wrong(site):
+    node, cables = "gpu002/1", 1
     site.net[node].name = FACTORY
     result = site.audit(status=3)
     assert rules(result) == ["cable-unverified"] and counts(result) == (
@@ -247,7 +247,7 @@ def test_rates(site, rate, status):
             "leaf0,1,a x,1\nLEAF0,1,b x,1\n",
             "plan.csv:3: LEAF0:1 is planned twice: to b x here, and to a x at",
         ),
-        ("leaf0,1/2,a x,1\n", "plan.csv:2: '1/2' is not a port of leaf0"),
+        ("leaf0,1-2,a x,1\n", "plan.csv:2: '1-2' is not a port of leaf0"),
         ("leaf0,0,a x,1\n", "numbered from 1 to 254"),
         ("leaf0,1,a x,1,fast\n", "plan.csv:2: 'fast' is not a rate"),
         (",1,a x,1\n", "plan.csv:2: the first end has a port and no name"),

@@ -70,7 +70,7 @@ def test_a_topology_says_what_the_live_fabric_says(live, tmp_path, name):
 def test_tables_combine_with_a_topology_in_any_order(live, tmp_path, name):
     actions = ("--list", "routes", "--check=routes", "--trace", "cn001", "--to", "cn009")
     real, topology, tables = live.report(*actions), live.dumps["plain"], live.dumps[name]
-    real["trace"]["shared_pkeys"] = None  # no dump holds partitions
+    real["trace"].update(shared_pkeys=None, pkey_index_0_works=None)  # no dump holds partitions
     for files in (
         (topology, tables),
         (tables, topology),

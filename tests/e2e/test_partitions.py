@@ -258,7 +258,7 @@ def test_what_opensm_rejects_is_an_error(simulate, text, cause):
 @pytest.mark.parametrize(
     "text, pitfall",
     [
-        (TENANTS.replace("\n", "\r\n"), ":1: OpenSM ignores a file whose lines end in CR"),
+        (TENANTS.replace("\n", "\r\n"), ":1: OpenSM rejects a file whose lines end in CR"),
         (TENANTS.replace("{cn004} ;", "\n{cn004}\n;"), ":4: OpenSM 3.3 may ignore"),
         ("\ufeff# tenants\n" + TENANTS, "byte order mark"),
         (TENANTS + "c=7 : ALL_VCAS;\n", "only NVIDIA's OpenSM"),
@@ -268,11 +268,13 @@ def test_what_opensm_rejects_is_an_error(simulate, text, cause):
 def test_a_plain_file_that_trips_opensm_is_read_as_meant(simulate, text, pitfall):
     live, manager = with_master(simulate, TENANTS)
     result = audit(live, text, status=0)
-    assert not result["findings"] and pitfall in result["check"]["remarks"][0]
+    is_certain = "\r" in text or "\ufeff" in text
+    assert rules(result) == ["pkey-file-rejected"] * is_certain
+    assert pitfall in (messages(result) + result["check"]["remarks"])[0]
     conf(live, text)
     resweep(manager)
     result = audit(live, text, status=1)
-    assert set(rules(result)) == {"pkey-missing", "pkey-membership"}
+    assert set(rules(result)) - {"pkey-file-rejected"} == {"pkey-missing", "pkey-membership"}
     assert "finds no file or rejects it" in result["check"]["remarks"][0]
 
 
@@ -376,3 +378,21 @@ def test_a_default_membership_that_opensm_does_not_know_is_named(tenants):
     path = conf(tenants, "red=0x10, defmember=FULL : ALL ;\n")
     remarks = tenants.report("--check-partitions", path, status=None)["check"]["remarks"]
     assert any(":1: OpenSM passes over 'defmember=FULL'" in line for line in remarks)
+
+
+@pytest.mark.parametrize("flags, works", [("", False), (", indx0", True)])
+def test_a_shared_partition_that_is_not_at_index_0(simulate, flags, works):
+    live, _ = with_master(simulate, TENANTS.replace("red=0x10", "red=0x10" + flags))
+    trace = ("--trace", "cn002", "--to", "cn004")
+    assert live.report(*trace)["trace"]["pkey_index_0_works"] is works
+    assert ("cn002 HCA-1 has 0x7FFF limited" in live.fabscan(*trace).stdout) is not works
+    (remark,) = live.report("--check=partitions")["check"]["remarks"]
+    assert "index 0" in remark and ("0x0010" in remark) is not works
+
+
+@pytest.mark.parametrize("flags, has_group", [("", False), (", ipoib", True)])
+def test_a_file_without_an_ipoib_group(simulate, flags, has_group):
+    text = f"Default=0x7fff{flags} : ALL=full ;\n"
+    live, _ = with_master(simulate, text)
+    assert ("ff12:401b" in live.tool("saquery", "-g")) is has_group
+    assert ("no broadcast group" in str(audit(live, text, 0)["check"]["remarks"])) is not has_group

@@ -123,7 +123,7 @@ def test_show_on_a_director():
         ("loginoff.topo", 2, 1, {"uplink-missing": 1}),
         ("ufm-director.topo", 3, 1, {"uplink-missing": 5, "name-default": 103}),
         ("ufm-small.topo", None, 1, {"cable-loopback": 2}),
-        ("plafrim", 2, 1, {"uplink-missing": 1, "name-default": 2}),
+        ("plafrim", 2, 1, {"uplink-missing": 1, "uplink-bottleneck": 2, "name-default": 2}),
         ("plafrim2-0000", 2, 1, {"uplink-missing": 1}),
         ("ibdm", None, 1, {"name-default": 63}),
     ],
@@ -132,7 +132,10 @@ def test_shape(name, tiers, rails, expected):
     result = report("--load", sample(name), "--check=topology")
     assert (result["shape"]["tiers"], result["shape"]["rails"]) == (tiers, rails)
     assert {rule: rules(result).count(rule) for rule in rules(result)} == expected
+    if name == "plafrim":
+        assert result["shape"]["worst_oversubscription"] == 26.5
     if name.startswith("selene"):
+        assert result["shape"]["pods"] == 4
         assert sum(row["message"].startswith("LG") for row in result["findings"]) == 13
 
 

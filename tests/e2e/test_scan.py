@@ -153,7 +153,7 @@ def test_a_host_without_a_device_says_so():
 
 
 def test_descriptions_stay_text(simulate):
-    net = nets.two_level(1, 1, 4)
+    net = nets.two_level(1, 1, 5)
     evil = ["=cmd|' /C calc'!A0", "a\x1b[2Jb\x9b1m", "x,y;\\ é节", "@" * 63]
     for number, name in enumerate(evil):
         net[f"cn00{number + 1}"].name = name

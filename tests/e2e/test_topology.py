@@ -53,7 +53,7 @@ def dragonfly():
 )
 def test_a_sound_fabric_has_its_shape_and_no_finding(check, net, shape):
     result = check(net)
-    assert tuple(result["shape"].values()) == shape and result["findings"] == []
+    assert tuple(result["shape"].values())[:5] == shape and result["findings"] == []
 
 
 def test_each_break_of_the_pattern(check):
@@ -111,7 +111,9 @@ def test_a_pod_without_hosts_is_no_fourth_tier(check):
     for leaf, port in itertools.product(range(1, 5), range(1, 5)):
         net.unplug(f"leaf{leaf:03}", port)
     result = check(net)
-    assert tuple(result["shape"].values()) == ("fat-tree", 3, 4, 1, 1) and messages(result) == []
+    assert (
+        tuple(result["shape"].values())[:5] == ("fat-tree", 3, 4, 1, 1) and messages(result) == []
+    )
 
 
 def test_uplinks_swapped_between_pods(check):

@@ -48,15 +48,15 @@ static File first_release_file(bool has_tails)
     for (size_t i = 0; i < SNAPSHOT_HEADER_BYTES; i++)
         ARRAY_PUSH(file.bytes, (uint8_t) "FABSCAN\0\1\0\0"[i]);
     // clang-format off
-    add_grown(&file, 1, BYTES(0xFF, 0x01, 11, 12, 1, 'h', 1, 'd', 13, 14, 2, 1), BYTES(LATER_PART_BYTES, 9));
+    add_grown(&file, 1, BYTES(0xFF, 0x01, 11, 12, 1, 'h', 1, 'd', 13, 14, 2, 1), BYTES(LATER_PART_BYTES, 0, 9));
     add_grown(&file, 2, BYTES(21, 22, 23, 24, NODE_SWITCH, 1, 1, 0, 1, 0, 1, 1, 's', 1, 'a',
                               25, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 0, 26, 27,
                               0, LINK_CABLED, 2, 1, 4, 5, 3, 1, 12, SPEED_EDR, 28, 29, 30, 31, 0, 0, 0, 0, 0, 0, 0),
-              BYTES(0x81, 0x80, 0x80, 0x01, 77, 78, 0, 9));
+              BYTES(0x81, 0x80, 0x80, 0x01, 77, 78, 0, 0, 0, 9));
     add_grown(&file, 2, BYTES(31, 32, 33, 34, NODE_CA, 1, 0, 1, 0, 1, 0, 1, 'c', 0,
                               0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
                               35, LINK_CABLED, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 1, 2, 36, 0),
-              BYTES(0, 0, 9));
+              BYTES(0, 0, 0, 0, 9));
     add_grown(&file, 3, BYTES(1, 0, 3, 0, 1, 0xFF, 41, 42, 4), BYTES(9));
     add_grown(&file, 4, BYTES(2, 1, SM_STANDBY, 43, 44), BYTES(9));
     add_grown(&file, 5, BYTES(1, 1, 5, 4, 45, 46), BYTES(9));
