@@ -6,7 +6,8 @@
 
 struct MapSlot {
     uint64_t key;
-    uint32_t successor; /* value + 1, so that a zeroed slot is free and reads as NONE */
+    uint32_t successor; /* value + 1, so that a zeroed slot reads as NONE */
+    bool is_used;       /* also by a key whose value is NONE: other keys may lie beyond it */
 };
 
 /* The SplitMix64 finaliser: GUIDs differ in a few low bits only. */
@@ -29,7 +30,7 @@ uint64_t hash_text(const char *text)
 static struct MapSlot *slot_for(const Map *map, uint64_t key)
 {
     size_t at = (size_t)hash_mix(key) & (map->capacity - 1);
-    while (map->slots[at].successor && map->slots[at].key != key)
+    while (map->slots[at].is_used && map->slots[at].key != key)
         at = (at + 1) & (map->capacity - 1);
     return &map->slots[at];
 }
@@ -40,7 +41,7 @@ static void grow(Map *map)
     map->capacity = MAX(old.capacity * 2, 16);
     map->slots = NEW(struct MapSlot, map->capacity);
     for (size_t i = 0; i < old.capacity; i++)
-        if (old.slots[i].successor)
+        if (old.slots[i].is_used)
             *slot_for(map, old.slots[i].key) = old.slots[i];
     free(old.slots);
 }
@@ -55,8 +56,8 @@ void map_put(Map *map, uint64_t key, uint32_t value)
     if (map->count * 2 >= map->capacity)
         grow(map);
     struct MapSlot *slot = slot_for(map, key);
-    map->count += !slot->successor;
-    *slot = (struct MapSlot){key, value + 1};
+    map->count += !slot->is_used;
+    *slot = (struct MapSlot){key, value + 1, true};
 }
 
 uint32_t map_number(Map *map, uint64_t key)
