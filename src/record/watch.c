@@ -18,8 +18,9 @@ typedef struct {
     Millis silent_at; /* its port answers and claims an SM, which has not answered since; or 0 */
     uint64_t silent_at_us; /* the same by the engine's clock, which is steady */
     uint64_t asked_at_us;
-    Millis elected_at;     /* it answered as master while another still counted as one; or 0 */
-    Millis discovering_at; /* when it was seen to begin, if it still is; or 0 */
+    Millis elected_at; /* it answered as master while another still counted as one; or 0 */
+    /* When it was seen to begin discovering, or a scan found it master before any poll; or 0. */
+    Millis changing_at;
     unsigned polls_held;
 } Watched;
 
@@ -32,6 +33,7 @@ struct Watch {
     Label own_name;
     Port own_port; /* as last reported */
     Millis own_confirmed_at, own_asked_at;
+    Millis own_changed_at; /* a scan found another SM LID there before any poll; or 0 */
 };
 
 Watch *watch_create(WatchListener listener)
@@ -120,7 +122,7 @@ static void report(Watched *sm, SmState state, uint8_t priority, Millis time, Ev
         event_make(kind, sm->confirmed_at, time, sm->poll.node_guid, name, "%s", detail.text);
     event.cause = cause;
     sm->state = state;
-    sm->discovering_at = state == SM_DISCOVERING ? time : 0;
+    sm->changing_at = state == SM_DISCOVERING ? time : 0;
     sm->priority = priority;
     sm->missed_at = sm->silent_at = sm->elected_at = 0;
     sm->confirmed_at = MAX(sm->confirmed_at, sm->asked_at);
@@ -240,6 +242,7 @@ static void on_own_port_polled(Poll *poll)
     const Millis since = watch->own_confirmed_at;
     const char *name = watch->own_name.text;
     watch->own_port = *now;
+    watch->own_changed_at = 0;
     watch->own_confirmed_at = watch->own_asked_at;
     if (was.state && now->state && was.state != now->state)
         announce(watch, event_make(CHANGE_PORT_STATE, since, clock_wall(), poll->node_guid, name,
@@ -331,9 +334,13 @@ void watch_learn(Watch *watch, const Fabric *fabric, Millis valid_until)
         if (!in_reach && sm->missed_at && sm->missed_at <= fabric->scan.finished)
             observe(sm, SM_UNKNOWN, 0, first_miss(sm), LOSS_UNREACHABLE);
     }
-    ARRAY_EACH (const Sm, found, *fabric_sms(fabric))
-        if (!find_watched(watch, fabric_port(fabric, found->port)->guid))
+    ARRAY_EACH (const Sm, found, *fabric_sms(fabric)) {
+        Watched *sm = find_watched(watch, fabric_port(fabric, found->port)->guid);
+        if (!sm)
             learn_new_sm(watch, fabric, found, valid_until);
+        else if (found->state == SM_MASTER && sm->state != SM_MASTER && !sm->changing_at)
+            sm->changing_at = fabric->scan.finished;
+    }
     forget_oldest_former_sms(watch);
 
     const Port *origin = fabric_port(fabric, fabric->origin);
@@ -345,6 +352,8 @@ void watch_learn(Watch *watch, const Fabric *fabric, Millis valid_until)
         watch->own_port = *origin;
         watch->own_confirmed_at = valid_until;
     }
+    const bool has_new_sm_lid = origin->has_sm_lid && origin->sm_lid != watch->own_port.sm_lid;
+    watch->own_changed_at = has_new_sm_lid ? fabric->scan.finished : 0;
     watch->has_baseline = true;
     watch->last_scan_started = fabric->scan.started;
 }
@@ -359,12 +368,12 @@ void watch_abandon_polls(Watch *watch)
 void watch_shift_clock(Watch *watch, Millis step)
 {
     Millis *own[] = {&watch->last_scan_started, &watch->last_loss_at, &watch->own_confirmed_at,
-                     &watch->own_asked_at};
+                     &watch->own_asked_at, &watch->own_changed_at};
     times_shift(own, COUNT_OF(own), step);
     ARRAY_EACH (Watched *, each, watch->sms) {
         Watched *sm = *each;
         Millis *times[] = {&sm->confirmed_at, &sm->asked_at,   &sm->missed_at,
-                           &sm->silent_at,    &sm->elected_at, &sm->discovering_at};
+                           &sm->silent_at,    &sm->elected_at, &sm->changing_at};
         times_shift(times, COUNT_OF(times), step);
     }
 }
@@ -374,12 +383,12 @@ static Millis doubt_of(const Watched *sm)
 {
     if (first_miss(sm) || sm->elected_at)
         return first_miss(sm) ? first_miss(sm) : sm->elected_at;
-    return clock_wall() - sm->discovering_at < SM_PATIENCE_MS ? sm->discovering_at : 0;
+    return clock_wall() - sm->changing_at < SM_PATIENCE_MS ? sm->changing_at : 0;
 }
 
 SmView watch_view(const Watch *watch)
 {
-    SmView view = {.open_since = oldest_open_poll(watch)};
+    SmView view = {.in_doubt_since = watch->own_changed_at, .open_since = oldest_open_poll(watch)};
     ARRAY_EACH (Watched *const, sm, watch->sms) {
         const Millis since = doubt_of(*sm);
         if (since && (!view.in_doubt_since || since < view.in_doubt_since))
