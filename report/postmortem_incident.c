@@ -45,6 +45,11 @@ static Millis time_to_subnet_up(const Incident *incident)
 
 static const char *incident_kind(const Incident *incident)
 {
+    if (incident->two_masters)
+        return "two-masters";
+    if (incident->lost && incident->lost->cause == LOSS_HANDOVER && !incident->elected &&
+        !incident->is_recorded)
+        return "handover";
     if (incident->lost && incident->elected && incident->lost->guid == incident->elected->guid &&
         (incident->lost->guid ||
          (!strcmp(incident->lost->name, incident->elected->name) && !incident->gave_up)))
@@ -53,7 +58,7 @@ static const char *incident_kind(const Incident *incident)
         return "master-lost";
     if (incident->lost)
         return incident->lost->cause == LOSS_HANDOVER ? "handover" : "failover";
-    return incident->broken ? "broken-routes" : "other";
+    return incident->switch_lost ? "switch-lost" : incident->broken ? "broken-routes" : "other";
 }
 
 Label uncertainty_label(const Event *event)
@@ -76,6 +81,11 @@ static Label span_label(const Event *start, const Event *end)
 static Label headline(const Incident *incident)
 {
     const char *kind = incident_kind(incident);
+    if (incident->two_masters)
+        return label("%s", incident->two_masters->detail);
+    if (!strcmp(kind, "handover") && !incident->elected)
+        return label("the master on %s stepped down; these logs do not show who took over",
+                     name_of(incident->lost));
     if (!strcmp(kind, "master-interrupted"))
         return label("the master on %s was away, and came back", name_of(incident->lost));
     if (incident->lost && !incident->elected)
@@ -141,7 +151,7 @@ static void write_master_summary(Output *output, const Incident *incident)
                      clock_label(elected->since).text, clock_label(elected->time).text);
     if (lost && elected)
         output_print(output, "  No master  for %s.\n", span_label(lost, elected).text);
-    else if (lost && !incident->elected)
+    else if (lost && !incident->elected && (incident->is_recorded || lost->cause != LOSS_HANDOVER))
         output_print(output, "  No master  %s.\n",
                      incident->is_recorded ? "until the recording ends"
                                            : "is seen again; give the standby's log too");

@@ -135,9 +135,14 @@ static void drop_known(Timeline *timeline, Timeline *more)
         map_put(&candidates.first, key, i);
     }
     size_t kept = 0;
-    bool is_recorded = false;
+    bool is_recorded = false, is_election_recorded = true;
     ARRAY_EACH (const Event, event, *more) {
-        Event *match = take_match(&candidates, event);
+        /* The SUBNET UP of a master from before the recording is not that of its successor. */
+        const bool is_earlier =
+            event->logged && event->kind == EVENT_ROUTES_CONVERGED && !is_election_recorded;
+        Event *match = is_earlier ? NULL : take_match(&candidates, event);
+        if (event->kind == EVENT_MASTER_ELECTED)
+            is_election_recorded = match;
         if (event->logged && event->kind == EVENT_MASTER_LOST) {
             is_recorded = match;
             if (match && match->time < event->time && kept &&

@@ -32,6 +32,8 @@ static void follow(void *context, const LogEntry *entry)
         traps_explain(&readers->traps, entry->kept->fact.guid);
     if ((kind == FACT_ERROR || kind == FACT_MISS) && !is_missed_poll(&readers->builder, entry))
         bursts_take(&readers->bursts, entry);
+    if (kind == FACT_ENGINE)
+        bursts_note_engine(&readers->bursts, entry);
     if (kind == FACT_PORT_DOWN)
         bursts_blame_own_port(&readers->bursts, entry);
     sm_status_advance(sm_status_of(&readers->builder, entry), entry);
@@ -61,13 +63,46 @@ static char *name_writers(const Logs *logs, const NameResolver *resolver, uint32
     return names.length ? text_release(&names) : NULL;
 }
 
-LogDigest logs_digest(Logs *logs, const NameResolver *resolver, Window window, Strings *notes)
+static NameMap logged_names(const Logs *logs)
+{
+    NameMap names = {0};
+    ARRAY_EACH (const KeptFact, kept, logs->facts)
+        if (kept->fact.guid && *kept->name)
+            name_map_add(&names, kept->fact.guid, kept->name);
+    return names;
+}
+
+/* By writer. The caller frees it. */
+static bool *find_who_discovers_first(const Logs *logs)
+{
+    bool *found = NEW(bool, logs->writers.count);
+    AUTO_FREE Millis *first = NEW(Millis, logs->writers.count);
+    ARRAY_EACH (const Stream, stream, logs->streams) {
+        ARRAY_EACH (const StoredEntry, stored, stream->entries) {
+            const FactKind kind = entry_fact(logs, stored)->fact.kind;
+            if (kind > FACT_EXITING && kind != FACT_SUBNET_UP)
+                continue;
+            if (!first[stream->writer] || stored->time < first[stream->writer]) {
+                first[stream->writer] = stored->time;
+                found[stream->writer] = kind == FACT_DISCOVERING;
+            }
+            break;
+        }
+    }
+    return found;
+}
+
+LogDigest logs_digest(Logs *logs, const NameResolver *fabrics, Window window, Strings *notes)
 {
     LogDigest digest = {0};
+    NameResolver with_logged = *fabrics;
+    const NameResolver *resolver = &with_logged;
+    with_logged.logged = logged_names(logs);
     writers_identify(logs, resolver);
     presence_drop_blind_sweeps(logs);
     Readers readers = {.builder = {logs, resolver, window, &digest.events, notes,
-                                   .statuses = NEW(SmStatus, logs->writers.count)}};
+                                   .statuses = NEW(SmStatus, logs->writers.count),
+                                   .discovers_first = find_who_discovers_first(logs)}};
     EventBuilder *builder = &readers.builder;
     readers.lids = lids_create(builder);
     readers.tracker = master_tracker_create(builder);
@@ -75,7 +110,7 @@ LogDigest logs_digest(Logs *logs, const NameResolver *resolver, Window window, S
     digest.terms = master_tracker_finish(readers.tracker);
 
     readers.presence = (Presence){.builder = builder};
-    readers.traps = (Traps){.links.builder = builder, .lids = readers.lids};
+    readers.traps = traps_make(builder, readers.lids);
     readers.bursts = (Bursts){builder, .lids = readers.lids};
     replay(&readers, follow);
     presence_finish(&readers.presence);
@@ -83,12 +118,15 @@ LogDigest logs_digest(Logs *logs, const NameResolver *resolver, Window window, S
     bursts_finish(&readers.bursts);
     lids_destroy(readers.lids);
     free(builder->statuses);
+    free(builder->discovers_first);
 
     for (uint32_t file = 0; file < logs->files.count; file++)
         ARRAY_PUSH(digest.writers, name_writers(logs, resolver, file));
     logs_drop_entries(logs);
     timeline_sort(&digest.events);
     presence_group(&digest.events);
+    presence_mark_lost_switches(&digest.events, resolver);
+    name_map_free(&with_logged.logged);
     digest.is_whole = !builder->left_out;
     if (builder->left_out)
         strings_add(notes,

@@ -11,5 +11,5 @@ typedef struct {
 } LogDigest;
 
 /* Counts cover the window only. Of the logs, just the files remain. */
-LogDigest logs_digest(Logs *logs, const NameResolver *resolver, Window window, Strings *notes);
+LogDigest logs_digest(Logs *logs, const NameResolver *fabrics, Window window, Strings *notes);
 void log_digest_free(LogDigest *digest);

@@ -114,7 +114,13 @@ void bursts_take(Bursts *bursts, const LogEntry *entry)
     if (!window_holds(bursts->builder->window, entry->time))
         return;
     const Site site = locate(bursts, entry);
-    const uint64_t topic = hash_mix(hash_text(entry->kept->fact.topic) + entry->stream->writer);
+    const Fact *fact = &entry->kept->fact;
+    const bool is_engine = !strcmp(fact->topic, TOPIC_ENGINE);
+    const uint64_t topic = hash_mix(hash_text(fact->topic) + entry->stream->writer) +
+                           fact->wording +
+                           hash_text(is_engine       ? entry->kept->about
+                                     : fact->meaning ? fact->meaning
+                                                     : "");
     const uint64_t here = hash_mix(topic ^ site.key);
     Burst *burst = ongoing(bursts, here, entry->time);
     if (!burst && !is_widespread(bursts, topic, entry->time))
@@ -122,9 +128,23 @@ void bursts_take(Bursts *bursts, const LogEntry *entry)
     else if (!burst && !(burst = ongoing(bursts, topic, entry->time)))
         burst = begin(bursts, topic, entry, NULL);
     if (burst) {
+        if (is_engine && !burst->count)
+            ARRAY_PUSH(bursts->failed_engines, (uint32_t)(burst - bursts->bursts.items));
         burst->count += entry->count;
         burst->ended = MAX(burst->ended, entry->last);
     }
+}
+
+void bursts_note_engine(Bursts *bursts, const LogEntry *entry)
+{
+    ARRAY_EACH (const uint32_t, index, bursts->failed_engines) {
+        Burst *burst = &bursts->bursts.items[*index];
+        if (burst->writer == entry->stream->writer &&
+            strcmp(burst->first->about, entry->kept->about) != 0)
+            burst->engine = entry->kept->about;
+    }
+    ARRAY_KEEP_IF(index, bursts->failed_engines,
+                  bursts->bursts.items[*index].writer != entry->stream->writer);
 }
 
 void bursts_blame_own_port(Bursts *bursts, const LogEntry *entry)
@@ -155,19 +175,38 @@ void bursts_blame_own_port(Bursts *bursts, const LogEntry *entry)
     event->count = count;
 }
 
+static EventKind kind_of(const Burst *burst)
+{
+    const char *topic = burst->first->fact.topic;
+    return !strcmp(topic, TOPIC_PARTITIONS) ? EVENT_PARTITIONS_REJECTED
+           : !strcmp(topic, TOPIC_ENGINE)   ? EVENT_ROUTING_FALLBACK
+                                            : EVENT_SM_ERROR;
+}
+
+static Label burst_label(const Burst *burst)
+{
+    const KeptFact *kept = burst->first;
+    const Label count = how_often(burst->count, burst->ended - burst->began);
+    if (kind_of(burst) == EVENT_PARTITIONS_REJECTED)
+        return label("partitions.conf was rejected %s%s%s; %s", count.text,
+                     *kept->about ? ", at " : "", kept->about, kept->fact.meaning);
+    if (kind_of(burst) == EVENT_ROUTING_FALLBACK)
+        return label("the routing engine %s %s, %s; %s", kept->about, kept->fact.meaning,
+                     count.text,
+                     burst->engine ? label("%s routes the fabric", burst->engine).text
+                                   : "the log does not say which took its place");
+    return label("%s%s, %s: %s%s", kept->fact.topic, burst->place, count.text,
+                 kept->fact.meaning ? kept->fact.meaning
+                                    : label("OpenSM says \"%s\"", kept->example).text,
+                 *kept->about ? label("; the first was %s", kept->about).text : "");
+}
+
 void bursts_finish(Bursts *bursts)
 {
     ARRAY_EACH (const Burst, burst, bursts->bursts) {
-        const KeptFact *kept = burst->first;
-        const Label meaning = kept->fact.meaning ? label("%s", kept->fact.meaning)
-                                                 : label("OpenSM says \"%s\"", kept->example);
-        const Label detail =
-            label("%s%s, %s: %s%s", kept->fact.topic, burst->place,
-                  how_often(burst->count, burst->ended - burst->began).text, meaning.text,
-                  *kept->about ? label("; the first was %s", kept->about).text : "");
         if (burst->count)
-            event_builder_add(bursts->builder, EVENT_SM_ERROR, burst->began, burst->guid,
-                              label("%s", burst->name), detail, burst->source)
+            event_builder_add(bursts->builder, kind_of(burst), burst->began, burst->guid,
+                              label("%s", burst->name), burst_label(burst), burst->source)
                 ->count = burst->count;
         free(burst->name);
         free(burst->place);
@@ -176,4 +215,5 @@ void bursts_finish(Bursts *bursts)
     map_free(&bursts->spread_index);
     ARRAY_FREE(bursts->bursts);
     ARRAY_FREE(bursts->spreads);
+    ARRAY_FREE(bursts->failed_engines);
 }

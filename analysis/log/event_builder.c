@@ -1,5 +1,7 @@
 #include "analysis/log/event_builder.h"
 
+#include <string.h>
+
 bool shows_a_master(const LogEntry *entry)
 {
     const FactKind kind = entry->kind;
@@ -22,6 +24,10 @@ void sm_status_advance(SmStatus *status, const LogEntry *entry)
         status->port_is_down = kind == FACT_PORT_DOWN;
     else if (kind == FACT_SUBNET_UP || (status->state == SM_UNKNOWN && shows_a_master(entry)))
         *status = (SmStatus){SM_MASTER, .is_settled = true};
+    status->has_failed |= kind == FACT_ERROR;
+    status->has_met_other_key |=
+        kind == FACT_ERROR && (!strcmp(entry->kept->fact.topic, "ERR 2F18") ||
+                               !strcmp(entry->kept->fact.topic, TOPIC_OTHER_KEY));
     status->last_seen = MAX(entry->last, status->last_seen);
 }
 
@@ -43,11 +49,9 @@ Event *event_builder_add(EventBuilder *builder, EventKind kind, Millis time, uin
 {
     Event event = event_make(kind, time, time, resolver_node_guid(builder->resolver, guid),
                              name.text, "%s", detail.text);
-    const ResolvedPort subject = resolver_find(builder->resolver, guid);
-    const Host *host =
-        subject.port ? node_host(subject.fabric, port_node(subject.fabric, subject.port)) : NULL;
-    if (host && host->name)
-        event_add_host(&event, host->name);
+    const Label host = resolver_host(builder->resolver, guid);
+    if (*host.text)
+        event_add_host(&event, host.text);
     event.source = source;
     event.logged = time;
     ARRAY_PUSH(*builder->events, event);

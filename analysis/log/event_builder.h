@@ -17,6 +17,7 @@ typedef struct {
     bool is_fresh;   /* it has started, and has been neither standby nor master yet */
     bool is_settled; /* as master, it has finished a sweep */
     bool port_is_down;
+    bool has_failed, has_met_other_key; /* since its last change of state */
     Millis last_seen;
 } SmStatus;
 
@@ -26,7 +27,8 @@ typedef struct {
     Window window;
     Timeline *events;
     Strings *notes;
-    SmStatus *statuses; /* by writer */
+    SmStatus *statuses;    /* by writer */
+    bool *discovers_first; /* by writer: its first change of state is to DISCOVERING */
     uint64_t left_out;
     Millis first_left_out;
 } EventBuilder;

@@ -3,14 +3,19 @@
 #include "topo/model/labels.h"
 #include "topo/parts/counters.h"
 
+#include <string.h>
+
 #define CHANGES_FLAPPING 3 /* down and up again is a cable being replugged */
 #define TRAPS_APART_MS 10  /* closer, they are parallel cables that changed together */
 #define LINES_APART_MS 200 /* a sweep finds the two ends of one cable one after the other */
 #define CABLES_LISTED 4
+#define EPISODES_NEARBY 256UL
 
-void links_count(Links *links, LinkEnd near, LinkEnd far, Millis time, const char *source)
+void links_count(Links *links, LinkEnd near, LinkEnd far, Millis time, const char *source,
+                 const KeptFact *line)
 {
-    if (link_end_key(far) && link_end_key(far) < link_end_key(near)) {
+    if (link_end_key(far) && link_end_key(far) < link_end_key(near) &&
+        (!line || resolver_is_switch(links->builder->resolver, far.guid))) {
         const LinkEnd first = far;
         far = near;
         near = first;
@@ -29,7 +34,12 @@ void links_count(Links *links, LinkEnd near, LinkEnd far, Millis time, const cha
     }
     episode->last = time;
     episode->changes++;
+    episode->line = line;
+    episode->drops += line && line->fact.is_drop;
     map_tally(&links->totals, key);
+    /* From ACTIVE to INIT, it went down and came up. */
+    if (line && line->fact.is_drop && !strstr(line->about, "DOWN"))
+        map_tally(&links->totals, key);
 }
 
 static Label end_name(const NameResolver *resolver, LinkEnd end)
@@ -114,35 +124,101 @@ static Wording word(const NameResolver *resolver, const LinkEpisode *episode)
 {
     const Label near = end_name(resolver, episode->near);
     if (episode->far.port) {
-        const Label name = label("%s to %s", near.text, end_name(resolver, episode->far).text);
+        const Label name = label("%s to %s", near.text,
+                                 resolver_is_switch(resolver, episode->far.guid)
+                                     ? end_name(resolver, episode->far).text
+                                     : resolver_name(resolver, episode->far.guid, "").text);
         return (Wording){name, label("the cable %s", name.text), {""}};
     }
-    if (episode->near.port)
-        return (Wording){near, label("the link at %s", near.text), {""}};
+    if (episode->near.port) {
+        const char *panel = episode->line ? episode->line->port_label : "";
+        return (Wording){
+            near,
+            label("the link at %s%s", near.text, *panel ? label(" [%s]", panel).text : ""),
+            {""}};
+    }
     if (link_end_key(episode->far))
         return word_pair(resolver, episode);
     return (Wording){label("a port of %s", near.text), label("a port of %s", near.text),
                      label("; its trap names no port, and no sweep found a port gone or new")};
 }
 
+static bool is_one_link(const LinkEpisode *episode)
+{
+    return episode->near.port || link_end_key(episode->far);
+}
+
+/* Traps get lost. A switch's lone ones go to its link, if only one was changing at the time and
+ * they are no more than that had. */
+static void join_lone_traps(Links *links, LinkEpisode *lone)
+{
+    LinkEpisode *only = NULL;
+    const size_t index = (size_t)(lone - links->episodes.items);
+    const uint64_t sender = link_end_key(lone->near);
+    for (size_t i = index - MIN(index, EPISODES_NEARBY);
+         i < MIN(index + EPISODES_NEARBY, links->episodes.count); i++) {
+        LinkEpisode *other = &links->episodes.items[i];
+        if (!is_one_link(other) ||
+            (link_end_key(other->near) != sender && link_end_key(other->far) != sender) ||
+            other->first > lone->last || other->last < lone->first)
+            continue;
+        if (only)
+            return;
+        only = other;
+    }
+    if (!only || only->near.port || lone->changes > only->changes)
+        return;
+    only->changes += lone->changes;
+    only->one_sided += lone->changes;
+    only->first = MIN(only->first, lone->first);
+    only->last = MAX(only->last, lone->last);
+    map_put(&links->totals, only->key,
+            map_get(&links->totals, only->key) + (uint32_t)lone->changes);
+    lone->changes = 0;
+}
+
+static Label changes_label(const LinkEpisode *episode)
+{
+    const Label count = how_often(episode->changes, episode->last - episode->first);
+    if (episode->line && episode->changes == 1)
+        return label("went %s, from %s", episode->drops ? "down" : "up", episode->line->about);
+    if (episode->line)
+        return label("changed state %s, last from %s", count.text, episode->line->about);
+    return label(
+        "changed state %s%s", count.text,
+        episode->one_sided
+            ? label(" (%s by one end's trap alone)", grouped_digits(episode->one_sided).text).text
+            : "");
+}
+
+static void emit(const Links *links, const LinkEpisode *episode)
+{
+    /* A switch's lone traps may each be for another port, so only a run of them counts. */
+    const bool is_flapping = (is_one_link(episode) ? map_get(&links->totals, episode->key)
+                                                   : episode->changes) >= CHANGES_FLAPPING;
+    const Wording wording = word(links->builder->resolver, episode);
+    Event *event = event_builder_add(
+        links->builder, is_flapping ? EVENT_FLAPPING : CHANGE_PORT_STATE, episode->first,
+        episode->near.guid, wording.name,
+        label("%s %s%s", wording.subject.text, changes_label(episode).text, wording.remark.text),
+        episode->source);
+    event->count = !is_flapping     ? episode->changes
+                   : episode->drops ? episode->drops
+                                    : (episode->changes + 1) / 2;
+    event->peer_guid = resolver_node_guid(links->builder->resolver, episode->far.guid);
+    const Label host = resolver_host(links->builder->resolver, episode->far.guid);
+    if (*host.text)
+        event_add_host(event, host.text);
+}
+
 void links_finish(Links *links)
 {
-    ARRAY_EACH (const LinkEpisode, episode, links->episodes) {
-        /* A switch's lone traps may each be for another port, so only a run of them counts. */
-        const bool is_one_link = episode->near.port || link_end_key(episode->far);
-        const bool is_flapping = (is_one_link ? map_get(&links->totals, episode->key)
-                                              : episode->changes) >= CHANGES_FLAPPING;
-        const Wording wording = word(links->builder->resolver, episode);
-        Event *event = event_builder_add(
-            links->builder, is_flapping ? EVENT_FLAPPING : CHANGE_PORT_STATE, episode->first,
-            episode->near.guid, wording.name,
-            label("%s changed state %s%s", wording.subject.text,
-                  how_often(episode->changes, episode->last - episode->first).text,
-                  wording.remark.text),
-            episode->source);
-        event->count = is_flapping ? (episode->changes + 1) / 2 : episode->changes;
-        event->peer_guid = resolver_node_guid(links->builder->resolver, episode->far.guid);
-    }
+    ARRAY_EACH (LinkEpisode, episode, links->episodes)
+        if (!is_one_link(episode))
+            join_lone_traps(links, episode);
+    ARRAY_EACH (const LinkEpisode, episode, links->episodes)
+        if (episode->changes)
+            emit(links, episode);
     map_free(&links->latest);
     map_free(&links->totals);
     ARRAY_FREE(links->episodes);

@@ -15,6 +15,9 @@ typedef struct {
     const char *source;
     Millis first, last;
     uint64_t changes;
+    uint64_t one_sided;   /* of those, how many only one of the two switches reported */
+    uint64_t drops;       /* how many are known to have been losses of the link */
+    const KeptFact *line; /* the last that named its port; or NULL */
     uint64_t key;
 } LinkEpisode;
 
@@ -30,6 +33,8 @@ static inline uint64_t link_end_key(LinkEnd end)
     return end.guid ? end.guid : end.lid;
 }
 
-void links_count(Links *links, LinkEnd near, LinkEnd far, Millis time, const char *source);
+/* `line` is NULL for a trap. */
+void links_count(Links *links, LinkEnd near, LinkEnd far, Millis time, const char *source,
+                 const KeptFact *line);
 /* Emits them all, and frees them. */
 void links_finish(Links *links);

@@ -6,6 +6,7 @@
 
 #define HANDOVER_MS (600 * 1000LL) /* its two halves may be this far apart, on different clocks */
 #define SKEW_REPORTED_MS 2000
+#define RIVALRY_MS 60000 /* a sweep sooner after the takeover may be a clock that is ahead */
 
 typedef struct {
     EventCause cause;
@@ -26,7 +27,12 @@ static const Loss loss_stopped = {LOSS_EXITED, "it was stopped, and logged its e
 static const Loss loss_port_down = {LOSS_UNREACHABLE, "it logged that its own port was down"};
 static const Loss loss_port_left = {LOSS_UNREACHABLE,
                                     "the standby found its port gone from the fabric"};
-static const Loss loss_handed_over = {LOSS_HANDOVER, "it handed over to another SM"};
+static const Loss loss_handed_over = {LOSS_HANDOVER, "it became standby, as for a handover"};
+static const Loss loss_refused = {
+    LOSS_EXITED,
+    "its port refused the standby's polls, as when the SM has stopped and its host is up"};
+static const Loss loss_all_standby = {LOSS_UNKNOWN,
+                                      "it stepped down, and the other SM was standby too"};
 static const Loss loss_rediscovers = {LOSS_UNKNOWN, "it went back to discovering"};
 
 /* One change of master. It is emitted when the next begins, since later lines may explain it. */
@@ -43,6 +49,7 @@ typedef struct {
 struct MasterTracker {
     EventBuilder *builder;
     uint32_t master;           /* a writer, or NONE */
+    uint32_t rival;            /* one that was master before it, and still is; or NONE */
     MissedPolls *missed_polls; /* by writer */
     Failover failover;
     size_t reported;
@@ -53,7 +60,7 @@ struct MasterTracker {
 MasterTracker *master_tracker_create(EventBuilder *builder)
 {
     MasterTracker *tracker = NEW(MasterTracker, 1);
-    *tracker = (MasterTracker){builder, NONE, NEW(MissedPolls, builder->logs->writers.count),
+    *tracker = (MasterTracker){builder, NONE, NONE, NEW(MissedPolls, builder->logs->writers.count),
                                .failover = {.old = NONE, .successor = NONE}};
     return tracker;
 }
@@ -99,10 +106,12 @@ static void emit_election(MasterTracker *tracker, const Failover *failover, Mill
         failover->successor == NONE ? (Label){""} : name_of(tracker, failover->successor);
     const uint64_t guid = guid_of(tracker, failover->successor);
     const char *source = failover->successor_source;
-    event_builder_add(builder, EVENT_MASTER_ELECTED, failover->elected_at, guid, name,
-                      failover->successor == NONE ? label("an SM whose log is not given is master")
-                                                  : label("%s is master", name.text),
-                      source);
+    event_builder_add(
+        builder, EVENT_MASTER_ELECTED, failover->elected_at, guid, name,
+        failover->successor == NONE
+            ? label("the old master came back as standby, behind an SM whose log is not given")
+            : label("%s is master", name.text),
+        source);
     if (failover->up_at)
         event_builder_add(builder, EVENT_ROUTES_CONVERGED, failover->up_at, guid, name,
                           label("SUBNET UP, %s after %s became master",
@@ -124,14 +133,16 @@ static void emit_failover(MasterTracker *tracker, Millis next)
     Failover failover = tracker->failover;
     EventBuilder *builder = tracker->builder;
     tracker->failover = (Failover){.old = NONE, .successor = NONE};
-    if ((failover.loss == &loss_handed_over || failover.deferred_at) && !failover.elected_at) {
+    if (failover.deferred_at && failover.loss != &loss_handed_over && !failover.elected_at) {
         failover.elected_at = MAX(failover.lost_at, failover.deferred_at);
         failover.successor_source = failover.source;
     }
     const Millis first = failover.loss ? failover.lost_at : failover.elected_at;
-    if (!first ||
-        !window_meets(builder->window, first,
-                      failover.elected_at ? MAX(failover.elected_at, failover.up_at) : INT64_MAX))
+    const bool has_no_successor = failover.loss == &loss_handed_over && !failover.elected_at;
+    const Millis last = failover.elected_at ? MAX(failover.elected_at, failover.up_at)
+                        : has_no_successor  ? first
+                                            : INT64_MAX;
+    if (!first || !window_meets(builder->window, first, last))
         return;
     if (tracker->reported++ >= LIMIT_LOG_TERMS) {
         event_builder_has_room(builder, LIMIT_LOG_EVENTS, first);
@@ -141,6 +152,9 @@ static void emit_failover(MasterTracker *tracker, Millis next)
         emit_loss(tracker, &failover);
     if (failover.elected_at)
         emit_election(tracker, &failover, next);
+    if (has_no_successor)
+        event_builder_add(builder, EVENT_INCIDENT_CLOSED, first, 0, (Label){""},
+                          label("no successor's log is given"), failover.source);
 }
 
 static bool is_vacant(const MasterTracker *tracker)
@@ -148,26 +162,76 @@ static bool is_vacant(const MasterTracker *tracker)
     return tracker->failover.loss && !tracker->failover.elected_at;
 }
 
+/* The writer's, if it is one of the last two. */
+static MasterTerm *latest_term(const MasterTracker *tracker, uint32_t writer)
+{
+    for (size_t back = 1; back <= MIN(tracker->terms.count, 2); back++)
+        if (tracker->terms.items[tracker->terms.count - back].writer == writer)
+            return &tracker->terms.items[tracker->terms.count - back];
+    return NULL;
+}
+
+static void end_term_of(MasterTracker *tracker, uint32_t writer, Millis time, bool is_exact)
+{
+    MasterTerm *term = latest_term(tracker, writer);
+    if (!term || term->until)
+        return;
+    term->until = MAX(time, term->from);
+    term->ended = is_exact;
+    if (!window_meets(tracker->builder->window, term->from, is_exact ? term->until : INT64_MAX)) {
+        free(term->name);
+        *term = tracker->terms.items[--tracker->terms.count];
+    }
+}
+
 static void end_term(MasterTracker *tracker, Millis time, bool is_exact)
 {
-    if (tracker->master != NONE && tracker->terms.count && !ARRAY_LAST(tracker->terms).until) {
-        MasterTerm *term = &ARRAY_LAST(tracker->terms);
-        term->until = MAX(time, term->from);
-        term->ended = is_exact;
-        if (!window_meets(tracker->builder->window, term->from, is_exact ? term->until : INT64_MAX))
-            free(tracker->terms.items[--tracker->terms.count].name);
-    }
+    end_term_of(tracker, tracker->master, time, is_exact);
     tracker->master = NONE;
+}
+
+static void emit_rivalry(MasterTracker *tracker, EventKind kind, Millis time, uint32_t writer,
+                         Label detail, const char *source)
+{
+    if (time <= tracker->builder->window.until && event_builder_has_room(tracker->builder, 0, time))
+        event_builder_add(tracker->builder, kind, time, guid_of(tracker, writer),
+                          writer == NONE ? (Label){""} : name_of(tracker, writer), detail, source);
+}
+
+/* `old` has not stepped down for `new`. */
+static void begin_rivalry(MasterTracker *tracker, uint32_t old, uint32_t new, Millis time,
+                          const char *why, const char *source)
+{
+    const Label detail = label("%s and %s are both master: %s", name_of(tracker, old).text,
+                               name_of(tracker, new).text, why);
+    MasterTerm *term = latest_term(tracker, old);
+    if (term)
+        term->until = 0;
+    tracker->rival = old;
+    emit_rivalry(tracker, EVENT_INCIDENT_OPENED, time, NONE, detail, source);
+    emit_rivalry(tracker, EVENT_TWO_MASTERS, time, new, detail, source);
+}
+
+/* One of the two masters has left that state. */
+static void end_rivalry(MasterTracker *tracker, const LogEntry *entry)
+{
+    const uint32_t writer = entry->stream->writer;
+    end_term_of(tracker, writer, entry->time, true);
+    tracker->master = tracker->master == writer ? tracker->rival : tracker->master;
+    tracker->rival = NONE;
+    emit_rivalry(tracker, EVENT_INCIDENT_CLOSED, entry->time, NONE, label("there is one master"),
+                 entry->source);
 }
 
 static void begin_term(MasterTracker *tracker, const LogEntry *entry, bool is_exact)
 {
     const uint32_t writer = tracker->master = entry->stream->writer;
     if (tracker->terms.count < LIMIT_LOG_TERMS)
-        ARRAY_PUSH(tracker->terms, (MasterTerm){mem_copy_text(name_of(tracker, writer).text),
-                                                resolver_node_guid(tracker->builder->resolver,
-                                                                   guid_of(tracker, writer)),
-                                                entry->source, entry->time, .began = is_exact});
+        ARRAY_PUSH(
+            tracker->terms,
+            (MasterTerm){mem_copy_text(name_of(tracker, writer).text),
+                         resolver_node_guid(tracker->builder->resolver, guid_of(tracker, writer)),
+                         entry->source, entry->time, .began = is_exact, .writer = writer});
 }
 
 static void lose_master(MasterTracker *tracker, const Loss *loss, Millis last_sign, Millis time,
@@ -200,10 +264,11 @@ static void lose_after_missed_polls(MasterTracker *tracker, MissedPolls *polls)
         const bool goes_on =
             has_log && tracker->builder->statuses[tracker->master].last_seen > began;
         lose_master(tracker,
-                    polls->master_left ? &loss_port_left
-                    : goes_on          ? &loss_log_continues
-                    : has_log          ? &loss_silent
-                                       : &loss_unseen,
+                    polls->master_left  ? &loss_port_left
+                    : polls->is_refused ? &loss_refused
+                    : goes_on           ? &loss_log_continues
+                    : has_log           ? &loss_silent
+                                        : &loss_unseen,
                     missed_polls_last_sign(polls), began, polls->source);
     } else if (began < failover->lost_at) {
         failover->lost_at = began;
@@ -243,15 +308,26 @@ static void on_master(MasterTracker *tracker, const LogEntry *entry, const SmSta
 {
     Failover *failover = &tracker->failover;
     MissedPolls *polls = &tracker->missed_polls[entry->stream->writer];
-    if (tracker->master == entry->stream->writer)
+    if (tracker->master == entry->stream->writer || tracker->rival == entry->stream->writer)
         return;
+    if (tracker->master != NONE && !polls->misses && status->has_met_other_key) {
+        begin_rivalry(tracker, tracker->master, entry->stream->writer, entry->time,
+                      "they have different SM_Keys, and ignore each other", entry->source);
+        *polls = (MissedPolls){0};
+        elect(tracker, entry);
+        return;
+    }
     if (is_vacant(tracker) && failover->deferred_at && failover->old == entry->stream->writer)
         emit_failover(tracker, entry->time);
     if (is_vacant(tracker) && failover->loss == &loss_handed_over) {
-        if (polls->gave_up || entry->time - failover->lost_at > HANDOVER_MS)
+        if (polls->misses || entry->time - failover->lost_at > HANDOVER_MS) {
             emit_failover(tracker, entry->time);
-        else
+        } else if (polls->gave_up) {
+            failover->loss = &loss_all_standby;
+            *polls = (MissedPolls){0};
+        } else {
             check_skew(tracker, failover->lost_at, entry->time, entry->source);
+        }
     }
     if (polls->gave_up)
         lose_after_missed_polls(tracker, polls);
@@ -286,17 +362,43 @@ static void explain_loss(MasterTracker *tracker, const LogEntry *entry, const Sm
     if (!failover->loss || failover->old != entry->stream->writer || status->state != SM_MASTER ||
         !failover->elected_at || failover->successor == failover->old)
         return;
-    if (entry->kind == FACT_STANDBY && !was_missed &&
-        entry->time - failover->elected_at <= HANDOVER_MS) {
+    const bool is_unexplained =
+        failover->loss == &loss_silent || failover->loss == &loss_log_continues;
+    if (!was_missed && is_unexplained && shows_a_master(entry) && tracker->rival == NONE &&
+        entry->time - failover->elected_at > RIVALRY_MS) {
+        failover->loss = NULL;
+        begin_rivalry(tracker, failover->old, failover->successor, failover->elected_at,
+                      "the first goes on sweeping", failover->successor_source);
+    } else if (entry->kind == FACT_STANDBY && !was_missed &&
+               entry->time - failover->elected_at <= HANDOVER_MS) {
         failover->loss = &loss_handed_over;
         failover->last_sign = failover->lost_at;
         check_skew(tracker, entry->time, failover->elected_at, failover->successor_source);
-    } else if (failover->loss == &loss_silent || failover->loss == &loss_log_continues) {
+    } else if (is_unexplained) {
         failover->loss = entry->kind == FACT_STARTED     ? &loss_crashed
                          : entry->kind == FACT_PORT_DOWN ? &loss_port_down
                          : entry->kind == FACT_STANDBY   ? &loss_hung
                                                          : &loss_log_continues;
     }
+}
+
+static void emit_change_of_state(MasterTracker *tracker, const LogEntry *entry,
+                                 const SmStatus *status, const char *change)
+{
+    EventBuilder *builder = tracker->builder;
+    /* The version is logged twice. */
+    const bool is_repeat = entry->kind == FACT_STARTED && status->is_fresh &&
+                           llabs(entry->time - status->last_seen) < SKEW_REPORTED_MS;
+    if (is_repeat || !window_holds(builder->window, entry->time) ||
+        !event_builder_has_spare_room(builder, entry->time))
+        return;
+    const bool never_started =
+        entry->kind == FACT_EXITING && status->is_fresh && status->has_failed;
+    const Label name = name_of(tracker, entry->stream->writer);
+    event_builder_add(
+        builder, CHANGE_SM, entry->time, guid_of(tracker, entry->stream->writer), name,
+        label("the SM on %s %s", name.text, never_started ? "could not start" : change),
+        entry->source);
 }
 
 static void on_change_of_state(MasterTracker *tracker, const LogEntry *entry,
@@ -319,7 +421,7 @@ static void on_change_of_state(MasterTracker *tracker, const LogEntry *entry,
     const uint32_t writer = entry->stream->writer;
     MissedPolls *polls = &tracker->missed_polls[writer];
     if (kind == FACT_DISCOVERING && !status->port_is_down &&
-        (status->state == SM_STANDBY || status->state == SM_UNKNOWN)) {
+        (status->state == SM_STANDBY || (status->state == SM_UNKNOWN && polls->misses))) {
         const MissedPolls ended = missed_polls_give_up(polls, entry, master_seen(tracker, entry));
         missed_polls_emit(builder, &ended, "did not take over");
         return;
@@ -329,28 +431,27 @@ static void on_change_of_state(MasterTracker *tracker, const LogEntry *entry,
     if (kind == FACT_STANDBY && is_vacant(tracker) && tracker->failover.old == writer &&
         !tracker->failover.deferred_at)
         tracker->failover.deferred_at = entry->time;
-    const bool ends_term = tracker->master == writer && changes[kind].loss;
+    const bool ends_rivalry = tracker->rival != NONE && changes[kind].loss &&
+                              (tracker->master == writer || tracker->rival == writer);
+    const bool ends_term = !ends_rivalry && tracker->master == writer && changes[kind].loss;
     if (ends_term) {
         const bool is_found_later = kind == FACT_STARTED || kind == FACT_PORT_DOWN;
         lose_master(tracker, changes[kind].loss, is_found_later ? status->last_seen : entry->time,
                     entry->time, entry->source);
     }
-    /* The version is logged twice. */
-    const bool is_repeat = kind == FACT_STARTED && status->is_fresh &&
-                           llabs(entry->time - status->last_seen) < SKEW_REPORTED_MS;
-    if ((!ends_term || kind == FACT_STARTED) && !is_repeat && changes[kind].change &&
-        window_holds(builder->window, entry->time) &&
-        event_builder_has_spare_room(builder, entry->time)) {
-        const Label name = name_of(tracker, writer);
-        event_builder_add(builder, CHANGE_SM, entry->time, guid_of(tracker, writer), name,
-                          label("the SM on %s %s", name.text, changes[kind].change), entry->source);
-    }
+    if ((!ends_term || kind == FACT_STARTED) && changes[kind].change)
+        emit_change_of_state(tracker, entry, status, changes[kind].change);
+    if (ends_rivalry)
+        end_rivalry(tracker, entry);
 }
 
 bool is_missed_poll(const EventBuilder *builder, const LogEntry *entry)
 {
     const SmState state = sm_status_of(builder, entry)->state;
-    return entry->kind == FACT_MISS && (state == SM_STANDBY || state == SM_UNKNOWN);
+    /* A master asks the other SMs too. */
+    return entry->kind == FACT_MISS &&
+           (state == SM_STANDBY ||
+            (state == SM_UNKNOWN && builder->discovers_first[entry->stream->writer]));
 }
 
 void master_tracker_take(MasterTracker *tracker, const LogEntry *entry)
@@ -397,6 +498,8 @@ MasterTerms master_tracker_finish(MasterTracker *tracker)
         missed_polls_emit(builder, polls, "logged no more");
     }
     emit_failover(tracker, 0);
+    if (tracker->rival != NONE)
+        end_term_of(tracker, tracker->rival, builder->statuses[tracker->rival].last_seen, false);
     if (tracker->master != NONE)
         end_term(tracker, builder->statuses[tracker->master].last_seen, false);
     const MasterTerms terms = tracker->terms;

@@ -9,6 +9,7 @@ typedef struct {
     const char *source;
     Millis from, until;
     bool began, ended; /* otherwise the time is only that of its first or last line */
+    uint32_t writer;
 } MasterTerm;
 
 typedef ARRAY(MasterTerm) MasterTerms;

@@ -3,6 +3,8 @@
 #include "analysis/log/writers.h"
 #include "topo/model/labels.h"
 
+#include <string.h>
+
 #define PACE_MAX_MS 120000 /* OpenSM's default is 10 s */
 #define JITTER_MS 100
 #define TIMEOUTS_MS 1000 /* a miss is logged after four tries of 200 ms */
@@ -47,6 +49,7 @@ MissedPolls missed_polls_add(MissedPolls *polls, const LogEntry *entry, Millis m
     }
     polls->pace = polls->misses++ ? MAX(pause, 1) : 0;
     polls->last_miss = entry->time;
+    polls->is_refused = !strcmp(entry->kept->fact.topic, "ERR 3111");
     polls->path = *entry->kept->path ? entry->kept->path : NULL;
     return ended;
 }
@@ -82,7 +85,8 @@ Event *missed_polls_emit(EventBuilder *builder, const MissedPolls *polls, const 
                                              duration_label(MAX(polls->gave_up - began, 0)).text)
                                      : label("%s", outcome);
     const Label reason =
-        polls->misses ? label("%s got no answer to %s%s of %s, and %s", standby.text,
+        polls->misses ? label("%s got %s to %s%s of %s, and %s", standby.text,
+                              polls->is_refused ? "an error status in answer" : "no answer",
                               counted(polls->misses, "poll").text,
                               polls->misses > 1 ? " in a row" : "", whom.text, end.text)
                       : label("%s left standby; no failed poll is in this log", standby.text);

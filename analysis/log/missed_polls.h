@@ -11,6 +11,7 @@ typedef struct {
     Millis first_miss, last_miss, pace; /* pace: between two misses; 0 until there are two */
     Millis master_seen;                 /* the last sign of the master before all this */
     Millis gave_up;                     /* when it began to look for a master; or 0 */
+    bool is_refused;                    /* the last poll got an error from the port, not silence */
     bool master_left;                   /* it then found the master's port gone */
 } MissedPolls;
 

@@ -1,7 +1,11 @@
 #include "analysis/log/name_resolver.h"
 
 #include "base/parse.h"
+#include "topo/model/hosts.h"
 #include "topo/model/labels.h"
+#include "topo/model/name_index.h"
+
+#include <string.h>
 
 ResolvedPort resolver_find(const NameResolver *resolver, uint64_t guid)
 {
@@ -54,6 +58,12 @@ uint64_t resolver_node_guid(const NameResolver *resolver, uint64_t guid)
                          : guid;
 }
 
+static const char *logged_name(const NameResolver *resolver, uint64_t guid)
+{
+    const uint32_t index = map_get(&resolver->logged.index, guid);
+    return index == NONE ? "" : resolver->logged.names.items[index];
+}
+
 Label resolver_name(const NameResolver *resolver, uint64_t guid, const char *description)
 {
     const ResolvedPort resolved = resolver_find(resolver, guid);
@@ -62,6 +72,9 @@ Label resolver_name(const NameResolver *resolver, uint64_t guid, const char *des
     const uint32_t mapped = resolver->names ? map_get(&resolver->names->index, guid) : NONE;
     if (mapped != NONE)
         return label("%s", resolver->names->names.items[mapped]);
+    const Label logged = name_shortened(logged_name(resolver, guid));
+    if (!*description && !name_is_default(logged.text))
+        return logged;
     return *description ? label("%s (%s)", description, guid_label(guid).text) : guid_label(guid);
 }
 
@@ -70,4 +83,26 @@ Label resolver_place(const NameResolver *resolver, uint64_t guid, const char *de
     const ResolvedPort resolved = resolver_find(resolver, guid);
     return resolved.port ? place_label(resolved.fabric, resolved.port)
                          : resolver_name(resolver, guid, description);
+}
+
+Label resolver_host(const NameResolver *resolver, uint64_t guid)
+{
+    static const char *const devices[] = {" HCA-", " mlx", " hfi", " qib", " ib"};
+    const ResolvedPort resolved = resolver_find(resolver, guid);
+    const Host *host = resolved.port
+                           ? node_host(resolved.fabric, port_node(resolved.fabric, resolved.port))
+                           : NULL;
+    const char *name = resolved.port ? "" : logged_name(resolver, guid),
+               *device = name + strcspn(name, " ");
+    for (size_t i = 0; i < COUNT_OF(devices) && !name_is_default(name); i++)
+        if (starts_with(device, devices[i]))
+            return label("%.*s", (int)(device - name), name);
+    return label("%s", host && host->name ? host->name : "");
+}
+
+bool resolver_is_switch(const NameResolver *resolver, uint64_t guid)
+{
+    const ResolvedPort resolved = resolver_find(resolver, guid);
+    return resolved.port ? port_on_switch(resolved.fabric, resolved.port)
+                         : starts_with(logged_name(resolver, guid), "MF0;");
 }

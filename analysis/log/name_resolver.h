@@ -10,6 +10,7 @@ typedef struct {
     const Fabric *fabrics[RESOLVER_FABRICS_MAX];
     size_t count;
     const NameMap *names; /* may be NULL */
+    NameMap logged; /* the descriptions that the logs give, which logs_digest adds to its copy */
 } NameResolver;
 
 /* A port in one of the fabrics; both are NULL if there is none. */
@@ -31,3 +32,6 @@ uint64_t resolver_node_guid(const NameResolver *resolver, uint64_t guid);
 Label resolver_name(const NameResolver *resolver, uint64_t guid, const char *description);
 /* The same with the switch port that a host hangs on. */
 Label resolver_place(const NameResolver *resolver, uint64_t guid, const char *description);
+/* The name of the host that has this adapter, or nothing. */
+Label resolver_host(const NameResolver *resolver, uint64_t guid);
+bool resolver_is_switch(const NameResolver *resolver, uint64_t guid);

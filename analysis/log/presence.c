@@ -168,14 +168,54 @@ static void group_sweep(Event *events, size_t count)
                                                 : counted(map_get(&leaders, i), "adapter").text));
 }
 
+static bool is_of_one_sweep(const Timeline *events, size_t first, size_t index)
+{
+    return index < events->count && events->items[index].kind == events->items[first].kind &&
+           events->items[index].time - events->items[first].time <= ONE_SWEEP_MS;
+}
+
 void presence_group(Timeline *events)
 {
     for (size_t first = 0, end = 0; first < events->count; first = end) {
         Event *start = &events->items[first];
-        while (end < events->count && events->items[end].kind == start->kind &&
-               events->items[end].time - start->time <= ONE_SWEEP_MS)
+        while (is_of_one_sweep(events, first, end))
             end++;
         if (start->kind == CHANGE_NODE_REMOVED || start->kind == CHANGE_NODE_ADDED)
             group_sweep(start, end - first);
     }
+}
+
+static Event incident_mark(EventKind kind, const Event *at)
+{
+    Event mark = event_make(kind, at->time, at->time, 0, "", "a switch is gone");
+    mark.source = at->source;
+    mark.logged = at->logged;
+    return mark;
+}
+
+void presence_mark_lost_switches(Timeline *events, const NameResolver *resolver)
+{
+    Timeline marked = {0};
+    bool in_incident = false;
+    for (size_t first = 0, end = 0; first < events->count; first = end) {
+        const Event *start = &events->items[first];
+        bool opens = false;
+        if (event_is_housekeeping(start))
+            in_incident = start->kind == EVENT_INCIDENT_OPENED;
+        for (end = first; end == first || is_of_one_sweep(events, first, end); end++) {
+            Event *event = &events->items[end];
+            if (event->kind == CHANGE_NODE_REMOVED && !event->cause &&
+                resolver_is_switch(resolver, event->guid))
+                event->cause = REMOVAL_OF_SWITCH;
+            opens |= event->cause == REMOVAL_OF_SWITCH && !in_incident;
+        }
+        if (opens)
+            ARRAY_PUSH(marked, incident_mark(EVENT_INCIDENT_OPENED, start));
+        for (size_t i = first; i < end; i++)
+            ARRAY_PUSH(marked, events->items[i]);
+        if (opens)
+            ARRAY_PUSH(marked, incident_mark(EVENT_INCIDENT_CLOSED, &events->items[end - 1]));
+    }
+    ARRAY_FREE(*events);
+    *events = marked;
 }

@@ -30,3 +30,5 @@ void presence_finish(Presence *presence);
 
 /* Gives a switch the hosts that left or came with it. The events are sorted. */
 void presence_group(Timeline *events);
+/* Makes an incident of each sweep that found a switch gone. The events stay sorted. */
+void presence_mark_lost_switches(Timeline *events, const NameResolver *resolver);

@@ -4,7 +4,9 @@
 
 #define WAIT_MS 60000
 #define QUEUE_MAX 65536
-#define PAIR_MS 1000      /* between the traps of known neighbours */
+#define PAIR_MS 250       /* between the traps of known neighbours */
+#define CLOSER_MS 20      /* by so much, one trap is closer than another */
+#define LINE_MS 1000      /* a sweep may find the change before its trap is logged */
 #define BLIND_PAIR_MS 250 /* between those of switches not known to be */
 #define QUIET_MS 100      /* around which no third switch may have sent one */
 #define LOOK_AHEAD 32
@@ -74,30 +76,53 @@ static Trap *find_blind_partner(const Traps *traps, const Trap *trap)
                : NULL;
 }
 
-static Trap *find_partner(const Traps *traps, const Trap *trap)
+static bool may_pair(const Traps *traps, const Trap *trap, const Trap *other)
 {
-    const NameResolver *resolver = traps->links.builder->resolver;
-    for (uint32_t step = 1; resolver->count && step <= LOOK_AHEAD; step++) {
-        Trap *later = trap_at(traps, traps->next + step);
-        if (!later || later->time - trap->time > (trap->is_explained ? QUIET_MS : PAIR_MS))
-            break;
-        if (!later->is_paired && !same_sender(later, trap) &&
-            !(later->is_explained && trap->is_explained) &&
-            are_neighbours(resolver, trap->sender.guid, later->sender.guid))
-            return later;
+    return !other->is_paired && !same_sender(other, trap) &&
+           !(other->is_explained && trap->is_explained) &&
+           are_neighbours(traps->links.builder->resolver, trap->sender.guid, other->sender.guid);
+}
+
+/* Whether a third switch's trap, at most so far from this one, could be its other end. */
+static bool has_rival(const Traps *traps, const Trap *trap, const Trap *partner, Millis distance)
+{
+    for (uint32_t step = 1; step <= LOOK_AHEAD; step++) {
+        const Trap *other = trap_at(traps, traps->next + step);
+        if (other && llabs(other->time - trap->time) <= distance && !other->is_explained &&
+            !same_sender(other, partner) && may_pair(traps, trap, other))
+            return true;
     }
-    return trap->is_explained ? NULL : find_blind_partner(traps, trap);
+    return false;
+}
+
+/* The closest pair comes first. If both could as well pair with others, no cable is named. */
+static Trap *find_partner(const Traps *traps, Trap *trap)
+{
+    for (uint32_t step = 1; traps->links.builder->resolver->count && step <= LOOK_AHEAD; step++) {
+        Trap *later = trap_at(traps, traps->next + step);
+        const Millis gap = later ? later->time - trap->time : 0;
+        if (!later || gap > (trap->is_explained ? QUIET_MS : PAIR_MS))
+            break;
+        if (!may_pair(traps, trap, later) || has_rival(traps, later, trap, gap - CLOSER_MS))
+            continue;
+        if (!trap->is_ambiguous && !later->is_ambiguous &&
+            !(has_rival(traps, trap, later, gap + CLOSER_MS) &&
+              has_rival(traps, later, trap, gap + CLOSER_MS)))
+            return later;
+        trap->is_ambiguous = later->is_ambiguous = true;
+    }
+    return trap->is_explained || trap->is_ambiguous ? NULL : find_blind_partner(traps, trap);
 }
 
 static void judge_next(Traps *traps)
 {
-    const Trap *trap = trap_at(traps, traps->next);
+    Trap *trap = trap_at(traps, traps->next);
     Trap *partner = trap->is_paired ? NULL : find_partner(traps, trap);
     if (partner)
         partner->is_paired = true;
     if (partner || !(trap->is_paired || trap->is_explained))
         links_count(&traps->links, trap->sender, partner ? partner->sender : (LinkEnd){0},
-                    trap->time, trap->source);
+                    trap->time, trap->source, NULL);
     traps->next++;
     if (traps->next - traps->base > QUEUE_MAX) {
         const uint32_t done = QUEUE_MAX - LOOK_AHEAD;
@@ -143,7 +168,7 @@ void traps_explain(Traps *traps, uint64_t guid)
                            port_endpoint(resolved.fabric, port_peer(resolved.fabric, port))->guid);
 }
 
-/* A host's departures and returns are reported elsewhere. */
+/* A host's departures and returns are reported elsewhere, if the logs have them. */
 static void take_link(Traps *traps, const LogEntry *entry)
 {
     const Fact *fact = &entry->kept->fact;
@@ -154,11 +179,22 @@ static void take_link(Traps *traps, const LogEntry *entry)
             ? port_peer(resolved.fabric, node_port(resolved.fabric, node, fact->port))
             : NULL;
     explain_switch(traps, fact->guid);
-    if (!peer || port_on_switch(resolved.fabric, peer))
+    map_put(&traps->named_at, fact->guid, (uint32_t)entry->time & INT32_MAX);
+    if (!peer || port_on_switch(resolved.fabric, peer) || !strstr(entry->kept->about, "DOWN") ||
+        map_get(&traps->come_and_go, peer->guid) == NONE)
         links_count(&traps->links, (LinkEnd){fact->guid, 0, fact->port},
                     peer ? (LinkEnd){port_endpoint(resolved.fabric, peer)->guid, 0, peer->number}
                          : (LinkEnd){0},
-                    entry->time, entry->source);
+                    entry->time, entry->source, entry->kept);
+}
+
+Traps traps_make(EventBuilder *builder, const Lids *lids)
+{
+    Traps traps = {.links.builder = builder, .lids = lids};
+    ARRAY_EACH (const KeptFact, kept, builder->logs->facts)
+        if (kept->fact.kind == FACT_LEFT || kept->fact.kind == FACT_CAME)
+            map_tally(&traps.come_and_go, kept->fact.guid);
+    return traps;
 }
 
 void traps_take(Traps *traps, const LogEntry *entry)
@@ -178,6 +214,9 @@ void traps_take(Traps *traps, const LogEntry *entry)
                                 fact->lid, 0};
         ARRAY_PUSH(traps->queue, (Trap){sender, entry->time, entry->source, traps->sweep,
                                         .previous = map_get(&traps->newest, link_end_key(sender))});
+        const uint32_t named_at = map_get(&traps->named_at, sender.guid);
+        ARRAY_LAST(traps->queue).is_explained =
+            named_at != NONE && (((uint32_t)entry->time - named_at) & INT32_MAX) <= LINE_MS;
         map_put(&traps->newest, link_end_key(sender), end);
     }
 }
@@ -189,4 +228,6 @@ void traps_finish(Traps *traps)
     links_finish(&traps->links);
     ARRAY_FREE(traps->queue);
     map_free(&traps->newest);
+    map_free(&traps->named_at);
+    map_free(&traps->come_and_go);
 }

@@ -12,9 +12,9 @@ typedef struct {
     uint32_t sweep;    /* how many had ended before it */
     uint32_t previous; /* the position of the sender's last trap, or NONE */
     bool is_explained, is_paired;
+    bool is_ambiguous; /* it came with traps that could be paired in several ways */
 } Trap;
 
-/* Zeroed but for the event builder and the LIDs, it knows no trap. */
 typedef struct {
     Links links;
     const Lids *lids;
@@ -22,8 +22,12 @@ typedef struct {
     uint32_t base;     /* the position of the queue's first */
     uint32_t next;     /* and of the first that has not been judged */
     uint32_t sweep;
-    Map newest; /* by sender: a position */
+    Map newest;   /* by sender: a position */
+    Map named_at; /* by switch: the low bits of the time at which a line last named a port of it */
+    Map come_and_go; /* the ports that the logs say left or came */
 } Traps;
+
+Traps traps_make(EventBuilder *builder, const Lids *lids);
 
 /* For every entry. */
 void traps_take(Traps *traps, const LogEntry *entry);

@@ -65,7 +65,7 @@ static bool echoes(const Logs *logs, const Stream *whole, const Stream *part)
         if (stored->time > last_time(whole))
             break;
         samples++;
-        if (kind == FACT_ROUTINE || kind == FACT_ERROR)
+        if (kind == FACT_ROUTINE || kind == FACT_ERROR || kind == FACT_ENGINE)
             continue;
         const bool is_echoed = has_echo(whole, stored, slack);
         if (!is_echoed && stored->time >= first_time(whole) &&

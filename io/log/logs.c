@@ -6,7 +6,8 @@ static uint64_t hash_message(const Message *message)
     uint64_t hash =
         hash_mix(fact->guid) ^ ((uint64_t)fact->kind << 40 | (uint64_t)fact->port << 32 |
                                 (uint64_t)fact->lid << 16 | fact->last_lid);
-    const char *const texts[] = {fact->topic, message->about, message->path};
+    const char *const texts[] = {fact->topic, message->about, message->name, message->path};
+    hash += fact->wording;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         hash = hash_mix(hash) ^ hash_text(texts[i]);
     return hash;
@@ -18,8 +19,12 @@ uint32_t logs_keep(Logs *logs, const Message *message)
     const uint32_t known = map_get(&logs->fact_index, hash);
     if (known != NONE || logs->facts.count >= LIMIT_LOG_FACTS)
         return known;
-    KeptFact kept = {message->fact, text_printable(message->about), text_printable(message->path),
-                     text_printable(message->example)};
+    KeptFact kept = {message->fact,
+                     text_printable(message->about),
+                     text_printable(message->path),
+                     text_printable(message->example),
+                     text_printable(message->name),
+                     text_printable(message->port_label)};
     TEXT_COPY_PRINTABLE(kept.fact.topic, message->fact.topic);
     map_put(&logs->fact_index, hash, (uint32_t)logs->facts.count);
     ARRAY_PUSH(logs->facts, kept);
@@ -34,6 +39,8 @@ void logs_drop_entries(Logs *logs)
         free(kept->about);
         free(kept->path);
         free(kept->example);
+        free(kept->name);
+        free(kept->port_label);
     }
     ARRAY_FREE(logs->facts);
     map_free(&logs->fact_index);

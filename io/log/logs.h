@@ -18,7 +18,7 @@
 /* Its texts are printable and never NULL. */
 typedef struct {
     Fact fact;
-    char *about, *path, *example;
+    char *about, *path, *example, *name, *port_label;
 } KeptFact;
 
 typedef struct {

@@ -53,11 +53,39 @@ static const struct {
     {"5401", "evicting", "too many of the SM's packets were waiting for answers"},
     {"5413", "Failed to obtain", "an answer came after the SM had given up on it"},
     {"5430", "", "the SM's own port would not send"},
+    {"5426", "", "the SM could not register with its port, as when another SM runs there"},
+    {"0306", "", "guid2lid could not be read, so ports may get other LIDs"},
+    {"0D0A", "", "a node answers wrongly, and was left out of the fabric"},
+    {"0D16", "Got Zero", "a node has no GUID, and was left out of the fabric"},
+    {"0D17", "", "a port has no GUID, and was left out of the fabric"},
+    {"2F1A", "", "an SM with a different SM_Key asked this one, and is ignored"},
+    {"2F1B", "", "an SM with a different SM_Key tried to hand over, and is ignored"},
+    {"331A", "", "the configuration could not be read again, so the old one stays"},
+    {"3811", "", "a port that sends too many traps could not be disabled"},
+    {"3A10", "", "a forwarding table could not be written"},
+    {"6302", "", "the file of forwarding tables could not be opened, so minhop computes them"},
+    {"AA02", "", "the file of root GUIDs could not be read"},
+    {"AB0D", "", "ftree does not take the fabric for a fat tree"},
     {"5424", "", "the SM could not open its port"},
 };
 
+/* Every host asks for groups that nobody has created. Only the broadcast group must exist. */
+static const char *missing_group_meaning(const char *rest)
+{
+    const char *mgid = strstr(rest, "MGID");
+    if (mgid && strcasestr(mgid, ":401b:") && strcasestr(mgid, "::ffff:ffff"))
+        return "a port cannot join the IPoIB broadcast group, which does not exist, so its IPoIB "
+               "stays down";
+    if (mgid && strcasestr(mgid, ":601b:"))
+        return "a port asked for an IPv6 multicast group that nobody has created, which is "
+               "harmless";
+    return NULL;
+}
+
 const char *error_meaning(const char *code, const char *rest)
 {
+    if (!memcmp(code, "1B11", CODE_DIGITS) && missing_group_meaning(rest))
+        return missing_group_meaning(rest);
     for (size_t i = 0; i < COUNT_OF(errors); i++)
         if (!memcmp(code, errors[i].code, CODE_DIGITS) && starts_with(rest, errors[i].begins))
             return errors[i].meaning;
@@ -76,4 +104,10 @@ const char *trap_meaning(unsigned number)
     case 259: return "a switch dropped packets with a wrong P_Key";
     default: return NULL;
     }
+}
+
+bool trap_is_routine(unsigned number)
+{
+    /* GIDs and groups that came or went, paths that changed; new capabilities or system GUID. */
+    return (number >= 64 && number <= 69) || number == 144 || number == 145;
 }

@@ -1,5 +1,6 @@
 #include "io/log/message.h"
 
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/parse.h"
 #include "io/log/meanings.h"
@@ -10,6 +11,9 @@
 #include <string.h>
 
 #define TRAP_LINK_STATE 128
+#define LEVEL_ERROR 0x01
+#define LEVEL_SYSTEM 0x80
+#define WORDING_LETTERS 40
 #define CODE_DIGITS 4
 #define GUID_DIGITS_MIN 6 /* some are printed without their leading zeros */
 #define PREFIXES_MAX 3    /* the site's log_prefix, the function, and "PerfMgr" */
@@ -53,6 +57,31 @@ static void copy_path(const char *at, Message *message)
     copy_some(message->path, sizeof message->path, at, length);
 }
 
+/* A few errors print a key. */
+static void keep_example(const char *text, Message *message)
+{
+    static const char *const secrets[] = {"m_key", "mkey", "smkey", "sm_key"};
+    TEXT_COPY(message->example, text);
+    for (size_t i = 0; i < COUNT_OF(secrets); i++) {
+        char *at = strcasestr(message->example, secrets[i]);
+        if (at)
+            at[strlen(secrets[i])] = '\0';
+    }
+}
+
+/* Lines of one kind differ in their numbers. */
+static uint32_t wording_of(const char *text)
+{
+    char letters[WORDING_LETTERS + 1] = "";
+    for (size_t length = 0; *text && length < WORDING_LETTERS; text++) {
+        if (is_digit(*text))
+            text += strspn(text, "0123456789abcdefABCDEFx") - 1;
+        else
+            letters[length++] = *text;
+    }
+    return (uint32_t)hash_text(letters);
+}
+
 /* Each parser is given what follows its row's words, and may take back the row's kind. */
 typedef void Parser(const char *rest, Message *message);
 
@@ -76,6 +105,7 @@ static void parse_port(const char *rest, Message *message)
     message->fact.lid = lid_at(range);
     message->fact.last_lid = lid_at(after(range, ","));
     TEXT_COPY(message->about, skip_blanks(after(rest, "of node:")));
+    TEXT_COPY(message->name, message->about);
 }
 
 static void parse_path(const char *rest, Message *message)
@@ -93,7 +123,9 @@ static void parse_trap(const char *rest, Message *message)
     if (number == TRAP_LINK_STATE && fact->lid)
         return;
     fact->meaning = trap_meaning(number);
-    fact->kind = fact->meaning ? FACT_ERROR : FACT_ROUTINE;
+    fact->kind = trap_is_routine(number) ? FACT_ROUTINE : FACT_ERROR;
+    if (!fact->meaning)
+        keep_example(rest, message);
     fact->port = port_at(after(from, " Port "));
     snprintf(fact->topic, sizeof fact->topic, "trap %u", number);
 }
@@ -119,23 +151,49 @@ static void parse_notice(const char *rest, Message *message)
     const char *from = after(after(rest, " from "), "LID");
     fact->lid = lid_at(from + (*from == ':'));
     fact->guid = *from == ':' ? guid_in_gid(after(from, "GID:")) : guid_at(after(from, "GUID "));
-    /* The GID of the SM's own notices is not the sender's. */
-    if (!fact->lid || !fact->guid ||
-        (*from == ':' && lid_at(after(rest, "num:")) < TRAP_LINK_STATE))
-        fact->kind = FACT_ROUTINE;
-    else if (strstr(rest, "Link state change"))
-        fact->kind = FACT_TRAP;
+    const unsigned number = lid_at(after(rest, "num:"));
+    const bool is_routine = starts_with(rest, "Informational") ||
+                            (starts_with(rest, "Generic") && trap_is_routine(number));
     fact->last_lid = fact->lid;
+    fact->is_notice = true;
+    if (is_routine) {
+        /* The GID of the SM's own notices is not the sender's. */
+        if (!fact->lid || !fact->guid || (*from == ':' && number < TRAP_LINK_STATE))
+            fact->kind = FACT_ROUTINE;
+    } else if (strstr(rest, "Link state change") && fact->lid && fact->guid) {
+        fact->kind = FACT_TRAP;
+    } else {
+        fact->kind = FACT_ERROR;
+        fact->port = port_at(after(from, " port "));
+        fact->wording = wording_of(rest);
+        TEXT_COPY(fact->topic, "notice");
+        keep_example(rest, message);
+    }
 }
 
-/* "0x... MF0;leaf1:MQM8700/U1 port 21 changed state from ACTIVE to DOWN". */
+/* "0x... MF0;leaf1:MQM9700/U1 port 7 (1/4/1) changed state from ACTIVE to DOWN". A link that goes
+ * from ACTIVE to INIT was down between two sweeps. */
 static void parse_link_change(const char *rest, Message *message)
 {
-    const char *change = after(rest, " changed state from ");
-    message->fact.guid = guid_at(rest);
-    message->fact.port = port_at(after(rest, " port "));
-    if (!message->fact.guid || !message->fact.port || !strstr(change, "DOWN"))
-        message->fact.kind = FACT_ROUTINE;
+    Fact *fact = &message->fact;
+    const char *end = strstr(rest, " changed state from "), *port = NULL;
+    for (const char *at = rest; end && (at = strstr(at, " port ")) && at < end; at++)
+        port = at;
+    const char *change = end ? end + strlen(" changed state from ") : "";
+    fact->is_drop = strstr(change, " to DOWN") || starts_with(change, "ACTIVE to INIT");
+    fact->guid = guid_at(rest);
+    fact->port = port ? port_at(port + strlen(" port ")) : 0;
+    if (!port || !fact->guid || !fact->port || !(fact->is_drop || starts_with(change, "DOWN"))) {
+        fact->kind = FACT_ROUTINE;
+        return;
+    }
+    const char *name = MIN(skip_blanks(rest + strcspn(rest, " ")), port),
+               *label = strchr(port, '(');
+    copy_some(message->name, sizeof message->name, name, (size_t)(port - name));
+    if (label && label < end)
+        copy_some(message->port_label, sizeof message->port_label, label + 1,
+                  strcspn(label + 1, ")"));
+    TEXT_COPY(message->about, change);
 }
 
 /* The first hexadecimal number that is called a GUID, a port, a node or a switch. */
@@ -156,18 +214,6 @@ static const char *find_guid(const char *text)
     return "";
 }
 
-/* A few errors print a key. */
-static void keep_example(const char *text, Message *message)
-{
-    static const char *const secrets[] = {"m_key", "mkey", "smkey"};
-    TEXT_COPY(message->example, text);
-    for (size_t i = 0; i < COUNT_OF(secrets); i++) {
-        char *at = strcasestr(message->example, secrets[i]);
-        if (at)
-            at[strlen(secrets[i])] = '\0';
-    }
-}
-
 /* "SubnGet(NodeInfo), attr_mod ...". */
 static void keep_request(const char *text, Message *message)
 {
@@ -176,26 +222,85 @@ static void keep_request(const char *text, Message *message)
         copy_some(message->about, sizeof message->about, request, strcspn(request, ","));
 }
 
+/* "0x... (cn1 HCA-1)", "0x... ('cn1 HCA-1' port 1)", or "node "cn1 HCA-1" (NodeGUID: 0x...)". */
+static void keep_name(const char *text, const char *guid, Message *message)
+{
+    const char *quoted = after(text, "node \""), *name = guid + strspn(guid, "0123456789abcdefx");
+    if (*quoted) {
+        copy_some(message->name, sizeof message->name, quoted, strcspn(quoted, "\""));
+        return;
+    }
+    if (!take(&name, "(") || starts_with(name, "IB_"))
+        return;
+    (void)(take(&name, "'") || (starts_with(name, "node ") && take(&name, "node ")));
+    copy_some(message->name, sizeof message->name, name, strcspn(name, "')"));
+    char *port = strstr(message->name, " port ");
+    if (port)
+        *port = '\0';
+}
+
+static void keep_subject(const char *text, Message *message)
+{
+    Fact *fact = &message->fact;
+    const char *guid = find_guid(text), *mgid = after(text, "MGID");
+    fact->guid = guid_at(guid);
+    fact->port = port_at(after(guid, " port "));
+    fact->lid = lid_at(after(text, ", LID "));
+    if (fact->guid)
+        keep_name(text, guid, message);
+    keep_request(text, message);
+    mgid += strspn(mgid, ": ");
+    if (!strncasecmp(mgid, "ff", 2))
+        snprintf(message->about, sizeof message->about, "MGID %.*s",
+                 (int)MIN(strcspn(mgid, " ,"), INET6_ADDRSTRLEN), mgid);
+}
+
+static void parse_other_error(const char *text, Message *message)
+{
+    message->fact = (Fact){.kind = FACT_ERROR, .wording = wording_of(text), .topic = TOPIC_OTHER};
+    keep_subject(text, message);
+    keep_example(text, message);
+}
+
+static void parse_line_number(const char *rest, Message *message)
+{
+    snprintf(message->about, sizeof message->about, "line %.60s", rest);
+}
+
+static void parse_unknown_engine(const char *rest, Message *message)
+{
+    rest += *rest == '\'';
+    copy_some(message->about, sizeof message->about, rest, strcspn(rest, "'"));
+}
+
+/* "lid 12, num 3". */
+static void parse_disabled_port(const char *rest, Message *message)
+{
+    message->fact.guid = guid_at(rest);
+    message->fact.port = port_at(after(rest, "num "));
+}
+
 static void parse_error(const char *rest, Message *message)
 {
     Fact *fact = &message->fact;
     if (strcspn(rest, ":") != CODE_DIGITS || !rest[CODE_DIGITS]) {
-        fact->kind = FACT_ROUTINE;
+        parse_other_error(rest, message);
         return;
     }
-    const char *text = skip_blanks(rest + CODE_DIGITS + 1), *guid = find_guid(text);
+    const char *text = skip_blanks(rest + CODE_DIGITS + 1);
     memcpy(fact->topic, "ERR ", strlen("ERR "));
     memcpy(fact->topic + strlen("ERR "), rest, CODE_DIGITS);
     fact->meaning = error_meaning(rest, text);
-    fact->guid = guid_at(guid);
-    fact->port = port_at(after(guid, " port "));
-    fact->lid = lid_at(after(text, ", LID "));
-    keep_request(text, message);
+    keep_subject(text, message);
     if (!fact->meaning)
         keep_example(text, message);
-    if (!strcmp(fact->topic, "ERR 3113") && !strcmp(message->about, "SubnGet(SMInfo)"))
+    if (!strcmp(fact->topic, "ERR 3113") && !strcmp(message->about, "SubnGet(SMInfo)")) {
         fact->kind = FACT_MISS;
+        fact->meaning = "another SM did not answer";
+    }
 }
+
+#define REJECTED "every port is a full member of the default partition, and isolation is off"
 
 static const struct {
     const char *words;
@@ -230,9 +335,26 @@ static const struct {
      "no routing engine could route the fabric"},
     {"Errors on subnet. Duplicate GUID", FACT_ERROR, NULL, "discovery",
      "two ports have the same GUID"},
-    {"Found remote SM ", FACT_ERROR, NULL, "election", "another SM has a different SM_Key"},
+    {"Found remote SM ", FACT_ERROR, NULL, TOPIC_OTHER_KEY, "another SM has a different SM_Key"},
+    {"PARSE ERROR: line ", FACT_ERROR, parse_line_number, TOPIC_PARTITIONS, REJECTED},
+    {"Partition configuration in error", FACT_ERROR, NULL, TOPIC_PARTITIONS, REJECTED},
+    {"cannot build ", FACT_ERROR, NULL, TOPIC_ENGINE, "could not route the fabric"},
+    {"cannot find or setup routing engine ", FACT_ERROR, parse_unknown_engine, TOPIC_ENGINE,
+     "could not be set up"},
+    {"Disabling noisy physical port ", FACT_ERROR, parse_disabled_port, "port",
+     "the SM disabled a port that sent too many traps; it stays down until it is enabled"},
+    {"Ignoring noisy traps", FACT_ERROR, NULL, "traps",
+     "a port sends so many traps that the SM ignores them"},
+    {"Failed to create MC group", FACT_ERROR, NULL, "multicast",
+     "a group of partitions.conf could not be created"},
+    {"SMP dump", .kind = FACT_SEQUEL},
     {"FATAL: ", FACT_ERROR, NULL, "fatal", "the SM met an error that it cannot run with"},
 };
+
+static bool is_about(const Message *message, const char *topic)
+{
+    return !strcmp(message->fact.topic, topic);
+}
 
 static bool parse_wording(const char *text, Message *message)
 {
@@ -250,17 +372,48 @@ static bool parse_wording(const char *text, Message *message)
     return false;
 }
 
-void message_parse(const char *text, Message *message)
+/* A syslog has no levels, and OpenSM sends both news and errors there. */
+static bool is_an_error(const char *text, uint8_t level)
 {
+    static const char *const words[] = {"error", "fail",   "cannot",
+                                        "fatal", "unable", "falling back"};
+    if (level == LEVEL_ERROR)
+        return *text && !(ends_with(text, ":") && !strchr(text, ' ')); /* a banner follows that */
+    return (!level || level == LEVEL_SYSTEM) && contains_any(text, words, COUNT_OF(words));
+}
+
+static void parse_unlisted(const char *text, uint8_t level, Message *message)
+{
+    const size_t word = strcspn(text, " ");
+    if (starts_with(text + word, " tables configured on all switches")) {
+        message->fact.kind = FACT_ENGINE;
+        copy_some(message->about, sizeof message->about, text, word);
+    } else if (is_an_error(text, level)) {
+        parse_other_error(text, message);
+    }
+}
+
+void message_parse(const char *text, uint8_t level, Message *message)
+{
+    const char *prefix = text, *body = text; /* after the function's name */
     message->fact = (Fact){.kind = FACT_ROUTINE};
-    *message->about = *message->path = *message->example = '\0';
-    for (int prefix = 0; !parse_wording(text, message) && prefix < PREFIXES_MAX; prefix++) {
+    *message->about = *message->name = *message->port_label = *message->path = *message->example =
+        '\0';
+    for (int count = 0; !parse_wording(text, message); count++) {
         /* Only the site's may have blanks, or a node's description could pass for a message. */
         const char *end = strstr(text, ": ");
-        if (!end || (prefix && text + strcspn(text, " ") < end))
+        const bool is_word = end && text + strcspn(text, " ") > end;
+        if (count == PREFIXES_MAX || !end || (count && !is_word)) {
+            parse_unlisted(body, level, message);
             return;
+        }
+        prefix = text;
         text = skip_blanks(end + 1);
+        body = is_word ? text : body;
     }
+    if (is_about(message, TOPIC_ENGINE) && !*message->about)
+        copy_some(message->about, sizeof message->about, prefix,
+                  prefix == text ? 0 : strcspn(prefix, ":"));
 }
 
 void message_continue(const char *text, Message *message)
@@ -271,11 +424,12 @@ void message_continue(const char *text, Message *message)
         message->fact.lid = lid_at(after(text, ", LID "));
     else if (starts_with(text, "Subn"))
         keep_request(text, message);
-}
-
-static bool is_about(const Message *message, const char *topic)
-{
-    return !strcmp(message->fact.topic, topic);
+    /* A real adapter whose SM has stopped answers for it, with status 0xC. */
+    if (is_about(message, "ERR 3111") && !strcmp(message->about, "SubnGetResp(SMInfo)")) {
+        message->fact.kind = FACT_MISS;
+        message->fact.meaning =
+            "another SM's port refused the question, as when that SM has stopped";
+    }
 }
 
 /* One request that times out is logged as ERR 5411 or 5410, its path, 3113, and 3120 or 3119. */
@@ -286,7 +440,7 @@ bool message_absorb(Message *message, const Message *next)
         memcpy(message->path, next->path, sizeof message->path);
         return true;
     }
-    if ((next->fact.kind == FACT_OWNS || next->fact.kind == FACT_TRAP) && next->fact.guid &&
+    if (next->fact.is_notice && !fact->is_notice && next->fact.kind != FACT_ROUTINE &&
         !fact->guid && next->fact.lid == fact->lid) {
         fact->guid = next->fact.guid;
         return true;
@@ -300,6 +454,7 @@ bool message_absorb(Message *message, const Message *next)
         return true;
     }
     return next->fact.kind == FACT_SEQUEL ||
+           (is_about(message, TOPIC_PARTITIONS) && is_about(next, TOPIC_PARTITIONS)) ||
            (is_about(message, "ERR 3113") &&
             (is_about(next, "ERR 3120") || is_about(next, "ERR 3119")));
 }

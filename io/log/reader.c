@@ -210,7 +210,7 @@ static Millis keep_order(Reader *reader, Millis time)
 static void take_message(Reader *reader, const LineHead *head, Millis time)
 {
     Message message;
-    message_parse(head->message, &message);
+    message_parse(head->message, head->level, &message);
     reader->file->messages++;
     reader->last_thread = head->thread;
     if (!stands_alone(reader, head->thread, time, &message))
@@ -218,14 +218,15 @@ static void take_message(Reader *reader, const LineHead *head, Millis time)
     FactKind kind = message.fact.kind;
     if (kind == FACT_ROUTINE || kind == FACT_PATH || kind == FACT_SEQUEL) {
         message.fact = (Fact){.kind = kind = FACT_ROUTINE};
-        *message.about = *message.path = '\0';
+        *message.about = *message.name = *message.port_label = *message.path = '\0';
         reader->file->routine++;
     }
     const bool may_go_on =
         head->via == VIA_FILE && (kind == FACT_TRAP || kind == FACT_ERROR || kind == FACT_MISS);
     /* What came before a change of state, or the end of a sweep, must stay before it. */
     if (kind <= FACT_LAST_OF_STATE || kind == FACT_SUBNET_UP || kind == FACT_LEFT ||
-        kind == FACT_CAME || reader->pending_count == THREADS_MAX)
+        kind == FACT_CAME || kind == FACT_LINK || kind == FACT_ENGINE ||
+        reader->pending_count == THREADS_MAX)
         commit_all(reader);
     uint32_t stream = stream_for(reader, head, time, kind);
     if (kind == FACT_BOUND)

@@ -109,7 +109,7 @@ static bool take_dated_stamp(const char **cursor, LineHead *head)
 /* " 250000 [4F2B740] 0x80 -> ".  Early versions wrote no level. */
 static bool take_own_head(const char *at, LineHead *head)
 {
-    uint64_t microseconds, thread, level;
+    uint64_t microseconds, thread, level = 0;
     if (!take_decimal(&at, 999999, &microseconds) || !take(&at, "[") ||
         !take_hex(&at, UINT64_MAX, &thread) || !take(&at, "]"))
         return false;
@@ -118,6 +118,7 @@ static bool take_own_head(const char *at, LineHead *head)
         return false;
     head->stamp += (Millis)microseconds / 1000;
     head->thread = (uint32_t)thread;
+    head->level = (uint8_t)level;
     head->message = skip_blanks(at);
     return true;
 }
@@ -147,6 +148,7 @@ static void take_syslog_head(const char *at, bool has_fields, LineHead *head)
     if (take_plain_stamp(&at, &inner) && take_own_head(at, &inner)) {
         head->via = VIA_FILE;
         head->thread = inner.thread;
+        head->level = inner.level;
         head->message = inner.message;
     }
 }

@@ -22,6 +22,7 @@ typedef struct {
     bool is_dated;
     Via via;
     uint32_t thread;
+    uint8_t level;         /* OpenSM's flags, such as 0x01 for an error; 0 if the line has none */
     char host[HOST_BYTES]; /* in syslog */
     const char *message;   /* NULL if another program wrote the line */
 } LineHead;

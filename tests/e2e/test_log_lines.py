@@ -96,7 +96,7 @@ def test_a_leap_day_and_a_log_of_several_years(tmp_path):
 )
 def test_summer_time(tmp_path, gave_up, took_over, utc):
     need_zones()
-    path = log(tmp_path / "a", (gave_up, DISCOVERING), (took_over, MASTER, UP))
+    path = log(tmp_path / "a", (gave_up, STANDBY, DISCOVERING), (took_over, MASTER, UP))
     for result in tell(*given(path), zone="Europe/Berlin"), tell(
         *given(path), "--log-zone", "Europe/Berlin"
     ):

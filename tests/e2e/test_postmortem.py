@@ -166,7 +166,7 @@ def test_a_port_leaves_once_although_two_logs_tell_it(outage):
     [
         ("one-cable.fab", "spine1:3 to leaf2:13", "cn007 HCA-1 (on leaf1:7)"),
         (NET, "spine1 to leaf2", "cn007 HCA-1 (on leaf1:7)"),
-        (None, "0x0002c90200000010 to 0x0002c90200000040", "cn007 HCA-1 (0x0002c903000000d1)"),
+        (None, "0x0002c90200000010 to leaf2", "cn007 HCA-1 (0x0002c903000000d1)"),
     ],
 )
 def test_flapping_links_are_ranked(outage, names, cable, host):

@@ -6,11 +6,11 @@
 static const char *const kinds[] = {CHANGE_KINDS(KIND_NAME) CAUSE_KINDS(KIND_NAME)
                                         OTHER_KINDS(KIND_NAME)};
 static const char *const causes[] = {
-    [LOSS_HANDOVER] = "handover", [LOSS_EXITED] = "exited",
-    [LOSS_HUNG] = "hung",         [LOSS_UNREACHABLE] = "unreachable",
-    [LOSS_UNKNOWN] = "unknown",   [GAP_CLOCK_SET_BACK] = "clock-set-back",
-    [SLOW_GAVE_UP] = "gave-up",   [REMOVAL_FOUND_LATE] = "found-late",
-    [FAULT_DROPPED] = "dropped"};
+    [LOSS_HANDOVER] = "handover",   [LOSS_EXITED] = "exited",
+    [LOSS_HUNG] = "hung",           [LOSS_UNREACHABLE] = "unreachable",
+    [LOSS_UNKNOWN] = "unknown",     [GAP_CLOCK_SET_BACK] = "clock-set-back",
+    [SLOW_GAVE_UP] = "gave-up",     [REMOVAL_FOUND_LATE] = "found-late",
+    [REMOVAL_OF_SWITCH] = "switch", [FAULT_DROPPED] = "dropped"};
 
 const char *event_kind_name(EventKind kind)
 {

@@ -37,6 +37,9 @@
 #define OTHER_KINDS(KIND) \
     KIND(EVENT_MASTER_LOST, "sm-master-lost") \
     KIND(EVENT_MASTER_ELECTED, "sm-master-elected") \
+    KIND(EVENT_TWO_MASTERS, "two-masters") \
+    KIND(EVENT_PARTITIONS_REJECTED, "partitions-rejected") \
+    KIND(EVENT_ROUTING_FALLBACK, "routing-fallback") \
     KIND(EVENT_SM_SLOW, "sm-slow") \
     KIND(EVENT_SM_ERROR, "sm-error") \
     KIND(EVENT_FLAPPING, "link-flapping") \
@@ -70,7 +73,8 @@ typedef enum {
     GAP_CLOCK_SET_BACK,
     SLOW_GAVE_UP,       /* a standby did; the count is of the polls that it missed */
     REMOVAL_FOUND_LATE, /* by an SM that was taking over */
-    FAULT_DROPPED,      /* the count says how many events */
+    REMOVAL_OF_SWITCH,
+    FAULT_DROPPED, /* the count says how many events */
 } EventCause;
 
 const char *event_kind_name(EventKind kind);

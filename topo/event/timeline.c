@@ -68,11 +68,12 @@ bool event_is_essential(const Event *event)
 {
     static const EventKind kinds[] = {
         EVENT_INCIDENT_OPENED, EVENT_INCIDENT_CLOSED,  EVENT_MASTER_LOST, EVENT_MASTER_ELECTED,
-        EVENT_ROUTES_BROKEN,   EVENT_ROUTES_CONVERGED, EVENT_GAP,         EVENT_STOPPED};
+        EVENT_ROUTES_BROKEN,   EVENT_ROUTES_CONVERGED, EVENT_GAP,         EVENT_STOPPED,
+        EVENT_TWO_MASTERS};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (event->kind == kinds[i])
             return true;
-    return false;
+    return event->cause == REMOVAL_OF_SWITCH;
 }
 
 void timeline_free(Timeline *timeline)
@@ -129,6 +130,10 @@ static void absorb(Incident *incident, const Event *event)
         incident->closed = NULL;
         incident->is_recorded |= event->recording != 0;
         incident->before = incident->before || !*event->snapshot ? incident->before : event;
+    } else if (event->kind == EVENT_TWO_MASTERS) {
+        incident->two_masters = incident->two_masters ? incident->two_masters : event;
+    } else if (event->cause == REMOVAL_OF_SWITCH) {
+        incident->switch_lost = incident->switch_lost ? incident->switch_lost : event;
     } else if (event->kind == EVENT_GAP) {
         incident->gap = event;
     } else if (event->kind == EVENT_INCIDENT_CLOSED) {

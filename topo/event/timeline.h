@@ -81,6 +81,8 @@ typedef struct {
     const Event *broken, *worst, *converged;
     const Event *gave_up, *subnet_up; /* what logs report of the standby, and of its first sweep */
     const Event *gap;
+    const Event *two_masters;
+    const Event *switch_lost;    /* the first */
     bool is_recorded;            /* not known from logs alone */
     const Event *before, *after; /* they name the snapshots */
 } Incident;
