@@ -16,3 +16,5 @@ TEST(a_key_that_is_set_to_none_hides_no_other)
     for (uint32_t key = 0; key < KEYS; key++)
         assert_int_equal(map_get(&map, key), expected[key]);
 }
+
+RUN_TESTS(CASE(a_key_that_is_set_to_none_hides_no_other))
