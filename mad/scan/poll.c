@@ -2,8 +2,7 @@
 
 #include "mad/discover/attributes.h"
 
-/* By NodeId of each switch in reach: the port that the route to it leaves the hop before by. */
-static PortId *find_routes(const Fabric *fabric)
+PortId *poll_routes(const Fabric *fabric)
 {
     const Port *origin = fabric_port(fabric, fabric->origin);
     PortId *via = indices_all_none(fabric->nodes.count);
@@ -26,17 +25,22 @@ static PortId *find_routes(const Fabric *fabric)
 
 bool poll_aim(Poll *poll, const Fabric *fabric, const Port *port)
 {
+    AUTO_FREE PortId *routes = poll_routes(fabric);
+    return poll_aim_by(poll, fabric, routes, port);
+}
+
+bool poll_aim_by(Poll *poll, const Fabric *fabric, const PortId *routes, const Port *port)
+{
     const Port *origin = fabric_port(fabric, fabric->origin);
-    AUTO_FREE PortId *via = find_routes(fabric);
     DirectedPath backwards = {0};
     bool reached = port == origin;
-    for (PortId hop = port_on_switch(fabric, port) ? via[port->node] : port->peer;
+    for (PortId hop = port_on_switch(fabric, port) ? routes[port->node] : port->peer;
          !reached && hop != NONE;) {
         const Port *out = fabric_port(fabric, hop);
         if (!path_extend(&backwards, out->number))
             break;
         reached = out->node == origin->node;
-        hop = via[out->node];
+        hop = routes[out->node];
     }
     if (!reached)
         return false;
@@ -83,16 +87,27 @@ static void on_port_info(const Query *query, const Reply *reply)
     conclude(poll, poll->port.is_sm ? POLL_SM_SILENT : POLL_NO_SM);
 }
 
-/* After recabling the route may end at another port, whose lack of an SM says nothing. */
-static void on_node_info(const Query *query, const Reply *reply)
+/* After recabling the route may end at another port. */
+static bool is_own_node_info(const Poll *poll, const Reply *reply)
+{
+    NodeInfo info;
+    return reply->outcome == OUTCOME_ANSWERED && decode_node_info(reply->data, &info) &&
+           info.port_guid == poll->port_guid;
+}
+
+static void on_node_info_of_sm(const Query *query, const Reply *reply)
 {
     Poll *poll = query->context;
-    NodeInfo info;
-    if (reply->outcome == OUTCOME_ANSWERED && decode_node_info(reply->data, &info) &&
-        info.port_guid == poll->port_guid)
+    if (is_own_node_info(poll, reply))
         poll_port(poll->engine, poll);
     else
         conclude(poll, POLL_PORT_SILENT);
+}
+
+static void on_node_info(const Query *query, const Reply *reply)
+{
+    Poll *poll = query->context;
+    conclude(poll, is_own_node_info(poll, reply) ? POLL_NODE_ANSWERED : POLL_PORT_SILENT);
 }
 
 static void on_sm_info(const Query *query, const Reply *reply)
@@ -100,7 +115,7 @@ static void on_sm_info(const Query *query, const Reply *reply)
     Poll *poll = query->context;
     uint64_t port_guid;
     if (reply->outcome != OUTCOME_ANSWERED || !decode_sm_info(reply->data, &poll->sm, &port_guid))
-        ask(poll, ATTR_NODE_INFO, 0, on_node_info);
+        ask(poll, ATTR_NODE_INFO, 0, on_node_info_of_sm);
     else /* after recabling, the route may lead to another SM */
         conclude(poll, port_guid == poll->port_guid ? POLL_SM_ANSWERED : POLL_PORT_SILENT);
 }
@@ -115,4 +130,10 @@ void poll_port(Engine *engine, Poll *poll)
 {
     poll->engine = engine;
     ask(poll, ATTR_PORT_INFO, poll->port_number, on_port_info);
+}
+
+void poll_node(Engine *engine, Poll *poll)
+{
+    poll->engine = engine;
+    ask(poll, ATTR_NODE_INFO, 0, on_node_info);
 }

@@ -47,6 +47,7 @@ static void compare(Analysis *analysis)
         analysis->is_stable &= kind == CHANGE_ERRORS || kind == CHANGE_BER || kind == CHANGE_LOCAL;
         analysis->routes_changed |= kind == CHANGE_ROUTES || kind == CHANGE_LID;
         ARRAY_PUSH(analysis->changes, change_event(&result, change));
+        departures_follow(analysis->departures, &result, change, &ARRAY_LAST(analysis->changes));
     }
 }
 

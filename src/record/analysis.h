@@ -4,6 +4,7 @@
 
 #include "analysis/compare/diff.h"
 #include "base/error.h"
+#include "src/record/departures.h"
 #include "src/record/downs.h"
 #include "topo/event/timeline.h"
 
@@ -16,7 +17,8 @@ typedef struct {
     const Fabric *fabric;
     const char *directory;
     bool save_if_unchanged;
-    Downs *downs; /* is brought up to date */
+    Downs *downs;           /* is brought up to date */
+    Departures *departures; /* likewise */
 
     Timeline changes; /* kind by kind */
     Timeline flaps;

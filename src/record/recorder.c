@@ -6,6 +6,7 @@
 #include "src/record/incident_tracker.h"
 #include "src/record/journal_writer.h"
 #include "src/record/printer.h"
+#include "src/record/switch_watch.h"
 #include "src/record/watch.h"
 
 #include <string.h>
@@ -25,9 +26,11 @@ typedef struct {
     Printer *printer;
     Session session;
     Watch *watch;
+    SwitchWatch *switches;
     IncidentTracker tracker;
     const Fabric *previous;
     Downs downs;
+    Departures departures;
     Analysis analysis; /* under way while it has a fabric */
     atomic_bool stop;
     bool has_scanned, has_read_fabric, has_saved;
@@ -39,9 +42,20 @@ typedef struct {
     Error last_fault;
 } Recorder;
 
+/* The polls of a switch date its loss or return more closely than the scan before. */
+static Millis earliest_time(const Recorder *recorder, const Event *event)
+{
+    const bool is_presence = event->kind == CHANGE_NODE_REMOVED || event->kind == CHANGE_NODE_ADDED;
+    const Millis age =
+        is_presence ? switch_watch_age_of_change(recorder->switches, event->guid) : -1;
+    return age < 0 || clock_wall() - age > event->time ? event->since
+                                                       : MAX(event->since, clock_wall() - age);
+}
+
 static void emit(void *context, Event event)
 {
     Recorder *recorder = context;
+    event.since = earliest_time(recorder, &event);
     recorder->tracker.routes_were_at_stake |=
         event.kind == EVENT_MASTER_LOST || event.kind == EVENT_MASTER_ELECTED;
     journal_writer_add(recorder->writer, &event);
@@ -150,8 +164,10 @@ static uint64_t tick(void *context, uint64_t now_us)
         recorder->next_poll_at =
             MAX(recorder->next_poll_at + interval_us, now_us + interval_us / 2);
         journal_writer_touch(recorder->writer);
-        if (recorder->session.engine)
+        if (recorder->session.engine) {
             watch_poll(recorder->watch, recorder->session.engine);
+            switch_watch_poll(recorder->switches, recorder->session.engine);
+        }
     }
     poll_journal_writer(recorder);
     return MIN(recorder->next_poll_at, now_us + NAP_US);
@@ -194,15 +210,19 @@ static void scan(Recorder *recorder)
     }
 
     watch_learn(recorder->watch, fabric, fabric->scan.started);
+    switch_watch_learn(recorder->switches, fabric);
     recorder->has_read_fabric = true;
     const IncidentTracker *tracker = &recorder->tracker;
     const bool is_repeat = tracker->in_incident ? tracker->scans_since_alarm
                                                 : watch_view(recorder->watch).in_doubt_since;
     recorder->analysis =
-        (Analysis){recorder->previous, fabric, recorder->options->directory,
+        (Analysis){recorder->previous,
+                   fabric,
+                   recorder->options->directory,
                    .save_if_unchanged = !is_repeat || !*tracker->snapshot || !recorder->has_saved ||
                                         recorder->must_save,
-                   .downs = &recorder->downs};
+                   .downs = &recorder->downs,
+                   .departures = &recorder->departures};
     recorder->must_save = false;
     analysis_start(&recorder->analysis);
 }
@@ -238,6 +258,7 @@ static void recover_port(Recorder *recorder)
     const bool is_due = now >= recorder->next_poll_at;
     session_close(&recorder->session);
     watch_abandon_polls(recorder->watch);
+    switch_watch_abandon_poll(recorder->switches);
     tick(recorder, now);
     if (!is_due) {
         usleep(NAP_US);
@@ -317,6 +338,7 @@ static RecorderResult record(Recorder *recorder, PreviousRun previous_run, Error
     if (!open_port(recorder, error))
         return RECORD_NO_FABRIC;
     recorder->watch = watch_create((WatchListener){on_watched, on_alarm, scan_soon, recorder});
+    recorder->switches = switch_watch_create(scan_soon, recorder);
     recorder->tracker = (IncidentTracker){emit, recorder, .interval = options->interval};
     if (previous_run.last_alive)
         resume(recorder, previous_run);
@@ -333,6 +355,8 @@ static RecorderResult record(Recorder *recorder, PreviousRun previous_run, Error
     emit_now(recorder, EVENT_STOPPED, label("the recorder was stopped"));
     session_close(&recorder->session);
     watch_destroy(recorder->watch);
+    switch_watch_destroy(recorder->switches);
+    departures_free(&recorder->departures);
     fabric_free(recorder->previous);
     downs_free(&recorder->downs);
     return judge(recorder, error);
