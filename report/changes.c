@@ -2,6 +2,7 @@
 
 #include "analysis/compare/comparison.h"
 #include "analysis/table/columns.h"
+#include "base/ranking.h"
 
 #define SHOWN_PER_KIND 20
 
@@ -136,22 +137,33 @@ static ChangeLines choose_lines(const FabricDiff *result, const Table *table, bo
     return lines;
 }
 
+static void write_kind(Output *output, const FabricDiff *result, const ChangeLines *lines,
+                       EventKind kind, size_t most)
+{
+    const Label margin = label("%-15s ", event_kind_name(kind));
+    AUTO_FREE ChangeLines own = {0};
+    AUTO_FREE uint64_t *weights = NEW(uint64_t, lines->count);
+    ARRAY_EACH (const Change *const, line, *lines) {
+        if (change_cause_kind(result, *line) != kind)
+            continue;
+        weights[own.count] = change_weight(result, *line);
+        ARRAY_PUSH(own, *line);
+    }
+    AUTO_FREE bool *is_shown = heaviest_of(weights, own.count, most);
+    for (size_t i = 0; i < own.count; i++)
+        if (is_shown[i])
+            output_print(output, "%s%s\n", margin.text, change_summary(result, own.items[i]).text);
+    output_omitted(output, margin.text, own.count - MIN(own.count, most));
+}
+
 /* All lines of a kind come together, where its first is. */
 static void write_lines(Output *output, const FabricDiff *result, const ChangeLines *lines,
                         size_t most)
 {
     AUTO(map_free) Map written = {0};
-    ARRAY_EACH (const Change *const, first, *lines) {
-        const EventKind kind = change_cause_kind(result, *first);
-        const Label margin = label("%-15s ", event_kind_name(kind));
-        size_t count = 0;
-        if (map_tally(&written, kind) > 1)
-            continue;
-        ARRAY_EACH (const Change *const, line, *lines)
-            if (change_cause_kind(result, *line) == kind && count++ < most)
-                output_print(output, "%s%s\n", margin.text, change_summary(result, *line).text);
-        output_omitted(output, margin.text, count - MIN(count, most));
-    }
+    ARRAY_EACH (const Change *const, line, *lines)
+        if (map_tally(&written, change_cause_kind(result, *line)) == 1)
+            write_kind(output, result, lines, change_cause_kind(result, *line), most);
 }
 
 void report_diff(Output *output, const FabricDiff *result, const TableQuery *query,

@@ -1,5 +1,6 @@
 #include "report/postmortem.h"
 
+#include "base/ranking.h"
 #include "report/postmortem_incident.h"
 #include "report/postmortem_tables.h"
 
@@ -25,25 +26,35 @@ static bool is_listed(const Output *output, const Event *event)
     return !event_is_housekeeping(event) && (output->verbose || !event->is_consequence);
 }
 
-/* A long run of one kind is cut short. */
-static void write_events(Output *output, const EventList *events, size_t first, bool with_date)
+/* Of some events of one kind, the worst. */
+static void write_run(Output *output, const Event *const *events, size_t count, bool with_date)
 {
-    for (size_t end = first; first < events->count; first = end) {
-        uint64_t left_out = 0;
-        for (; end < events->count && events->items[end]->kind == events->items[first]->kind;
-             end++) {
-            const Event *event = events->items[end];
-            if (end - first >= SHOWN_PER_KIND && !output->verbose)
-                left_out += changes_in(event);
-            else
-                output_print(output, "  %s %-10s %-18s %s\n",
-                             (with_date ? time_label : clock_label)(event->time).text,
-                             uncertainty_label(event).text, event_kind_name(event->kind),
-                             event->detail);
-        }
-        if (left_out)
-            output_print(output, "  %*s and %s more\n", with_date ? 54 : 42, "",
-                         grouped_digits(left_out).text);
+    AUTO_FREE uint64_t *weights = NEW(uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        weights[i] = event_weight(events[i]);
+    AUTO_FREE bool *is_shown =
+        heaviest_of(weights, count, output_limit(output, count, SHOWN_PER_KIND));
+    uint64_t left_out = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (is_shown[i])
+            output_print(output, "  %s %-10s %-19s %s\n",
+                         (with_date ? time_label : clock_label)(events[i]->time).text,
+                         uncertainty_label(events[i]).text, event_kind_name(events[i]->kind),
+                         events[i]->detail);
+        else
+            left_out += changes_in(events[i]);
+    }
+    if (left_out)
+        output_print(output, "  %*s and %s more\n", with_date ? 55 : 43, "",
+                     grouped_digits(left_out).text);
+}
+
+static void write_events(Output *output, const EventList *events, bool with_date)
+{
+    for (size_t first = 0, end = 0; first < events->count; first = end) {
+        while (end < events->count && events->items[end]->kind == events->items[first]->kind)
+            end++;
+        write_run(output, &events->items[first], end - first, with_date);
     }
 }
 
@@ -57,7 +68,7 @@ static void write_incident(Output *output, const History *history, size_t index,
             ARRAY_PUSH(events, &history->timeline.items[i]);
     incident_write(output, incident, index + 1, evidence, has_plan);
     output_print(output, "\n");
-    write_events(output, &events, 0, false);
+    write_events(output, &events, false);
 }
 
 static void write_incident_rows(Output *output, const json_t *summaries)
@@ -162,6 +173,23 @@ static void write_errors(Output *output, EventList *errors)
     output_omitted(output, "  ", errors->count - shown);
 }
 
+/* Keeps the latest, and the worst few of each kind. Returns how many went. */
+static size_t shorten(EventList *events)
+{
+    const size_t count = events->count;
+    AUTO_FREE uint64_t *weights = NEW(uint64_t, count);
+    AUTO_FREE bool *is_kept = NEW(bool, count);
+    for (EventKind kind = 0; kind <= EVENT_UNKNOWN; kind++) {
+        for (size_t i = 0; i < count; i++)
+            weights[i] = events->items[i]->kind == kind ? event_weight(events->items[i]) : 0;
+        AUTO_FREE bool *is_worst = heaviest_of(weights, count, SHOWN_PER_KIND);
+        for (size_t i = 0; i < count; i++)
+            is_kept[i] |= (is_worst[i] && weights[i] > 1) || count - i <= OTHERS_SHOWN;
+    }
+    ARRAY_KEEP_IF(event, *events, is_kept[event - events->items]);
+    return count - events->count;
+}
+
 static void write_other_events(Output *output, const History *history)
 {
     AUTO_FREE EventList others = {0}, errors = {0};
@@ -175,15 +203,15 @@ static void write_other_events(Output *output, const History *history)
             ARRAY_PUSH(*list, event);
     }
     write_errors(output, &errors);
-    const size_t skipped = output->verbose ? 0 : others.count - MIN(others.count, OTHERS_SHOWN);
+    const size_t skipped = output->verbose || others.count <= OTHERS_SHOWN ? 0 : shorten(&others);
     if (others.count) {
         output_section(output);
         output_print(output, "Outside incidents%s:\n",
-                     skipped ? label(", after %s that --verbose lists",
+                     skipped ? label(", without %s that --verbose lists",
                                      counted(skipped, "earlier event").text)
                                    .text
                              : "");
-        write_events(output, &others, skipped, true);
+        write_events(output, &others, true);
     }
 }
 

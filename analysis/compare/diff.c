@@ -175,6 +175,15 @@ HostSet change_hosts(const FabricDiff *result, const Change *change)
     return hosts;
 }
 
+uint64_t change_weight(const FabricDiff *result, const Change *change)
+{
+    const Difference *cause = cause_stood_for(result, change);
+    if (cause)
+        return 1 + cause->hosts.count +
+               port_on_switch(change->subject.fabric, change->subject.port);
+    return change->weight;
+}
+
 Label change_summary(const FabricDiff *result, const Change *change)
 {
     const Difference *cause = cause_stood_for(result, change);
@@ -189,7 +198,11 @@ Event change_event(const FabricDiff *result, const Change *change)
                              change_name(change), "%s", change_summary(result, change).text);
     AUTO_FREE HostSet hosts = change_hosts(result, change);
     event_add_hosts(&event, &hosts);
+    event.weight = change_weight(result, change);
     event.is_consequence = change_caused_by(result, change) != NONE;
+    if (change_cause_kind(result, change) == CHANGE_NODE_REMOVED && !event.is_consequence &&
+        port_on_switch(change->subject.fabric, change->subject.port))
+        event.cause = REMOVAL_OF_SWITCH;
     return event;
 }
 

@@ -23,6 +23,8 @@ uint32_t change_caused_by(const FabricDiff *result, const Change *change);
 EventKind change_cause_kind(const FabricDiff *result, const Change *change);
 /* The hosts of a cause; for any other change, those of its own cable. The caller frees them. */
 HostSet change_hosts(const FabricDiff *result, const Change *change);
+/* Ranks the changes of one kind. A cause weighs more than any consequence, which weighs 0. */
+uint64_t change_weight(const FabricDiff *result, const Change *change);
 /* The sentence of the cause if this change stands for it, and otherwise its own. */
 Label change_summary(const FabricDiff *result, const Change *change);
 

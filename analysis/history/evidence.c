@@ -126,6 +126,23 @@ static void list_events(const Timeline *timeline, const Incident *incident, Even
             ARRAY_PUSH(*lines, mem_copy_text(timeline->items[i].detail));
 }
 
+static int compare_worst_first(const void *left, const void *right)
+{
+    const Change *a = *(const Change *const *)left, *b = *(const Change *const *)right;
+    return a->weight != b->weight ? ORDER(b->weight, a->weight) : ORDER(a, b);
+}
+
+static void list_changes(const Diff *diff, EventKind kind, Strings *lines)
+{
+    AUTO_FREE ARRAY(const Change *) changes = {0};
+    ARRAY_EACH (const Change, change, diff->changes)
+        if (change->kind == kind)
+            ARRAY_PUSH(changes, change);
+    ARRAY_SORT(changes, compare_worst_first);
+    ARRAY_EACH (const Change *const, change, changes)
+        strings_add(lines, "%s", change_label(diff, *change).text);
+}
+
 Evidence evidence_gather(const History *history, const Incident *incident, const LidPlan *plan)
 {
     Evidence evidence = {0};
@@ -136,10 +153,8 @@ Evidence evidence_gather(const History *history, const Incident *incident, const
     evidence.compared = before && after;
     if (evidence.compared) {
         AUTO(fabric_diff_free) FabricDiff result = fabric_diff(before, after);
-        ARRAY_EACH (const Change, change, result.diff.changes)
-            if (change->kind == CHANGE_LID || change->kind == CHANGE_ROUTES)
-                strings_add(change->kind == CHANGE_LID ? &evidence.lids : &evidence.tables, "%s",
-                            change_label(&result.diff, change).text);
+        list_changes(&result.diff, CHANGE_LID, &evidence.lids);
+        list_changes(&result.diff, CHANGE_ROUTES, &evidence.tables);
         find_new_strays(before, after, plan, &evidence.strays);
         find_hardware(history, incident, &result, &evidence.hardware);
     } else {

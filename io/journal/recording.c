@@ -194,6 +194,8 @@ char *journal_format(const Event *event)
                   event_cause_name(event->cause), "snapshot", text_or_null(event->snapshot));
     if (event->peer_guid)
         json_object_set_new(object, "peer_guid", json_string(guid_label(event->peer_guid).text));
+    if (event->weight)
+        json_object_set_new(object, "weight", json_integer((json_int_t)event->weight));
     if (event->is_consequence)
         json_object_set_new(object, "consequence", json_true());
     if (event->hosts.count)
@@ -232,6 +234,7 @@ static bool add_event(Timeline *timeline, const json_t *object)
     const json_t *count = json_object_get(object, "count");
     if (json_integer_value(count) >= 0 && json_is_integer(count))
         event.count = (uint64_t)json_integer_value(count);
+    event.weight = (uint64_t)MAX(json_integer_value(json_object_get(object, "weight")), 0);
     parse_guid(member(object, "peer_guid"), &event.peer_guid);
     const json_t *hosts = json_object_get(object, "hosts");
     for (size_t i = 0; i < json_array_size(hosts); i++)

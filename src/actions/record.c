@@ -49,7 +49,7 @@ static bool validate(const Run *run, Error *error)
 static char *format_for_people(const Event *event)
 {
     Text line = {0};
-    text_add(&line, "%s  %-18s %s\n", time_label(event->time).text, event_kind_name(event->kind),
+    text_add(&line, "%s  %-19s %s\n", time_label(event->time).text, event_kind_name(event->kind),
              event->detail);
     return text_release(&line);
 }

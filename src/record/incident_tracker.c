@@ -1,5 +1,6 @@
 #include "src/record/incident_tracker.h"
 
+#include "base/ranking.h"
 #include "topo/parts/sms.h"
 
 #define EVENTS_PER_KIND 50 /* from one scan; the snapshots hold the rest */
@@ -28,24 +29,40 @@ void incident_tracker_alarm(IncidentTracker *tracker, Millis time, const char *r
          tracker->before, 1);
 }
 
-/* The first few of each kind, and a count of the rest. They happened after `since`, unless that is
- * 0. The watch has already reported the SMs, with better times. */
+/* The worst of some events of one kind, and a count of the rest. */
+static void emit_worst(IncidentTracker *tracker, const Event *events, size_t count, Millis since)
+{
+    AUTO_FREE uint64_t *weights = NEW(uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        weights[i] = event_weight(&events[i]);
+    AUTO_FREE bool *is_kept = heaviest_of(weights, count, EVENTS_PER_KIND);
+    bool has_only_consequences_left = true;
+    for (size_t i = 0; i < count; i++) {
+        has_only_consequences_left &= is_kept[i] || events[i].is_consequence;
+        if (!is_kept[i])
+            continue;
+        Event copy = event_copy(&events[i]);
+        copy.since = since ? MIN(since, copy.time) : copy.since;
+        emit(tracker, copy, tracker->snapshot, copy.count);
+    }
+    if (count <= EVENTS_PER_KIND)
+        return;
+    Event rest = event_make(events->kind, since ? since : events->since, events->time, 0, "",
+                            "%zu more of this kind", count - EVENTS_PER_KIND);
+    rest.is_consequence = has_only_consequences_left;
+    emit(tracker, rest, tracker->snapshot, count - EVENTS_PER_KIND);
+}
+
+/* They happened after `since`, unless that is 0. The watch has already reported the SMs, with
+ * better times. */
 static void emit_some(IncidentTracker *tracker, const Timeline *events, Millis since)
 {
     for (size_t first = 0, end = 0; first < events->count; first = end) {
         const Event *head = &events->items[first];
         while (end < events->count && events->items[end].kind == head->kind)
             end++;
-        for (size_t i = first; i < MIN(end, first + EVENTS_PER_KIND + 1) && head->kind != CHANGE_SM;
-             i++) {
-            const Event *event = &events->items[i];
-            const bool is_rest = i == first + EVENTS_PER_KIND;
-            Event copy = is_rest ? event_make(event->kind, event->since, event->time, 0, "",
-                                              "%zu more of this kind", end - i)
-                                 : event_copy(event);
-            copy.since = since ? MIN(since, copy.time) : copy.since;
-            emit(tracker, copy, tracker->snapshot, is_rest ? end - i : event->count);
-        }
+        if (head->kind != CHANGE_SM)
+            emit_worst(tracker, head, end - first, since);
     }
 }
 
@@ -115,6 +132,21 @@ static void follow_incident(IncidentTracker *tracker, const Analysis *analysis, 
     }
 }
 
+/* NULL if the scan gives none. */
+static const char *reason_to_open(const IncidentTracker *tracker, const Analysis *analysis,
+                                  SmView sms, bool broke)
+{
+    ARRAY_EACH (const Event, event, analysis->changes)
+        if (event->cause == REMOVAL_OF_SWITCH)
+            return event->detail;
+    if (broke)
+        return "routes are broken";
+    if (!fabric_master(analysis->fabric) && !sms.has_master)
+        return "there is no master";
+    return tracker->broken && !may_be_broken(tracker, analysis) ? "broken routes were mended"
+                                                                : NULL;
+}
+
 void incident_tracker_scan(IncidentTracker *tracker, const Analysis *analysis, SmView sms,
                            bool alarmed, Millis period)
 {
@@ -122,14 +154,10 @@ void incident_tracker_scan(IncidentTracker *tracker, const Analysis *analysis, S
     const Millis time = fabric->scan.finished;
     const bool broke = analysis->has_breaks &&
                        (!tracker->broken || analysis->pairs_broken != tracker->pairs_broken);
-    const bool has_master = fabric_master(fabric) || sms.has_master;
+    const char *reason = reason_to_open(tracker, analysis, sms, broke);
     /* Should an SM turn out to be lost, that belongs to this incident. */
-    if (!tracker->in_incident &&
-        (broke || (tracker->broken && !may_be_broken(tracker, analysis)) || !has_master))
-        incident_tracker_alarm(tracker, sms.open_since ? MIN(time, sms.open_since) : time,
-                               broke        ? "routes are broken"
-                               : has_master ? "broken routes were mended"
-                                            : "there is no master");
+    if (!tracker->in_incident && reason)
+        incident_tracker_alarm(tracker, sms.open_since ? MIN(time, sms.open_since) : time, reason);
     if (*analysis->snapshot || analysis->save_failed)
         TEXT_COPY(tracker->snapshot, analysis->snapshot);
     emit_some(tracker, &analysis->changes, tracker->last_scan_started);

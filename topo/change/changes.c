@@ -62,6 +62,7 @@ void add_table_change(Diff *diff, EventKind kind, const Node *node, TableChanges
         return;
     Change *change = add_node_change(diff, kind, node, NULL, (Value){0}, value_number(total));
     change->entries = entries;
+    change->weight = total;
     change->describe = describe_table;
 }
 

@@ -29,6 +29,7 @@ struct Change {
     char *attribute; /* what changed, such as "MTU"; may be NULL */
     Value before, after;
     TableChanges entries;
+    uint64_t weight;     /* ranks changes of one kind: new errors, Gb/s lost, or table entries */
     uint32_t difference; /* for a node or link that came or went: its DifferenceId. Or NONE */
     /* NULL for "the ATTRIBUTE of SUBJECT went from BEFORE to AFTER". */
     Label (*describe)(const Diff *diff, const Change *change);

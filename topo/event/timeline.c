@@ -64,6 +64,17 @@ bool event_is_housekeeping(const Event *event)
     return event->kind == EVENT_INCIDENT_OPENED || event->kind == EVENT_INCIDENT_CLOSED;
 }
 
+uint64_t event_weight(const Event *event)
+{
+    if (event->is_consequence)
+        return 0;
+    if (event->kind == EVENT_FLAPPING || event->kind == EVENT_ROUTES_BROKEN ||
+        event->kind == EVENT_SM_ERROR)
+        return event->count;
+    return event->weight ? event->weight
+                         : 1 + (event->cause == REMOVAL_OF_SWITCH ? 1 + event->hosts.count : 0);
+}
+
 bool event_is_essential(const Event *event)
 {
     static const EventKind kinds[] = {

@@ -21,6 +21,7 @@ typedef struct {
     /* Host pairs for routes-broken, times down for link-flapping, otherwise how many changes or
      * errors the event stands for. */
     uint64_t count;
+    uint64_t weight;    /* of a recorded change, as change_weight gives it */
     uint64_t peer_guid; /* at the other end of a flapping link or a host's cable; or 0 */
 
     HostSet hosts;       /* whose own links it is about, or that it cut off; owned */
@@ -67,6 +68,8 @@ void event_free(const Event *event);
 void event_append(Event *event, Label more);
 /* It only marks where an incident begins or ends. */
 bool event_is_housekeeping(const Event *event);
+/* Ranks the events of one kind, worst highest. */
+uint64_t event_weight(const Event *event);
 /* Whether an incident's summary rests on it. */
 bool event_is_essential(const Event *event);
 void timeline_free(Timeline *timeline);

@@ -139,13 +139,16 @@ static void diff_errors(Diff *diff, const Port *was, const Port *port)
 {
     const Counters *before = port_counters(diff->before, was),
                    *after = port_counters(diff->after, port);
-    bool has_grown = false;
+    uint64_t growth = 0;
     for (Counter counter = 0; before && after && counter < ERROR_COUNTER_COUNT; counter++)
-        has_grown |= counter_is_known(before, counter) && counter_growth(before, after, counter);
-    if (has_grown)
+        growth += counter_is_known(before, counter) ? counter_growth(before, after, counter) : 0;
+    if (!growth)
+        return;
+    Change *change =
         add_port_change(diff, CHANGE_ERRORS, port, NULL, value_number(counters_error_total(before)),
-                        value_number(counters_error_total(after)))
-            ->describe = describe_errors;
+                        value_number(counters_error_total(after)));
+    change->weight = growth;
+    change->describe = describe_errors;
 }
 
 const PartKind part_errors = {

@@ -45,7 +45,8 @@ static void diff_rate(Diff *diff, const Port *was, const Port *port)
     }
     if (was->peer != NONE && rate_conflicts(before, after))
         add_port_change(diff, CHANGE_LINK_RATE, port, NULL, value_text(rate_label(before).text),
-                        value_text(rate_label(after).text));
+                        value_text(rate_label(after).text))
+            ->weight = (uint64_t)MAX(rate_data_gbps(before) - rate_data_gbps(after), 0);
 }
 
 /* A port without a link flickers between Polling and Training; only Disabled is reported. */
