@@ -8,7 +8,6 @@
 #define SAME_EVENT_MS 60000  /* two masters at once, or clocks that differ */
 #define DEPARTURES_LISTED 10 /* in one episode; the rest are only counted */
 #define DEPARTURES_FLAPPING 2
-#define ONE_SWEEP_MS 1000 /* it logs all the ports that it found at once */
 
 /* The switch that a host's port hangs on, or 0. */
 static uint64_t neighbour_of(const EventBuilder *builder, uint64_t guid)

@@ -16,6 +16,9 @@ static void verify(Analysis *analysis)
     analysis->has_unknown = routes.unknown;
     ARRAY_EACH (const Hole, hole, analysis->fabric->holes)
         analysis->holes += hole_affects(hole, PART_TOPOLOGY | PART_ROUTES);
+    PORTS_EACH (port, analysis->fabric, routes.unreachable)
+        host_set_add(&analysis->unreachable, analysis->fabric, port_node(analysis->fabric, port));
+    host_set_normalize(&analysis->unreachable);
     analysis->pairs = routes.pairs;
     analysis->pairs_broken = routes.pairs_broken;
     if (worst)
@@ -82,4 +85,5 @@ void analysis_free(Analysis *analysis)
 {
     timeline_free(&analysis->changes);
     timeline_free(&analysis->flaps);
+    ARRAY_FREE(analysis->unreachable);
 }

@@ -27,6 +27,7 @@ typedef struct {
     bool has_breaks, has_unknown;
     uint64_t pairs, pairs_broken;
     size_t holes;                       /* in the topology and the tables */
+    HostSet unreachable;                /* from some other host */
     Label breaks;                       /* the worst, in words */
     char snapshot[SNAPSHOT_NAME_BYTES]; /* empty if none was written */
     bool save_failed;

@@ -164,11 +164,11 @@ void incident_tracker_scan(IncidentTracker *tracker, const Analysis *analysis, S
     emit_some(tracker, &analysis->flaps, 0);
     tracker->routes_were_at_stake |= analysis->routes_changed;
     if (broke) {
-        emit(tracker,
-             event_make(EVENT_ROUTES_BROKEN,
-                        tracker->last_scan_started ? tracker->last_scan_started : time, time, 0, "",
-                        "%s", analysis->breaks.text),
-             tracker->snapshot, analysis->pairs_broken);
+        Event event = event_make(EVENT_ROUTES_BROKEN,
+                                 tracker->last_scan_started ? tracker->last_scan_started : time,
+                                 time, 0, "", "%s", analysis->breaks.text);
+        event_add_hosts(&event, &analysis->unreachable);
+        emit(tracker, event, tracker->snapshot, analysis->pairs_broken);
         tracker->broken = true;
         tracker->pairs_broken = analysis->pairs_broken;
     }

@@ -1,8 +1,6 @@
 #include "src/record/recorder.h"
 
-#include "base/files.h"
-#include "io/journal/recording.h"
-#include "io/snapshot/snapshot.h"
+#include "src/record/continuation.h"
 #include "src/record/incident_tracker.h"
 #include "src/record/journal_writer.h"
 #include "src/record/printer.h"
@@ -18,6 +16,7 @@
 #define STEP_BACK_MS 1000 /* less is a clock being slewed */
 #define ANALYSIS_LOOK_US 10000
 #define NAP_US 100000
+#define LAST_SCAN_MS 3000 /* the longest that stopping waits for */
 
 /* Its thread is the engine's. Once it polls, it leaves all that may block to the other three. */
 typedef struct {
@@ -37,6 +36,7 @@ typedef struct {
     bool alarmed, wants_scan;                     /* since the last scan began */
     bool must_save;                               /* the last snapshot may have been deleted */
     uint64_t ends_at, next_poll_at, next_scan_at; /* on the steady clock */
+    uint64_t last_scan_ends_at;                   /* likewise; 0 until the recorder is stopping */
     uint64_t last_tick_us;
     Millis last_tick, period;
     Error last_fault;
@@ -149,9 +149,11 @@ static void check_clock(Recorder *recorder, uint64_t now_us)
 
 static void update_stop(Recorder *recorder, uint64_t now_us)
 {
-    /* Even the shortest recording gets its first snapshot. */
-    recorder->stop = atomic_load(recorder->options->engine.stop) ||
-                     (now_us >= recorder->ends_at && recorder->has_scanned);
+    if (recorder->last_scan_ends_at)
+        recorder->stop = now_us >= recorder->last_scan_ends_at;
+    else /* Even the shortest recording gets its first snapshot. */
+        recorder->stop = atomic_load(recorder->options->engine.stop) ||
+                         (now_us >= recorder->ends_at && recorder->has_scanned);
 }
 
 static uint64_t tick(void *context, uint64_t now_us)
@@ -291,16 +293,31 @@ static void run(Recorder *recorder)
         absorb_analysis(recorder);
 }
 
+/* What has changed since the scan before would otherwise be lost. */
+static void take_last_snapshot(Recorder *recorder)
+{
+    const Fabric *last = recorder->previous;
+    if (!recorder->has_read_fabric || !recorder->session.engine ||
+        engine_has_failed(recorder->session.engine) ||
+        last->scan.finished - last->scan.started > LAST_SCAN_MS)
+        return;
+    recorder->last_scan_ends_at = clock_steady_us() + LAST_SCAN_MS * 1000ULL;
+    recorder->stop = false;
+    recorder->must_save = true;
+    scan(recorder);
+    if (recorder->analysis.fabric)
+        absorb_analysis(recorder);
+}
+
 /* Takes the last snapshot for the state before the gap, so that what happened in it is reported. */
-static void resume(Recorder *recorder, PreviousRun previous_run)
+static bool resume(Recorder *recorder, PreviousRun previous_run, Error *error)
 {
     const char *directory = recorder->options->directory;
-    AUTO_FREE StoredSnapshots stored = {0};
-    Error unused;
-    if (recording_list(directory, &stored, &unused) && stored.count) {
-        AUTO_FREE char *path = path_join(directory, ARRAY_LAST(stored).name);
-        recorder->previous = snapshot_read_path(path, recorder->options->scan.names, &unused);
-    }
+    StoredSnapshot stored;
+    recorder->previous = continuation_snapshot(directory, recorder->options->scan.names, &stored);
+    if (recorder->previous &&
+        !continuation_check_fabric(recorder->session.engine, recorder->previous, directory, error))
+        return false;
     const Millis ahead = previous_run.last_alive - clock_wall();
     if (ahead > STEP_BACK_MS)
         emit_step_back(recorder,
@@ -311,7 +328,7 @@ static void resume(Recorder *recorder, PreviousRun previous_run)
     recorder->tracker.in_incident = recorder->tracker.routes_were_at_stake =
         previous_run.in_incident;
     if (recorder->previous && recorder->previous->origin != NONE) {
-        TEXT_COPY(recorder->tracker.snapshot, ARRAY_LAST(stored).name);
+        TEXT_COPY(recorder->tracker.snapshot, stored.name);
         recorder->tracker.last_scan_started = recorder->previous->scan.started;
         watch_learn(recorder->watch, recorder->previous, previous_run.last_alive);
         AUTO(timeline_free) Timeline none = downs_update(&recorder->downs, recorder->previous);
@@ -320,6 +337,7 @@ static void resume(Recorder *recorder, PreviousRun previous_run)
         watch_shift_clock(recorder->watch, -ahead);
         incident_tracker_shift_clock(&recorder->tracker, -ahead);
     }
+    return true;
 }
 
 static RecorderResult judge(const Recorder *recorder, Error *error)
@@ -332,16 +350,9 @@ static RecorderResult judge(const Recorder *recorder, Error *error)
     return recorder->has_read_fabric ? RECORD_CANNOT_WRITE : RECORD_NO_FABRIC;
 }
 
-static RecorderResult record(Recorder *recorder, PreviousRun previous_run, Error *error)
+static RecorderResult record_until_stopped(Recorder *recorder, Error *error)
 {
     const RecorderOptions *options = recorder->options;
-    if (!open_port(recorder, error))
-        return RECORD_NO_FABRIC;
-    recorder->watch = watch_create((WatchListener){on_watched, on_alarm, scan_soon, recorder});
-    recorder->switches = switch_watch_create(scan_soon, recorder);
-    recorder->tracker = (IncidentTracker){emit, recorder, .interval = options->interval};
-    if (previous_run.last_alive)
-        resume(recorder, previous_run);
     const Transport *transport = recorder->session.transport;
     emit_now(recorder, EVENT_STARTED,
              label("polling every %s through %s port %u", duration_label(options->interval).text,
@@ -351,15 +362,29 @@ static RecorderResult record(Recorder *recorder, PreviousRun previous_run, Error
                             ? recorder->next_poll_at + (uint64_t)options->duration * 1000
                             : UINT64_MAX;
     run(recorder);
+    take_last_snapshot(recorder);
     poll_journal_writer(recorder);
     emit_now(recorder, EVENT_STOPPED, label("the recorder was stopped"));
+    return judge(recorder, error);
+}
+
+static RecorderResult record(Recorder *recorder, PreviousRun previous_run, Error *error)
+{
+    if (!open_port(recorder, error))
+        return RECORD_NO_FABRIC;
+    recorder->watch = watch_create((WatchListener){on_watched, on_alarm, scan_soon, recorder});
+    recorder->switches = switch_watch_create(scan_soon, recorder);
+    recorder->tracker = (IncidentTracker){emit, recorder, .interval = recorder->options->interval};
+    const RecorderResult result = !previous_run.last_alive || resume(recorder, previous_run, error)
+                                      ? record_until_stopped(recorder, error)
+                                      : RECORD_REFUSED;
     session_close(&recorder->session);
     watch_destroy(recorder->watch);
     switch_watch_destroy(recorder->switches);
     departures_free(&recorder->departures);
     fabric_free(recorder->previous);
     downs_free(&recorder->downs);
-    return judge(recorder, error);
+    return result;
 }
 
 RecorderResult recorder_run(const RecorderOptions *options, Error *error)

@@ -19,6 +19,6 @@ typedef struct {
     EventFormat *print_format;
 } RecorderOptions;
 
-typedef enum { RECORDED, RECORD_NO_FABRIC, RECORD_CANNOT_WRITE } RecorderResult;
+typedef enum { RECORDED, RECORD_NO_FABRIC, RECORD_CANNOT_WRITE, RECORD_REFUSED } RecorderResult;
 
 RecorderResult recorder_run(const RecorderOptions *options, Error *error);

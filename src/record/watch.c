@@ -13,6 +13,7 @@ typedef struct {
     SmState state; /* as last reported; SM_UNKNOWN if it is gone */
     uint8_t priority;
     bool priority_is_unknown;
+    bool has_answered; /* a poll, as master */
     Millis confirmed_at, asked_at;
     Millis missed_at; /* its port stopped answering, and only a scan can tell why; or 0 */
     Millis silent_at; /* its port answers and claims an SM, which has not answered since; or 0 */
@@ -27,7 +28,7 @@ typedef struct {
 struct Watch {
     WatchListener listener;
     ARRAY(Watched *) sms;
-    bool has_baseline;
+    bool has_baseline, has_two_masters;
     Millis last_scan_started, last_loss_at;
     Poll own;
     Label own_name;
@@ -210,6 +211,7 @@ static void on_sm_answered(Watched *sm)
     if (sm->priority_is_unknown)
         sm->priority = sm->poll.sm.priority;
     sm->priority_is_unknown = false;
+    sm->has_answered = sm->poll.sm.state == SM_MASTER;
     observe(sm, sm->poll.sm.state, sm->poll.sm.priority, clock_wall(), EVENT_NO_CAUSE);
 }
 
@@ -254,9 +256,29 @@ static void on_own_port_polled(Poll *poll)
                                    lid_label(was.sm_lid).text, lid_label(now->sm_lid).text));
 }
 
+/* An election is reported beside another master only once both have answered again. */
+static void look_for_two_masters(Watch *watch, Millis now)
+{
+    const Watched *masters[2];
+    size_t count = 0;
+    ARRAY_EACH (Watched *const, sm, watch->sms)
+        if ((*sm)->state == SM_MASTER && count < COUNT_OF(masters))
+            masters[count++] = *sm;
+    if (count < COUNT_OF(masters))
+        watch->has_two_masters = false;
+    if (count < COUNT_OF(masters) || watch->has_two_masters || !masters[0]->has_answered ||
+        !masters[1]->has_answered || first_miss(masters[0]) || first_miss(masters[1]))
+        return;
+    watch->has_two_masters = true;
+    announce(watch, event_make(EVENT_TWO_MASTERS, now, now, masters[1]->poll.node_guid,
+                               masters[1]->name.text, "%s and %s are both master",
+                               masters[0]->name.text, masters[1]->name.text));
+}
+
 void watch_poll(Watch *watch, Engine *engine)
 {
     const Millis now = clock_wall();
+    look_for_two_masters(watch, now);
     if (watch->has_baseline && !watch->own.busy) {
         watch->own_asked_at = now;
         poll_port(engine, &watch->own);

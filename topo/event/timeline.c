@@ -1,5 +1,10 @@
 #include "topo/event/timeline.h"
 
+#include "base/map.h"
+
+#define SWITCH_AWAITED_MS (3600 * 1000LL)
+#define SETTLING_MS 5000
+
 void times_shift(Millis *const *times, size_t count, Millis step)
 {
     for (size_t i = 0; i < count; i++)
@@ -119,7 +124,9 @@ void timeline_sort(Timeline *timeline)
 
 static void absorb(Incident *incident, const Event *event)
 {
-    if (event->kind == EVENT_MASTER_LOST) {
+    if (event->kind == EVENT_MASTER_LOST && incident->two_masters && !incident->one_master) {
+        incident->one_master = event;
+    } else if (event->kind == EVENT_MASTER_LOST) {
         incident->lost = incident->lost ? incident->lost : event;
         incident->elected = incident->subnet_up = NULL;
     } else if (event->kind == EVENT_MASTER_ELECTED) {
@@ -142,7 +149,9 @@ static void absorb(Incident *incident, const Event *event)
         incident->is_recorded |= event->recording != 0;
         incident->before = incident->before || !*event->snapshot ? incident->before : event;
     } else if (event->kind == EVENT_TWO_MASTERS) {
-        incident->two_masters = incident->two_masters ? incident->two_masters : event;
+        /* A master that wakes up after a failover is a part of that. */
+        incident->two_masters =
+            incident->two_masters || incident->lost ? incident->two_masters : event;
     } else if (event->cause == REMOVAL_OF_SWITCH) {
         incident->switch_lost = incident->switch_lost ? incident->switch_lost : event;
     } else if (event->kind == EVENT_GAP) {
@@ -152,6 +161,80 @@ static void absorb(Incident *incident, const Event *event)
     }
     if (*event->snapshot && event->kind != EVENT_INCIDENT_OPENED && event->kind != EVENT_GAP)
         incident->after = event;
+}
+
+uint32_t *timeline_returns(const Timeline *timeline)
+{
+    uint32_t *returns = indices_all_none(timeline->count);
+    AUTO(map_free) Map next = {0};
+    for (uint32_t index = (uint32_t)timeline->count; index--;) {
+        const Event *event = &timeline->items[index];
+        /* A cable is known by its first end alone, so the host tells it from that node's others. */
+        const bool is_cable =
+            event->kind == CHANGE_LINK_ADDED || event->kind == CHANGE_LINK_REMOVED;
+        if (!event->guid || (is_cable && !event->hosts.count))
+            continue;
+        const uint64_t key = event->guid ^ (is_cable ? hash_text(event->hosts.items[0]->name) : 0);
+        if (event->kind == CHANGE_NODE_ADDED || event->kind == CHANGE_LINK_ADDED)
+            map_put(&next, key, index);
+        else if (event->kind == CHANGE_NODE_REMOVED || event->kind == CHANGE_LINK_REMOVED)
+            returns[index] = map_get(&next, key);
+    }
+    return returns;
+}
+
+static bool has_own_cause(const Incident *incident)
+{
+    return incident->lost || incident->two_masters || incident->switch_lost;
+}
+
+/* The routes are broken again for a moment when a switch returns. */
+static void join(Incident *incident, const Incident *sequel)
+{
+    if (!incident->broken) {
+        incident->broken = sequel->broken;
+        incident->converged = sequel->converged ? sequel->converged : incident->converged;
+    }
+    if (sequel->worst && (!incident->worst || sequel->worst->count > incident->worst->count))
+        incident->worst = sequel->worst;
+    incident->end = sequel->end;
+    incident->closed = sequel->closed;
+    incident->after = sequel->after ? sequel->after : incident->after;
+}
+
+/* Up to the last event of the scan or sweep that found the switch again. */
+static void extend(Incident *incident, const Timeline *timeline, size_t limit)
+{
+    const Event *back = incident->switch_back;
+    while (incident->end < limit &&
+           timeline->items[incident->end].time <= back->time + ONE_SWEEP_MS)
+        incident->end++;
+    incident->closed = back;
+    incident->after = *back->snapshot ? back : incident->after;
+}
+
+/* The fabric settles without a lost switch, but its outage lasts until it is back. */
+static void await_switches(Incidents *incidents, const Timeline *timeline)
+{
+    AUTO_FREE uint32_t *returns = timeline_returns(timeline);
+    size_t kept = 0;
+    for (size_t i = 0; i < incidents->count; i++) {
+        Incident incident = incidents->items[i];
+        const Incident *next = i + 1 < incidents->count ? &incidents->items[i + 1] : NULL;
+        const uint32_t back =
+            incident.switch_lost ? returns[incident.switch_lost - timeline->items] : NONE;
+        incident.switch_back = back == NONE ? NULL : &timeline->items[back];
+        const bool is_back_soon =
+            incident.switch_back && back >= incident.end &&
+            incident.switch_back->time - incident.switch_lost->time <= SWITCH_AWAITED_MS;
+        if (is_back_soon && (!next || back < next->first))
+            extend(&incident, timeline, next ? next->first : timeline->count);
+        if (is_back_soon && next && !has_own_cause(next) && back < next->end &&
+            next->opened->time <= incident.switch_back->time + SETTLING_MS)
+            join(&incident, &incidents->items[++i]);
+        incidents->items[kept++] = incident;
+    }
+    incidents->count = kept;
 }
 
 Incidents timeline_incidents(const Timeline *timeline)
@@ -182,5 +265,6 @@ Incidents timeline_incidents(const Timeline *timeline)
         if (event->recording && index == last[event->recording])
             open &= ~source;
     }
+    await_switches(&incidents, timeline);
     return incidents;
 }

@@ -7,6 +7,7 @@
 #include "topo/model/hosts.h"
 
 #define SNAPSHOT_NAME_BYTES 48
+#define ONE_SWEEP_MS 1000 /* an SM logs all the ports that it found at once */
 #define RECORDINGS_MAX 32 /* in one timeline */
 
 /* All strings are printable. */
@@ -75,6 +76,9 @@ bool event_is_essential(const Event *event);
 void timeline_free(Timeline *timeline);
 /* By era and time; events of one moment keep their order. */
 void timeline_sort(Timeline *timeline);
+/* By index: for the removal of a node or a host's cable, the next event that adds it; or NONE. The
+ * caller frees the result. */
+uint32_t *timeline_returns(const Timeline *timeline);
 
 /* Pointers are into the timeline, and NULL where it has no such event. */
 typedef struct {
@@ -84,10 +88,10 @@ typedef struct {
     const Event *broken, *worst, *converged;
     const Event *gave_up, *subnet_up; /* what logs report of the standby, and of its first sweep */
     const Event *gap;
-    const Event *two_masters;
-    const Event *switch_lost;    /* the first */
-    bool is_recorded;            /* not known from logs alone */
-    const Event *before, *after; /* they name the snapshots */
+    const Event *two_masters, *one_master;  /* the second ends what the first began */
+    const Event *switch_lost, *switch_back; /* the first that was lost; it may be back long after */
+    bool is_recorded;                       /* not known from logs alone */
+    const Event *before, *after;            /* they name the snapshots */
 } Incident;
 
 typedef ARRAY(Incident) Incidents;

@@ -283,6 +283,8 @@ static void count_pairs(Verifier *verifier, const Destination *to)
             report->pairs_unknown += hosts;
         } else {
             report->pairs_broken += hosts;
+            if (!report->unreachable.count || ARRAY_LAST(report->unreachable) != destination)
+                ARRAY_PUSH(report->unreachable, destination);
             report->breaks.items[verifier->switches[step->end].break_here].host_pairs += hosts;
         }
     }
@@ -362,6 +364,7 @@ RouteReport routes_verify(const Fabric *fabric)
 void route_report_free(RouteReport *report)
 {
     ARRAY_FREE(report->breaks);
+    ARRAY_FREE(report->unreachable);
     ARRAY_FREE(report->credit_loop);
     free(report->load);
     *report = (RouteReport){0};

@@ -31,6 +31,7 @@ typedef struct {
     uint32_t hosts_without_lid; /* ports with none, or with another's: no route leads to them */
     uint32_t lids;              /* how many were verified */
     uint32_t *load;      /* by PortId: how many adapter LIDs the switch's table sends there */
+    Indices unreachable; /* the PortIds of the host ports that some host has no route to */
     Indices credit_loop; /* the PortIds of one cycle of buffer dependencies; empty if none */
 } RouteReport;
 
