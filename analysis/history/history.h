@@ -3,6 +3,7 @@
 
 #include "analysis/log/digest.h"
 #include "io/log/calendar.h"
+#include "topo/event/incidents.h"
 
 /* All is borrowed, and must outlive the history. */
 typedef struct {

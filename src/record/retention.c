@@ -1,6 +1,7 @@
 #include "src/record/retention.h"
 
 #include "base/limits.h"
+#include "topo/event/incidents.h"
 
 #include <string.h>
 
