@@ -1,17 +1,10 @@
 #include "report/postmortem.h"
 
 #include "base/ranking.h"
-#include "report/postmortem_incident.h"
-#include "report/postmortem_tables.h"
 
 #define SHOWN_PER_KIND 4 /* of events in a row */
 #define RANKS_SHOWN 10
 #define OTHERS_SHOWN 200
-
-const char *const history_table_names[TABLE_ALL] = {
-    [TABLE_TIMELINE] = "timeline", [TABLE_INCIDENTS] = "incidents", [TABLE_MASTERS] = "masters",
-    [TABLE_FLAPPING] = "flapping", [TABLE_SOURCES] = "sources",
-};
 
 typedef ARRAY(const Event *) EventList;
 
@@ -21,9 +14,12 @@ static uint64_t changes_in(const Event *event)
     return *event->name || event->logged || event->kind == EVENT_ROUTES_BROKEN ? 1 : event->count;
 }
 
-static bool is_listed(const Output *output, const Event *event)
+/* A query may choose a consequence, and not its cause. */
+static bool is_listed(const Output *output, const HistoryView *view, size_t index)
 {
-    return !event_is_housekeeping(event) && (output->verbose || !event->is_consequence);
+    const Event *event = &view->history->timeline.items[index];
+    return view->is_chosen[index] && !event_is_housekeeping(event) &&
+           (output->verbose || !event->is_consequence || !query_is_empty(view->query));
 }
 
 /* Of some events of one kind, the worst. */
@@ -58,76 +54,83 @@ static void write_events(Output *output, const EventList *events, bool with_date
     }
 }
 
-static void write_incident(Output *output, const History *history, size_t index,
-                           const Evidence *evidence, bool has_plan)
+void report_incident(Output *output, const HistoryView *view, const IncidentStory *story)
 {
-    const Incident *incident = &history->incidents.items[index];
     AUTO_FREE EventList events = {0};
-    for (size_t i = incident->first; i < incident->end; i++)
-        if (is_listed(output, &history->timeline.items[i]))
-            ARRAY_PUSH(events, &history->timeline.items[i]);
-    incident_write(output, incident, index + 1, evidence, has_plan);
+    for (size_t i = story->incident->first; i < story->incident->end; i++)
+        if (is_listed(output, view, i))
+            ARRAY_PUSH(events, &view->history->timeline.items[i]);
+    incident_write(output, story);
     output_print(output, "\n");
     write_events(output, &events, false);
 }
 
-static void write_incident_rows(Output *output, const json_t *summaries)
+static void write_incidents(Output *output, const HistoryView *view)
 {
-    AUTO(text_free) Text joined = {0};
-    ObjectRows rows = {summaries, .joined = &joined};
-    json_auto_t *model = incident_json(&(Incident){0}, &(Evidence){0}, false);
-    const Table table = objects_table(history_table_names[TABLE_INCIDENTS], model, &rows);
-    output_table(output, &table);
-    ARRAY_FREE(rows.columns);
-}
-
-static bool write_incidents(Output *output, const History *history, const LidPlan *plan)
-{
-    json_t *summaries = json_array();
-    bool whole = true;
-    for (size_t i = 0; i < history->incidents.count; i++) {
-        const Incident *incident = &history->incidents.items[i];
-        AUTO(evidence_free) Evidence evidence = evidence_gather(history, incident, plan);
-        if (output_form(output) == FORM_PROSE)
-            write_incident(output, history, i, &evidence, plan);
-        else
-            json_array_append_new(summaries, incident_json(incident, &evidence, plan));
-        whole &= !evidence.damaged;
+    const Table *shown = &view->shown[TABLE_INCIDENTS].table;
+    if (output_form(output) == FORM_ROWS ||
+        (view->wanted == TABLE_INCIDENTS && view->query->columns.count)) {
+        output_table(output, shown);
+        return;
     }
-    if (output_form(output) == FORM_ROWS)
-        write_incident_rows(output, summaries);
+    json_t *summaries = json_array();
+    for (size_t row = 0; row < shown->row_count; row++) {
+        const size_t index = history_view_index(view, TABLE_INCIDENTS, row);
+        if (output_form(output) == FORM_PROSE)
+            report_incident(output, view, &view->stories.items[index]);
+        json_array_append(summaries, json_array_get(view->summaries.objects, index));
+    }
     output_member(output, history_table_names[TABLE_INCIDENTS], summaries);
-    return whole;
 }
 
-static Window span_of(const History *history)
+Label history_heading(const HistoryView *view)
 {
-    Window span = {INT64_MAX, INT64_MIN};
-    ARRAY_EACH (const Recorded, recording, history->recordings)
-        if (recording->events)
-            span = (Window){MIN(span.since, recording->first), MAX(span.until, recording->last)};
-    ARRAY_EACH (const LogFile, file, history->logs.files)
-        if (file->first)
-            span = (Window){MIN(span.since, file->first), MAX(span.until, file->last)};
-    return span;
-}
-
-static void write_heading(Output *output, const History *history)
-{
-    const Window span = span_of(history), window = history->window;
-    output_section(output);
+    const Window span = history_span(view->history), window = view->history->window;
+    const size_t all = view->stories.count, shown = view->shown[TABLE_INCIDENTS].table.row_count;
     if (span.since == INT64_MAX)
-        output_print(output, "The recording is empty.\n");
-    else if (!window_meets(window, MIN(span.since, span.until), MAX(span.since, span.until)))
-        output_print(output, "Nothing is known of that time: the events are from %s to %s.\n",
+        return label("The recording is empty.");
+    if (!window_meets(window, MIN(span.since, span.until), MAX(span.since, span.until)))
+        return label("Nothing is known of that time: the events are from %s to %s.",
                      time_label(span.since).text, time_label(span.until).text);
-    else
-        output_print(output,
-                     "%s in the events from %s to %s.\nTimes are UTC, and say when something was "
-                     "seen; \"-1.0 s\" means it may have been that much earlier.\n",
-                     counted(history->incidents.count, "incident").text,
-                     time_label(MAX(span.since, window.since)).text,
-                     time_label(MIN(span.until, window.until)).text);
+    return label("%s%s in the events from %s to %s.",
+                 shown < all ? label("%zu of ", shown).text : "", counted(all, "incident").text,
+                 time_label(MAX(span.since, window.since)).text,
+                 time_label(MIN(span.until, window.until)).text);
+}
+
+static void write_heading(Output *output, const HistoryView *view)
+{
+    const Window span = history_span(view->history);
+    output_section(output);
+    output_print(output, "%s\n", history_heading(view).text);
+    if (span.since != INT64_MAX && window_meets(view->history->window, MIN(span.since, span.until),
+                                                MAX(span.since, span.until)))
+        output_print(output, "Times are UTC, and say when something was seen; \"-1.0 s\" means it "
+                             "may have been that much earlier.\n");
+}
+
+bool event_is_a_setting_without_effect(const Event *event)
+{
+    return event->kind == EVENT_PARTITIONS_REJECTED || event->kind == EVENT_ROUTING_FALLBACK;
+}
+
+static void write_settings(Output *output, const HistoryView *view)
+{
+    const History *history = view->history;
+    AUTO_FREE EventList events = {0};
+    for (size_t i = 0; i < history->timeline.count; i++)
+        if (view->is_chosen[i] && event_is_a_setting_without_effect(&history->timeline.items[i]) &&
+            window_holds(history->window, history->timeline.items[i].time))
+            ARRAY_PUSH(events, &history->timeline.items[i]);
+    if (!events.count)
+        return;
+    const size_t shown = output_limit(output, events.count, RANKS_SHOWN);
+    output_section(output);
+    output_print(output, "Settings that did not take effect, latest first:\n");
+    for (size_t i = events.count; i-- > events.count - shown;)
+        output_print(output, "  %s %s\n", time_label(events.items[i]->time).text,
+                     events.items[i]->detail);
+    output_omitted(output, "  ", events.count - shown);
 }
 
 static void write_logs(Output *output, const History *history)
@@ -190,8 +193,9 @@ static size_t shorten(EventList *events)
     return count - events->count;
 }
 
-static void write_other_events(Output *output, const History *history)
+static void write_other_events(Output *output, const HistoryView *view)
 {
+    const History *history = view->history;
     AUTO_FREE EventList others = {0}, errors = {0};
     for (size_t i = 0, next = 0; i < history->timeline.count; i++) {
         const Event *event = &history->timeline.items[i];
@@ -199,7 +203,8 @@ static void write_other_events(Output *output, const History *history)
         const bool is_inside =
             next < history->incidents.count && i >= history->incidents.items[next].first;
         EventList *list = event->kind == EVENT_SM_ERROR ? &errors : &others;
-        if (!is_inside && is_listed(output, event) && window_holds(history->window, event->time))
+        if (!is_inside && is_listed(output, view, i) && !event_is_a_setting_without_effect(event) &&
+            window_holds(history->window, event->time))
             ARRAY_PUSH(*list, event);
     }
     write_errors(output, &errors);
@@ -215,32 +220,34 @@ static void write_other_events(Output *output, const History *history)
     }
 }
 
-bool report_history(Output *output, const History *history, HistoryTable wanted,
-                    const LidPlan *plan)
+static void write_narrative(Output *output, const HistoryView *view)
 {
-    AUTO_FREE FlappingLinks flapping = timeline_flapping_links(&history->timeline, history->window);
-    AUTO_FREE SourceRows sources = source_rows(history);
-    const Table tables[TABLE_ALL] = {[TABLE_TIMELINE] = timeline_table(history),
-                                     [TABLE_MASTERS] = masters_table(history),
-                                     [TABLE_FLAPPING] = flapping_table(&flapping),
-                                     [TABLE_SOURCES] = sources_table(&sources)};
-    const bool is_narrative = wanted == TABLE_ALL && output_form(output) == FORM_PROSE;
-    if (wanted == TABLE_ALL && output_form(output) == FORM_ROWS)
-        wanted = TABLE_TIMELINE;
-    if (is_narrative || (wanted == TABLE_INCIDENTS && output_form(output) == FORM_PROSE))
-        write_heading(output, history);
-    if (is_narrative && history->logs.files.count)
-        write_logs(output, history);
-    if (is_narrative)
-        write_top(output, tables[TABLE_MASTERS]);
-    const bool whole = (wanted != TABLE_ALL && wanted != TABLE_INCIDENTS) ||
-                       write_incidents(output, history, plan);
-    if (is_narrative) {
-        write_top(output, tables[TABLE_FLAPPING]);
-        write_other_events(output, history);
+    write_heading(output, view);
+    write_settings(output, view);
+    if (view->history->logs.files.count)
+        write_logs(output, view->history);
+    write_top(output, view->shown[TABLE_MASTERS].table);
+    write_incidents(output, view);
+    write_top(output, view->shown[TABLE_FLAPPING].table);
+    write_other_events(output, view);
+}
+
+void report_history(Output *output, const HistoryView *view)
+{
+    const bool is_prose = output_form(output) == FORM_PROSE;
+    const bool is_one_table = output_form(output) == FORM_ROWS ||
+                              (is_prose && (view->query->sort.count || view->query->columns.count));
+    const HistoryTable wanted =
+        view->wanted == TABLE_ALL && is_one_table ? TABLE_TIMELINE : view->wanted;
+    if (wanted == TABLE_ALL && is_prose) {
+        write_narrative(output, view);
+        return;
     }
-    for (HistoryTable table = 0; !is_narrative && table < TABLE_ALL; table++)
+    if (wanted == TABLE_INCIDENTS && is_prose)
+        write_heading(output, view);
+    if (wanted == TABLE_ALL || wanted == TABLE_INCIDENTS)
+        write_incidents(output, view);
+    for (HistoryTable table = 0; table < TABLE_ALL; table++)
         if (table != TABLE_INCIDENTS && (wanted == TABLE_ALL || wanted == table))
-            output_table(output, &tables[table]);
-    return whole;
+            output_table(output, &view->shown[table].table);
 }

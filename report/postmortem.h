@@ -1,21 +1,13 @@
 /* The report of --postmortem. */
 #pragma once
 
-#include "analysis/history/history.h"
-#include "report/output/output.h"
+#include "report/postmortem_view.h"
 
-typedef enum {
-    TABLE_TIMELINE,
-    TABLE_INCIDENTS,
-    TABLE_MASTERS,
-    TABLE_FLAPPING,
-    TABLE_SOURCES,
-    TABLE_ALL
-} HistoryTable;
-
-/* The names of the tables, which are their keys in JSON. */
-extern const char *const history_table_names[TABLE_ALL];
-
-/* In CSV, all is the timeline. `plan` may be NULL. False if an incident's snapshot is damaged. */
-bool report_history(Output *output, const History *history, HistoryTable wanted,
-                    const LidPlan *plan);
+/* In CSV, all tables is the timeline. */
+void report_history(Output *output, const HistoryView *view);
+/* An incident's summary and events, as prose. */
+void report_incident(Output *output, const HistoryView *view, const IncidentStory *story);
+/* "2 incidents in the events from ... to ...". */
+Label history_heading(const HistoryView *view);
+/* The kinds of event that say that the fabric does not run as it was configured. */
+bool event_is_a_setting_without_effect(const Event *event);

@@ -1,18 +1,10 @@
 #include "report/postmortem_incident.h"
 
+#include "topo/select/hostlist.h"
+
 #include <string.h>
 
 #define LINES_SHOWN 4
-
-static Millis shortest_between(const Event *start, const Event *end)
-{
-    return MAX(end->since - start->time, 0);
-}
-
-static Millis longest_between(const Event *start, const Event *end)
-{
-    return MAX(end->time - start->since, 0);
-}
 
 /* A log mentions SMs that it cannot name. */
 static const char *name_of(const Event *event)
@@ -68,7 +60,7 @@ Label uncertainty_label(const Event *event)
                : (Label){""};
 }
 
-static Label span_label(const Event *start, const Event *end)
+Label span_label(const Event *start, const Event *end)
 {
     const Label longest = duration_label(longest_between(start, end));
     if (shortest_between(start, end) == longest_between(start, end))
@@ -95,7 +87,31 @@ static Label headline(const Incident *incident)
         return label("%s from %s to %s",
                      !strcmp(kind, "handover") ? "planned handover" : "failover",
                      name_of(incident->lost), name_of(incident->elected));
+    if (incident->switch_lost)
+        return label("%s", incident->switch_lost->detail);
     return label("%s", incident->broken ? "broken routes" : incident->opened->detail);
+}
+
+Label incident_headline(const IncidentStory *story)
+{
+    const Incident *incident = story->incident;
+    const Strings *hardware = &story->evidence.hardware;
+    return !incident->lost && !incident->switch_lost && hardware->count == 1
+               ? label("%s; %s", headline(incident).text, hardware->items[0])
+               : headline(incident);
+}
+
+Label outage_label(const Outage *outage)
+{
+    const Label hosts = hosts_label(&outage->hosts);
+    if (outage->reason == OUTAGE_LID_CHANGED)
+        return label("%s got a new LID at %s", hosts.text, clock_label(outage->began->time).text);
+    const char *fate =
+        outage->reason == OUTAGE_LINK_LOST ? "lost a link" : "could not be reached from some hosts";
+    return outage->ended ? label("%s %s for %s", hosts.text, fate,
+                                 span_label(outage->began, outage->ended).text)
+                         : label("%s %s at %s, and no end of that is seen", hosts.text, fate,
+                                 clock_label(outage->began->time).text);
 }
 
 static const char *loss_explanation(EventCause cause)
@@ -137,6 +153,18 @@ static void write_loss(Output *output, const Event *lost)
 static void write_master_summary(Output *output, const Incident *incident)
 {
     const Event *lost = incident->lost, *elected = timed_election(incident);
+    if (incident->two_masters)
+        output_print(output, "  Masters    there were two %s.\n",
+                     incident->one_master
+                         ? label("for %s, until %s gave way",
+                                 span_label(incident->two_masters, incident->one_master).text,
+                                 name_of(incident->one_master))
+                               .text
+                     : incident->closed
+                         ? label("until %s", clock_label(incident->closed->time).text).text
+                         : "to the end of these events");
+    if (incident->two_masters && !lost)
+        return;
     if (lost)
         write_loss(output, lost);
     if (incident->gave_up)
@@ -212,20 +240,55 @@ static void write_evidence(Output *output, const Evidence *evidence, bool has_pl
                  evidence->after ? evidence->after : "no snapshot");
 }
 
-void incident_write(Output *output, const Incident *incident, size_t number,
-                    const Evidence *evidence, bool has_plan)
+static int compare_most_hosts_first(const void *left, const void *right)
 {
-    const bool names_cause = !incident->lost && evidence->hardware.count == 1;
+    const Outage *a = *(const Outage *const *)left, *b = *(const Outage *const *)right;
+    return a->hosts.count != b->hosts.count ? ORDER(b->hosts.count, a->hosts.count) : ORDER(a, b);
+}
+
+static void write_hosts(Output *output, const IncidentStory *story)
+{
+    AUTO_FREE ARRAY(const Outage *) outages = {0};
+    ARRAY_EACH (const Outage, outage, story->outages)
+        ARRAY_PUSH(outages, outage);
+    ARRAY_SORT(outages, compare_most_hosts_first);
+    const size_t shown = output_limit(output, outages.count, LINES_SHOWN);
+    for (size_t i = 0; i < shown; i++)
+        output_print(output, "  %-10s %s.\n", i ? "" : "Hosts",
+                     outage_label(outages.items[i]).text);
+    output_omitted(output, "             ", outages.count - shown);
+    if (!outages.count)
+        output_print(output, "  Hosts      %s.\n",
+                     story->spared_all_hosts ? "none lost a link, a route or its LID in any scan"
+                                             : "these events do not show which were affected");
+}
+
+static void write_switch(Output *output, const Incident *incident)
+{
+    if (incident->switch_back)
+        output_print(output, "  Switch     was back at %s, after %s.\n",
+                     time_label(incident->switch_back->time).text,
+                     span_label(incident->switch_lost, incident->switch_back).text);
+    else if (incident->switch_lost)
+        output_print(output, "  Switch     is not seen again.\n");
+}
+
+void incident_write(Output *output, const IncidentStory *story)
+{
+    const Incident *incident = story->incident;
+    const Evidence *evidence = &story->evidence;
     output_section(output);
-    output_print(output, "Incident %zu, %s: %s%s%s\n", number,
-                 time_label(incident->opened->time).text, headline(incident).text,
-                 names_cause ? "; " : "", names_cause ? evidence->hardware.items[0] : "");
+    output_print(output, "Incident %u, %s: %s\n", story->number,
+                 time_label(incident->opened->time).text, incident_headline(story).text);
     write_master_summary(output, incident);
+    if (!incident->lost && !incident->two_masters)
+        write_switch(output, incident);
+    write_hosts(output, story);
     if (evidence->hardware.count)
         write_some(output, "Hardware", &evidence->hardware, "change");
     write_route_summary(output, incident);
     if (incident->is_recorded)
-        write_evidence(output, evidence, has_plan);
+        write_evidence(output, evidence, story->has_plan);
 }
 
 static json_t *time_json(const Event *event, bool earliest)
@@ -248,12 +311,23 @@ static json_t *lines_json(const Strings *lines, bool known)
     return array;
 }
 
-json_t *incident_json(const Incident *incident, const Evidence *evidence, bool has_plan)
+static json_t *hosts_json_of(const IncidentStory *story)
 {
+    AUTO_FREE HostSet hosts = outages_hosts(&story->outages);
+    json_t *names = hosts.count || story->spared_all_hosts ? json_array() : json_null();
+    ARRAY_EACH (const Host *const, host, hosts)
+        json_array_append_new(names, json_string((*host)->name));
+    return names;
+}
+
+json_t *incident_json(const IncidentStory *story)
+{
+    const Incident *incident = story->incident;
+    const Evidence *evidence = &story->evidence;
     const Event *lost = incident->lost, *elected = timed_election(incident);
     return json_pack(
         "{s:s, s:o, s:o, s:s?, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, "
-        "s:o, s:s?, s:s?, s:o, s:o, s:o, s:o, s:s?}",
+        "s:o, s:s?, s:s?, s:o, s:o, s:o, s:o, s:s?, s:o}",
         "kind", incident_kind(incident), "start", time_json(incident->opened, false), "end",
         time_json(incident->closed, false), "old_master", name_or_null(lost), "new_master",
         name_or_null(elected), "cause", lost ? event_cause_name(lost->cause) : NULL,
@@ -271,8 +345,8 @@ json_t *incident_json(const Incident *incident, const Evidence *evidence, bool h
         time_json(incident->converged, false), "lids_changed",
         lines_json(&evidence->lids, evidence->compared), "tables_changed",
         lines_json(&evidence->tables, evidence->compared), "left_range",
-        lines_json(&evidence->strays, evidence->compared && has_plan), "before", evidence->before,
-        "after", evidence->after, "hardware",
+        lines_json(&evidence->strays, evidence->compared && story->has_plan), "before",
+        evidence->before, "after", evidence->after, "hardware",
         lines_json(&evidence->hardware, evidence->compared || evidence->hardware.count),
         "polls_missed",
         incident->gave_up ? json_integer((json_int_t)incident->gave_up->count) : json_null(),
@@ -282,5 +356,6 @@ json_t *incident_json(const Incident *incident, const Evidence *evidence, bool h
         "subnet_up_seconds",
         has_subnet_up(incident) ? json_real((double)time_to_subnet_up(incident) / 1000)
                                 : json_null(),
-        "source", incident->opened ? incident->opened->source : NULL);
+        "source", incident->opened ? incident->opened->source : NULL, "hosts",
+        hosts_json_of(story));
 }

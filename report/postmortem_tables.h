@@ -3,12 +3,14 @@
 
 #include "analysis/history/flapping.h"
 #include "analysis/history/history.h"
+#include "analysis/history/outages.h"
 #include "analysis/table/table.h"
 
 #include <jansson.h>
 
 /* The events in the window. */
 Table timeline_table(const History *history);
+Table outages_table(const Outages *outages);
 Table masters_table(const History *history);
 Table flapping_table(const FlappingLinks *flapping);
 
@@ -27,10 +29,11 @@ Table sources_table(const SourceRows *rows);
 
 /* JSON objects with the same keys, as rows. Lists are joined. */
 typedef struct {
-    const json_t *objects;
+    json_t *objects, *model;
     ARRAY(Column) columns;
-    Text *joined;
+    Text joined;
 } ObjectRows;
 
-/* `model` gives the keys. The caller frees rows->columns. */
+/* Starts the rows, with no objects. It takes `model`, which gives the keys. */
 Table objects_table(const char *key, json_t *model, ObjectRows *rows);
+void object_rows_free(ObjectRows *rows);

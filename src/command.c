@@ -119,7 +119,9 @@ static bool validate(const Command *command, Error *error)
 {
     const Options *options = &command->options;
     if (!query_is_empty(&options->query) && !(other_actions(command, NULL).any & ACTION_QUERIES))
-        return FAIL(error, "--match, --where, --sort, --columns and --limit need --list or --diff");
+        return FAIL(
+            error,
+            "--match, --where, --sort, --columns and --limit need --list, --diff or --postmortem");
     for (const Task *task = command->tasks; task < command->tasks + ACTION_COUNT; task++) {
         const Action *action = task->action;
         if (task->is_mentioned && !task->is_asked)
@@ -139,6 +141,14 @@ static bool validate(const Command *command, Error *error)
            FAIL(error, "--guid2lid needs --check-lid-plan PLAN or --export guid2lid");
 }
 
+static void hand_over_export(Command *command)
+{
+    const char *format = command->options.export_format;
+    ASKED_TASKS_EACH (task, command)
+        if (format && task->action->own_export && !strcmp(task->action->own_export, format))
+            command->tasks[DO_EXPORT].is_asked = command->tasks[DO_EXPORT].is_mentioned = false;
+}
+
 bool command_parse(int argc, char **argv, Command *command, Error *error)
 {
     const Options *options = &command->options;
@@ -149,6 +159,7 @@ bool command_parse(int argc, char **argv, Command *command, Error *error)
     for (int index = 1; index < argc; index++)
         if (!parse_word(argc, argv, &index, command, error))
             return false;
+    hand_over_export(command);
     return options->help || options->version || options->complete || validate(command, error);
 }
 

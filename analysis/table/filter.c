@@ -65,8 +65,47 @@ static bool is_selected(Filter *filter, const Fabric *fabric, const Port *port)
     return filter->selected[side][port->node];
 }
 
-static bool matches(Filter *filter, const Row *row)
+/* The whole text, or a word of it: "leaf1" is in "the cable leaf1:21 to spine2:3 is down". */
+static bool text_names(const Selector *selector, const char *text)
 {
+    bool is_named = selector_match_text(selector, text);
+    for (size_t length; !is_named && *text; text += length + (text[length] != '\0')) {
+        length = strcspn(text, " ,;:()");
+        is_named = length && selector_match_text(selector, label("%.*s", (int)length, text).text);
+    }
+    return is_named;
+}
+
+static bool cell_names(const Selector *selector, const Cell *cell)
+{
+    if (selector->kind == SELECT_GUID || cell->kind == CELL_GUID)
+        return selector->kind == SELECT_GUID && cell->kind == CELL_GUID &&
+               cell->number == selector->value;
+    if (!selector_needs_name(selector))
+        return false;
+    for (size_t i = 0; cell->kind == CELL_HOSTS && i < cell->hosts->count; i++)
+        if (cell->hosts->items[i]->name &&
+            selector_match_text(selector, cell->hosts->items[i]->name))
+            return true;
+    return cell->kind == CELL_TEXT && text_names(selector, cell->text);
+}
+
+static bool matches_by_cells(const Filter *filter, Row *row)
+{
+    for (size_t index = 0; index < filter->table->column_count; index++) {
+        const Column *column = &filter->table->columns[index];
+        const Cell cell = column->names_nodes ? row_cell(row, column) : cell_text(NULL);
+        ARRAY_EACH (const Selector, selector, *filter->match)
+            if (cell_names(selector, &cell))
+                return true;
+    }
+    return false;
+}
+
+static bool matches(Filter *filter, Row *row)
+{
+    if (filter->match->count && !row->fabric)
+        return matches_by_cells(filter, row);
     return !filter->match->count || is_selected(filter, row->fabric, row->port) ||
            (row->port && filter->table->rows_are_cables &&
             is_selected(filter, row->fabric, port_peer(row->fabric, row->port)));

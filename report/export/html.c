@@ -6,19 +6,8 @@
 #include "report/html/sections.h"
 #include "topo/shape/summary.h"
 
-/* The build makes these from the files beside this one. */
-extern const char report_css[], report_js[];
-
-static void write_head(FILE *out, const char *verdict)
-{
-    fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
-          "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
-          "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
-          "'unsafe-inline'; script-src 'unsafe-inline'\">\n",
-          out);
-    fprintf(out, "<title>Fabric report: %s</title>\n<style>\n%s</style></head><body>\n", verdict,
-            report_css);
-}
+/* The build makes it from report/html/report.js. */
+extern const char report_js[];
 
 static void write_fact(FILE *out, const char *term, const char *text)
 {
@@ -140,7 +129,7 @@ EXPORTER(export_html)
     const Verdict verdict = job->document->verdict;
     AUTO(shape_free) Shape shape = shape_make(job->fabric);
     Summary summary = summary_make(job->fabric);
-    write_head(out, verdict_name(verdict));
+    html_head(out, label("Fabric report: %s", verdict_name(verdict)).text);
     fprintf(out, "<header><h1>Fabric report</h1>\n<p id=verdict class=%s><b>%s</b> %s</p>\n",
             verdict_name(verdict), verdict_name(verdict), job->document->headline.text);
     write_facts(job, &shape, &summary);

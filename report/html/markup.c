@@ -1,5 +1,19 @@
 #include "report/html/markup.h"
 
+/* The build makes it from report.css. */
+extern const char report_css[];
+
+void html_head(FILE *out, const char *title)
+{
+    fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
+          "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
+          "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
+          "'unsafe-inline'; script-src 'unsafe-inline'\">\n",
+          out);
+    html_element(out, "title", title);
+    fprintf(out, "<style>\n%s</style></head><body>\n", report_css);
+}
+
 void html_text(FILE *out, const char *text)
 {
     for (; *text; text++) {

@@ -9,6 +9,8 @@
 #define UNFOLDED_INVENTORY 150
 #define UNFOLDED_RESULTS 2000
 
+/* All up to the start of the body. */
+void html_head(FILE *out, const char *title);
 /* Safe between tags, and within an attribute in double quotes. */
 void html_text(FILE *out, const char *text);
 void html_element(FILE *out, const char *tag, const char *text);

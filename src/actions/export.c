@@ -24,6 +24,7 @@ static SETTER(set_exporter)
     if (!choose("format", value, list_exporters, &index, error))
         return false;
     exporting->exporter = &exporters_all[index];
+    options->export_format = exporting->exporter->name;
     return true;
 }
 

@@ -2,13 +2,16 @@
 #include "src/cli/action.h"
 
 #include "io/log/stamp.h"
+#include "report/html/postmortem_page.h"
 #include "report/postmortem.h"
+#include "src/actions/selecting.h"
 
 typedef struct {
     HistoryRequest request;
     bool has_since, has_until, has_table;
     HistoryTable table;
     History history;
+    HistoryView view;
 } Postmortem;
 
 static SETTER(add_path)
@@ -74,6 +77,11 @@ static bool validate(const Run *run, Error *error)
 {
     const Postmortem *postmortem = run->state;
     const Window window = postmortem->request.window;
+    if (run->options->export_format &&
+        ((run->others.any & (ACTION_REPORTS | ACTION_EXPORTS)) || postmortem->has_table ||
+         run->options->format->form != FORM_PROSE))
+        return FAIL(error, "--postmortem exports only html, and then goes with no --table, --json, "
+                           "--format or other report");
     return !postmortem->has_since || !postmortem->has_until || window.since <= window.until ||
            FAIL(error, "--since is after --until");
 }
@@ -90,20 +98,29 @@ static ExitStatus read_history(Run *run, Error *error)
     const bool readable = history_read(request, &postmortem->history, &notes, error);
     print_notes(&notes);
     run->incomplete |= !postmortem->history.is_whole;
-    return readable ? EXIT_DONE : EXIT_USAGE;
+    return readable &&
+                   history_view_make(&postmortem->view, &postmortem->history,
+                                     postmortem->has_table ? postmortem->table : TABLE_ALL,
+                                     &run->options->query, run->inputs->of_area[AREA_PLAN], error)
+               ? EXIT_DONE
+               : EXIT_USAGE;
 }
 
 static void emit(Run *run)
 {
-    const Postmortem *postmortem = run->state;
-    run->incomplete |= !report_history(&run->output, &postmortem->history,
-                                       postmortem->has_table ? postmortem->table : TABLE_ALL,
-                                       run->inputs->of_area[AREA_PLAN]);
+    const HistoryView *view = &((const Postmortem *)run->state)->view;
+    run->incomplete |= !view->is_whole;
+    note_selection(&view->shown[view->wanted == TABLE_ALL ? TABLE_TIMELINE : view->wanted]);
+    if (run->options->export_format)
+        html_postmortem(stdout, view);
+    else
+        report_history(&run->output, view);
 }
 
 static void free_postmortem(void *state)
 {
     Postmortem *postmortem = state;
+    history_view_free(&postmortem->view);
     history_free(&postmortem->history);
     ARRAY_FREE(postmortem->request.paths);
     ARRAY_FREE(postmortem->request.clocks);
@@ -130,7 +147,8 @@ const Action action_postmortem = {
     .options = rows,
     .stray =
         "--since, --until, --table, --log-year, --log-zone and --log-shift need --postmortem PATH",
-    .traits = ACTION_REPORTS,
+    .traits = ACTION_REPORTS | ACTION_QUERIES,
+    .own_export = "html",
     .state_size = sizeof(Postmortem),
     .validate = validate,
     .prepare = read_history,

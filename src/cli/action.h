@@ -54,7 +54,8 @@ typedef struct {
     const Option *options; /* it ends with a row that has no name */
     const char *stray;     /* the error if only rows that do not ask for it are given */
     Traits traits;
-    size_t state_size; /* zeroed memory, which the rows' fields are in */
+    const char *own_export; /* the format of --export that it writes itself, or NULL */
+    size_t state_size;      /* zeroed memory, which the rows' fields are in */
 
     bool (*validate)(const Run *run, Error *error); /* of the run, only the first three are set */
     /* Reads its own files, before the fabric is touched. */

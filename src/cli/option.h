@@ -26,7 +26,8 @@ typedef struct {
     Paths area_paths[AREA_COUNT];
     const char *diff, *name_map, *threshold_file, *config;
 
-    TableQuery query; /* for the actions with ACTION_QUERIES */
+    TableQuery query;
+    const char *export_format; /* NULL without --export */ /* for the actions with ACTION_QUERIES */
     const Format *format;
     bool verbose, help, version;
     const char *complete;

@@ -339,11 +339,11 @@ def test_a_leaf_that_dies_before_the_master_is_unplugged(simulate):
     live.command("Unlink {mgmt1}[1]")
     master.wait_for_log("SM port is down")
     recorder.wait("node-removed", detail="mgmt1")
-    (alone,) = recorder.stop()["incidents"]
     log = master.directory / "log"
-    (incident,) = report(*given(recorder.directory, log))["incidents"]
-    assert alone["hardware"][0].startswith("leaf3 is gone")
-    assert incident["hardware"] == alone["hardware"][1:] != []
+    for result in recorder.stop(), report(*given(recorder.directory, log)):
+        hardware = [line for row in result["incidents"] for line in row["hardware"]]
+        assert sum(line.startswith("leaf3") for line in hardware) == 1
+        assert result["incidents"][-1]["kind"] == "master-lost"
     text = run(*given(log), "--load", NET).stdout
     assert "leaf3 left the fabric, with cn[017-024]" in text and "(on leaf3" not in text
     assert "(on leaf3:1) left" in run(*given(log), "--load", NET, "-v").stdout

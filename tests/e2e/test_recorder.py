@@ -224,7 +224,8 @@ def test_between_scans_it_sends_a_few_smps_an_interval(live):
     live.start_standby(live.ids["mgmt2"])
     scan = live.traffic("--save", "x.fab")["sent"]
     sent = live.traffic("--record", "r", "--interval", "0.1", "--duration", "2")
-    assert sent["not_gets"] == 0 and 0 < sent["sent"] - scan <= 21 * 3 + 37
+    # Two SMs, its own port and four switches; and a scan at each end.
+    assert sent["not_gets"] == 0 and 0 < sent["sent"] - 2 * scan <= 22 * (3 + 4) + 2 * 37
 
 
 def test_the_polls_go_on_during_a_scan(live):

@@ -1,6 +1,7 @@
 /* A post-mortem's two inputs: a recording's journal, and a log of OpenSM's. */
 #include "fuzz.h"
 
+#include "report/html/postmortem_page.h"
 #include "report/postmortem.h"
 #include "src/record/retention.h"
 
@@ -14,8 +15,15 @@ static void emit(const char *path, const Fabric *fabric, ClockRules clocks, size
     History history;
     Strings notes = {0};
     Error error;
-    if (history_read(&request, &history, &notes, &error))
-        report_history(fuzz_output(), &history, count % 5 ? TABLE_ALL : TABLE_INCIDENTS, NULL);
+    const TableQuery query = {0};
+    HistoryView view = {0};
+    if (history_read(&request, &history, &notes, &error) &&
+        history_view_make(&view, &history, count % 5 ? TABLE_ALL : TABLE_INCIDENTS, &query, NULL,
+                          &error)) {
+        report_history(fuzz_output(), &view);
+        html_postmortem(fuzz_output()->stream, &view);
+    }
+    history_view_free(&view);
     Text shortened = retention_shorten(&history.timeline, 0, count / 2);
     text_free(&shortened);
     history_free(&history);

@@ -152,7 +152,21 @@ TEST(an_sm_that_is_discovering_keeps_its_incident_open)
     end(&scene);
 }
 
-RUN_TESTS(CASE(an_sm_that_is_discovering_keeps_its_incident_open),
+TEST(an_adapter_that_refuses_sminfo_has_lost_its_sm_at_once)
+{
+    Scene scene;
+    begin(&scene, false);
+    pass(&scene, 2);
+    fake_quirks(scene.fake, "cn1")->refuses = ATTR_SM_INFO;
+    scene.fake->truth->ports.items[model_named(scene.fake->truth, "cn1")->first_port + 1].is_sm =
+        false;
+    pass(&scene, 2);
+    expect_kinds(&scene, "sm-master-lost:exited ");
+    end(&scene);
+}
+
+RUN_TESTS(CASE(an_adapter_that_refuses_sminfo_has_lost_its_sm_at_once),
+          CASE(an_sm_that_is_discovering_keeps_its_incident_open),
           CASE(an_incident_that_a_scan_opens_leaves_room_for_a_poll_under_way),
           CASE(a_slow_master_is_lost_as_soon_as_another_has_taken_over),
           CASE(a_busy_master_is_slow_even_if_the_recording_begins_with_it),

@@ -56,6 +56,17 @@ static inline bool window_holds(Window window, Millis time)
     return window_meets(window, time, time);
 }
 
+/* The bounds of the time between two events, each of which happened between two looks. */
+static inline Millis shortest_between(const Event *start, const Event *end)
+{
+    return MAX(end->since - start->time, 0);
+}
+
+static inline Millis longest_between(const Event *start, const Event *end)
+{
+    return MAX(end->time - start->since, 0);
+}
+
 /* Moves those of the times that are set, after the clock has jumped. */
 void times_shift(Millis *const *times, size_t count, Millis step);
 
