@@ -16,9 +16,7 @@ static void verify(Analysis *analysis)
     analysis->has_unknown = routes.unknown;
     ARRAY_EACH (const Hole, hole, analysis->fabric->holes)
         analysis->holes += hole_affects(hole, PART_TOPOLOGY | PART_ROUTES);
-    PORTS_EACH (port, analysis->fabric, routes.unreachable)
-        host_set_add(&analysis->unreachable, analysis->fabric, port_node(analysis->fabric, port));
-    host_set_normalize(&analysis->unreachable);
+    analysis->unreachable = routes_unreachable_hosts(analysis->fabric, &routes);
     analysis->pairs = routes.pairs;
     analysis->pairs_broken = routes.pairs_broken;
     if (worst)

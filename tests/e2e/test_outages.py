@@ -86,8 +86,11 @@ def test_a_name_stays_text_in_the_page(tmp_path):
     assert "<img" not in page and "&#60;img" in page
 
 
-def test_an_earlier_releases_broken_routes_have_unknown_hosts():
-    assert report(*given(FIXTURES / "recording-1"))["incidents"][0]["hosts"] is None
+def test_hosts_that_a_journal_lacks_come_from_its_snapshots_or_are_unknown(tmp_path):
+    old = FIXTURES / "recording-1"
+    assert "cn009" in report(*given(old))["incidents"][0]["hosts"]
+    write(tmp_path / "journal.jsonl", (old / "journal.jsonl").read_text())
+    assert report(*given(tmp_path))["incidents"][0]["hosts"] is None
 
 
 def test_broken_routes_name_the_hosts_that_cannot_be_reached(live):

@@ -361,6 +361,15 @@ RouteReport routes_verify(const Fabric *fabric)
     return verifier.report;
 }
 
+HostSet routes_unreachable_hosts(const Fabric *fabric, const RouteReport *report)
+{
+    HostSet hosts = {0};
+    PORTS_EACH (port, fabric, report->unreachable)
+        host_set_add(&hosts, fabric, port_node(fabric, port));
+    host_set_normalize(&hosts);
+    return hosts;
+}
+
 void route_report_free(RouteReport *report)
 {
     ARRAY_FREE(report->breaks);

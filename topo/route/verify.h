@@ -2,6 +2,7 @@
  * O(switches x LIDs). Breaks are grouped by their cause. */
 #pragma once
 
+#include "topo/model/hosts.h"
 #include "topo/route/trace.h"
 
 #define HOPS_COUNTED 65
@@ -36,4 +37,6 @@ typedef struct {
 } RouteReport;
 
 RouteReport routes_verify(const Fabric *fabric);
+/* The hosts of its `unreachable`. The caller frees the set. */
+HostSet routes_unreachable_hosts(const Fabric *fabric, const RouteReport *report);
 void route_report_free(RouteReport *report);
