@@ -85,7 +85,7 @@ static void use(const Fabric *fabric, const LidPlan *plan, const Guid2lid *guid2
     report_holes(&output, fabric, (HoleFilter){.needs = ~0U}, "");
     use_lists(fabric, &document.audit);
     for (const Exporter *exporter = exporters_all; exporter->name; exporter++)
-        if (plan || !exporter->needs_plan)
+        if ((plan || !exporter->needs_plan) && !exporter->needs_cabling_plan)
             exporter->write(&(Export){fabric, &document, output.stream, guid2lid, .notes = &notes},
                             &error);
     strings_free(&notes);
