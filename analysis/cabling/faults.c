@@ -145,10 +145,13 @@ static bool may_be_misnamed(const Cabling *cabling, const Difference *difference
         return cabling->misfit.count &&
                (!difference->cable->sockets[0] || !difference->cable->sockets[1]) &&
                difference->kind != DIFF_CABLE_SLOWER;
+    if (!difference->actual)
+        return false;
     const Port *ends[] = {difference->actual, port_peer(comparison->actual, difference->actual)};
     size_t unpaired = 0, in_place = 0;
     for (size_t end = 0; end < COUNT_OF(ends); end++) {
-        const bool is_unpaired = !mapped_port(&comparison->pairing.backward, ends[end]);
+        const bool is_unpaired =
+            ends[end] && !mapped_port(&comparison->pairing.backward, ends[end]);
         unpaired += is_unpaired;
         in_place += is_unpaired && cabling->planned_fabric.ends.in_place_of[ends[end]->node];
     }

@@ -96,8 +96,8 @@ static const char *const remedy_for_doubt[] = {
     [DOUBT_UNREAD_NAME] =
         "Audit again when the node gives its description, or name it in a node name map.",
     [DOUBT_SHARED_NAME] = "Give each node a name of its own, or write NAME (0xGUID) in the plan.",
-    [DOUBT_PORT_LABEL] = "Write port numbers and adapter names in the plan, or load ibdiagnet2's "
-                         "files, which have the labels.",
+    [DOUBT_PORT_LABEL] =
+        "Write port numbers and adapter names in the plan, or load ibdiagnet2's files with labels.",
     [DOUBT_RATE] = "Audit the live fabric, or a source that has the rates.",
     [DOUBT_FDR10] = "Ask the port itself with iblinkinfo or mlxlink whether it runs at FDR10.",
 };

@@ -156,13 +156,17 @@ def test_a_standby_that_renumbers(live):
 
 
 def test_failback_is_a_planned_handover(live):
-    live.start_standby(live.ids["mgmt2"], guid2lid=CACHE)
+    standby = live.start_standby(live.ids["mgmt2"], guid2lid=CACHE)
     recorder = Recorder(live)
     live.master.kill()
     recorder.wait("incident-closed")
     back = live.start_sm(live.ids["mgmt1"], "-p", "15", "-x", guid2lid=CACHE, config=FAST_FAILOVER)
-    # OpenSM may skip its first sweep as master when the handover reaches it during discovery.
-    back.wait_for_log("Entering MASTER")
+    # OpenSM may miss a handover that reaches it during discovery, or skip its first sweep then.
+    try:
+        back.wait_for_log("Entering MASTER", 10)
+    except TimeoutError:
+        standby.process.send_signal(signal.SIGHUP)
+        back.wait_for_log("Entering MASTER")
     back.process.send_signal(signal.SIGHUP)
     recorder.wait("routes-converged", 2)
     result = recorder.stop()
