@@ -253,7 +253,7 @@ static void write_hosts(Output *output, const IncidentStory *story)
         ARRAY_PUSH(outages, outage);
     ARRAY_SORT(outages, compare_most_hosts_first);
     const size_t shown = output_limit(output, outages.count, LINES_SHOWN);
-    for (size_t i = 0; i < shown; i++)
+    for (size_t i = 0; i < MIN(shown, outages.count); i++)
         output_print(output, "  %-10s %s.\n", i ? "" : "Hosts",
                      outage_label(outages.items[i]).text);
     output_omitted(output, "             ", outages.count - shown);

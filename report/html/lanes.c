@@ -32,7 +32,7 @@ static void add_recorded_masters(Lanes *lanes, const Timeline *timeline, Window 
         if (event->kind != EVENT_MASTER_ELECTED && event->kind != EVENT_MASTER_LOST)
             continue;
         const uint32_t bar = map_get(&open, event->guid);
-        if (bar != NONE)
+        if (bar < lanes->count)
             lanes->items[bar].until = event->time;
         else if (event->kind == EVENT_MASTER_LOST)
             add_bar(lanes, LANE_MASTER, master_title(event->name),
