@@ -1,6 +1,5 @@
 #include "analysis/history/history.h"
 
-#include "analysis/history/event_hosts.h"
 #include "analysis/history/merge.h"
 #include "analysis/history/renames.h"
 #include "base/files.h"
@@ -207,10 +206,8 @@ bool history_read(const HistoryRequest *request, History *history, Strings *note
     is_read = is_read && calendar_place(&history->logs, &request->clocks, near, notes, error);
     if (is_read && history->logs.files.count)
         digest_logs(&reading);
-    if (is_read) {
+    if (is_read)
         find_incidents(history);
-        history_complete_hosts(history);
-    }
     map_free(&reading.seen);
     strings_free(&reading.snapshots);
     return is_read;

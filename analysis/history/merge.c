@@ -73,6 +73,8 @@ static void enrich(Event *kept, const Event *other)
 {
     kept->logged = other->logged;
     kept->is_consequence |= other->is_consequence;
+    if (other->cause == REMOVAL_OF_SWITCH && !kept->is_consequence)
+        kept->cause = other->cause;
     if (!kept->hosts.count)
         event_add_hosts(kept, &other->hosts);
     if (kept->kind == EVENT_ROUTES_CONVERGED) {
@@ -125,6 +127,21 @@ static void drop_refuted_loss(const Timeline *timeline, Timeline *more)
     more->count -= 2;
 }
 
+/* Whether the recorder had an incident for this loss in a log. An earlier release had none for a
+ * switch. */
+static bool is_recorded_loss(const Event *event, const Event *match)
+{
+    return match && (event->kind == EVENT_MASTER_LOST || match->cause == REMOVAL_OF_SWITCH);
+}
+
+/* Of the first `*kept` events. */
+static void drop_event(Timeline *timeline, size_t index, size_t *kept)
+{
+    event_free(&timeline->items[index]);
+    memmove(&timeline->items[index], &timeline->items[index + 1],
+            (--*kept - index) * sizeof *timeline->items);
+}
+
 /* A log's incident about a loss that was recorded only lends the recorded one an earlier start. */
 static void drop_known(Timeline *timeline, Timeline *more)
 {
@@ -134,7 +151,7 @@ static void drop_known(Timeline *timeline, Timeline *more)
         candidates.next[i] = map_get(&candidates.first, key);
         map_put(&candidates.first, key, i);
     }
-    size_t kept = 0;
+    size_t kept = 0, opening = SIZE_MAX; /* of an incident whose loss is still to come */
     bool is_recorded = false, is_election_recorded = true;
     ARRAY_EACH (const Event, event, *more) {
         /* The SUBNET UP of a master from before the recording is not that of its successor. */
@@ -143,12 +160,19 @@ static void drop_known(Timeline *timeline, Timeline *more)
         Event *match = is_earlier ? NULL : take_match(&candidates, event);
         if (event->kind == EVENT_MASTER_ELECTED)
             is_election_recorded = match;
-        if (event->logged && event->kind == EVENT_MASTER_LOST) {
-            is_recorded = match;
-            if (match && match->time < event->time && kept &&
-                more->items[kept - 1].kind == EVENT_INCIDENT_OPENED)
-                event_free(&more->items[--kept]);
+        if (event->logged && event->kind == EVENT_INCIDENT_OPENED) {
+            opening = kept;
+            is_recorded = false;
         }
+        if (opening != SIZE_MAX &&
+            (event->kind == EVENT_MASTER_LOST || event->cause == REMOVAL_OF_SWITCH)) {
+            is_recorded = is_recorded_loss(event, match);
+            if (is_recorded && match->time < event->time)
+                drop_event(more, opening, &kept);
+            opening = SIZE_MAX;
+        }
+        if (event->kind == EVENT_INCIDENT_CLOSED)
+            opening = SIZE_MAX;
         if (match)
             enrich(match, event);
         if (match || is_old_news(&candidates, event) ||

@@ -63,13 +63,14 @@ static char *name_writers(const Logs *logs, const NameResolver *resolver, uint32
     return names.length ? text_release(&names) : NULL;
 }
 
-static NameMap logged_names(const Logs *logs)
+static void learn_nodes(NameResolver *resolver, const Logs *logs)
 {
-    NameMap names = {0};
-    ARRAY_EACH (const KeptFact, kept, logs->facts)
+    ARRAY_EACH (const KeptFact, kept, logs->facts) {
         if (kept->fact.guid && *kept->name)
-            name_map_add(&names, kept->fact.guid, kept->name);
-    return names;
+            name_map_add(&resolver->logged, kept->fact.guid, kept->name);
+        if (kept->fact.guid && (kept->fact.kind == FACT_TRAP || kept->fact.kind == FACT_LINK))
+            map_put(&resolver->switches, kept->fact.guid, true);
+    }
 }
 
 /* By writer. The caller frees it. */
@@ -97,7 +98,7 @@ LogDigest logs_digest(Logs *logs, const NameResolver *fabrics, Window window, St
     LogDigest digest = {0};
     NameResolver with_logged = *fabrics;
     const NameResolver *resolver = &with_logged;
-    with_logged.logged = logged_names(logs);
+    learn_nodes(&with_logged, logs);
     writers_identify(logs, resolver);
     presence_drop_blind_sweeps(logs);
     Readers readers = {.builder = {logs, resolver, window, &digest.events, notes,
@@ -124,9 +125,10 @@ LogDigest logs_digest(Logs *logs, const NameResolver *fabrics, Window window, St
         ARRAY_PUSH(digest.writers, name_writers(logs, resolver, file));
     logs_drop_entries(logs);
     timeline_sort(&digest.events);
-    presence_group(&digest.events);
+    presence_group(&digest.events, resolver);
     presence_mark_lost_switches(&digest.events, resolver);
     name_map_free(&with_logged.logged);
+    map_free(&with_logged.switches);
     digest.is_whole = !builder->left_out;
     if (builder->left_out)
         strings_add(notes,

@@ -104,5 +104,6 @@ bool resolver_is_switch(const NameResolver *resolver, uint64_t guid)
 {
     const ResolvedPort resolved = resolver_find(resolver, guid);
     return resolved.port ? port_on_switch(resolved.fabric, resolved.port)
-                         : starts_with(logged_name(resolver, guid), "MF0;");
+                         : map_get(&resolver->switches, guid) != NONE ||
+                               starts_with(logged_name(resolver, guid), "MF0;");
 }

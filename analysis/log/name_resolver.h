@@ -10,7 +10,9 @@ typedef struct {
     const Fabric *fabrics[RESOLVER_FABRICS_MAX];
     size_t count;
     const NameMap *names; /* may be NULL */
-    NameMap logged; /* the descriptions that the logs give, which logs_digest adds to its copy */
+    /* What the logs tell, which logs_digest adds to its copy. */
+    NameMap logged;
+    Map switches; /* by GUID, those that reported a link's change of state */
 } NameResolver;
 
 /* A port in one of the fabrics; both are NULL if there is none. */

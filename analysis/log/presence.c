@@ -143,14 +143,32 @@ void presence_finish(Presence *presence)
     ARRAY_FREE(presence->ports);
 }
 
-static void group_sweep(Event *events, size_t count)
+/* NONE if there is none, or several. */
+static uint32_t sole_switch(const Event *events, size_t count, const NameResolver *resolver)
 {
+    uint32_t found = NONE;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!resolver_is_switch(resolver, events[i].guid))
+            continue;
+        if (found != NONE)
+            return NONE;
+        found = i;
+    }
+    return found;
+}
+
+/* Without a topology, hosts are put under the only switch that left or came in their sweep. */
+static void group_sweep(Event *events, size_t count, const NameResolver *resolver)
+{
+    const uint32_t sole = sole_switch(events, count, resolver);
     AUTO(map_free) Map nodes = {0}, leaders = {0}, named = {0};
     for (uint32_t i = 0; i < count; i++)
         if (!events[i].peer_guid)
             map_put(&nodes, events[i].guid, i);
     for (size_t i = 0; i < count; i++) {
-        const uint32_t leader = events[i].peer_guid ? map_get(&nodes, events[i].peer_guid) : NONE;
+        const uint32_t leader = events[i].peer_guid ? map_get(&nodes, events[i].peer_guid)
+                                : i != sole && events[i].hosts.count ? sole
+                                                                     : NONE;
         if (leader != NONE) {
             events[i].is_consequence = true;
             if (events[i].hosts.count &&
@@ -173,14 +191,14 @@ static bool is_of_one_sweep(const Timeline *events, size_t first, size_t index)
            events->items[index].time - events->items[first].time <= ONE_SWEEP_MS;
 }
 
-void presence_group(Timeline *events)
+void presence_group(Timeline *events, const NameResolver *resolver)
 {
     for (size_t first = 0, end = 0; first < events->count; first = end) {
         Event *start = &events->items[first];
         while (is_of_one_sweep(events, first, end))
             end++;
         if (start->kind == CHANGE_NODE_REMOVED || start->kind == CHANGE_NODE_ADDED)
-            group_sweep(start, end - first);
+            group_sweep(start, end - first, resolver);
     }
 }
 

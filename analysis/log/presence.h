@@ -29,6 +29,6 @@ bool presence_take(Presence *presence, const LogEntry *entry);
 void presence_finish(Presence *presence);
 
 /* Gives a switch the hosts that left or came with it. The events are sorted. */
-void presence_group(Timeline *events);
+void presence_group(Timeline *events, const NameResolver *resolver);
 /* Makes an incident of each sweep that found a switch gone. The events stay sorted. */
 void presence_mark_lost_switches(Timeline *events, const NameResolver *resolver);

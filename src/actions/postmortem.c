@@ -1,6 +1,7 @@
 /* --postmortem: reports what happened, from recordings and OpenSM's logs. */
 #include "src/cli/action.h"
 
+#include "analysis/history/event_hosts.h"
 #include "io/log/stamp.h"
 #include "report/html/postmortem_page.h"
 #include "report/postmortem.h"
@@ -97,6 +98,7 @@ static ExitStatus read_history(Run *run, Error *error)
     request->names = &run->inputs->names;
     const bool readable = history_read(request, &postmortem->history, &notes, error);
     print_notes(&notes);
+    history_complete_hosts(&postmortem->history);
     run->incomplete |= !postmortem->history.is_whole;
     return readable &&
                    history_view_make(&postmortem->view, &postmortem->history,

@@ -23,14 +23,16 @@ def live(simulate):
 def lost_leaf(tmp_path_factory):
     """No routine snapshot falls within it."""
     with Live(NET.read_text(), tmp_path_factory.mktemp("leaf") / "fabric") as live:
-        live.start_master(live.ids["mgmt1"], guid2lid=CACHE)
+        master = live.start_master(live.ids["mgmt1"], guid2lid=CACHE)
         recorder = Recorder(live, "--snapshot-interval", "3600")
         live.command("Unlink {leaf2}")
         recorder.wait("incident-closed")
+        master.wait_for_log("of node:leaf2")
         live.command("ReLink {leaf2}")
         recorder.wait("node-added", detail="leaf2 is back")
         wait_for(lambda: idle(recorder), "calm")
         recorder.stop()
+        write(recorder.directory.parent / "opensm.log", master.log())
     return recorder.directory
 
 
@@ -47,6 +49,17 @@ def test_a_lost_leaf_is_an_incident_until_it_is_back(lost_leaf):
     assert "cn[009-016] lost a link for" in text and "is new" not in text
     assert "(on leaf2:1) is gone" not in text
     assert "(on leaf2:1) is gone" in run(*given(lost_leaf), "--verbose").stdout
+
+
+@pytest.mark.parametrize("shift", [None, "0", "-1", "1"])
+def test_a_lost_leaf_is_one_incident_also_in_the_log(lost_leaf, shift):
+    sources = given(lost_leaf.parent / "opensm.log")
+    if shift:
+        sources += [*given(lost_leaf), f"--log-shift={shift}"]
+    result = report(*sources)
+    (incident,) = [row for row in result["incidents"] if row["kind"] != "broken-routes"]
+    assert incident["kind"] == "switch-lost" and incident["end"]
+    assert set(ON_LEAF2) <= set(incident["hosts"]) and "leaf2" not in incident["hosts"]
 
 
 def test_a_query_chooses_events_and_their_incidents(lost_leaf):
