@@ -92,9 +92,10 @@ bool history_view_make(HistoryView *view, const History *history, HistoryTable w
                           .outages = outages_find(&history->timeline, &history->incidents),
                           .flapping = timeline_flapping_links(&history->timeline, history->window),
                           .sources = source_rows(history)};
-    view->whole[TABLE_INCIDENTS] = objects_table(
-        history_table_names[TABLE_INCIDENTS],
-        incident_json(&(IncidentStory){.incident = &(Incident){0}}), &view->summaries);
+    const Incident nothing = {0};
+    const IncidentStory blank = {.incident = &nothing};
+    view->whole[TABLE_INCIDENTS] = objects_table(history_table_names[TABLE_INCIDENTS],
+                                                 incident_json(&blank), &view->summaries);
     if (wanted == TABLE_ALL || wanted == TABLE_INCIDENTS)
         tell_stories(view, plan);
     view->whole[TABLE_INCIDENTS].row_count = view->stories.count;
