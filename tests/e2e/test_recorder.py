@@ -187,7 +187,18 @@ def test_the_masters_host_leaves_the_fabric(live):
 def test_a_cable_on_the_way_to_the_master_is_not_a_lost_master(live):
     recorder = Recorder(live)
     live.command("Unlink {leaf1}[13]", "Unlink {leaf1}[14]")
-    recorder.wait("incident-closed")
+    recorder.wait("link-removed", 2)
+    recorder.wait("routes-changed")
+
+    def has_settled():
+        """No incident opens if the master has mended the routes before the scan reads them."""
+        rows = recorder.events()
+        kinds = [row["event"] for row in rows]
+        slow = [row["detail"] for row in rows if row["event"] == "sm-slow"]
+        closed = kinds.count("incident-opened") == kinds.count("incident-closed")
+        return closed and (not slow or "answers again" in slow[-1])
+
+    wait_for(has_settled, "the master to answer again")
     assert "sm-master-lost" not in story(recorder.stop())
 
 
