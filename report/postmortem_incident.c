@@ -104,8 +104,10 @@ Label incident_headline(const IncidentStory *story)
 Label outage_label(const Outage *outage)
 {
     const Label hosts = hosts_label(&outage->hosts);
-    if (outage->reason == OUTAGE_LID_CHANGED)
-        return label("%s got a new LID at %s", hosts.text, clock_label(outage->began->time).text);
+    if (outage_is_new_address(outage))
+        return label("%s got a new %s at %s", hosts.text,
+                     outage->reason == OUTAGE_LID_CHANGED ? "LID" : "GID",
+                     clock_label(outage->began->time).text);
     const char *fate =
         outage->reason == OUTAGE_LINK_LOST ? "lost a link" : "could not be reached from some hosts";
     return outage->ended ? label("%s %s for %s", hosts.text, fate,
@@ -229,6 +231,8 @@ static void write_evidence(Output *output, const Evidence *evidence, bool has_pl
 {
     if (evidence->compared) {
         write_some(output, "New LIDs", &evidence->lids, "port");
+        if (evidence->prefixes.count)
+            write_some(output, "New GIDs", &evidence->prefixes, "port");
         write_some(output, "New tables", &evidence->tables, "switch");
         if (has_plan)
             write_some(output, "Left range", &evidence->strays, "port");
@@ -327,7 +331,7 @@ json_t *incident_json(const IncidentStory *story)
     const Event *lost = incident->lost, *elected = timed_election(incident);
     return json_pack(
         "{s:s, s:o, s:o, s:s?, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, "
-        "s:o, s:s?, s:s?, s:o, s:o, s:o, s:o, s:s?, s:o}",
+        "s:o, s:o, s:s?, s:s?, s:o, s:o, s:o, s:o, s:s?, s:o}",
         "kind", incident_kind(incident), "start", time_json(incident->opened, false), "end",
         time_json(incident->closed, false), "old_master", name_or_null(lost), "new_master",
         name_or_null(elected), "cause", lost ? event_cause_name(lost->cause) : NULL,
@@ -343,7 +347,8 @@ json_t *incident_json(const IncidentStory *story)
         "routes_broken_seconds_max",
         span_json(incident->broken, incident->converged, longest_between), "routes_converged",
         time_json(incident->converged, false), "lids_changed",
-        lines_json(&evidence->lids, evidence->compared), "tables_changed",
+        lines_json(&evidence->lids, evidence->compared), "prefixes_changed",
+        lines_json(&evidence->prefixes, evidence->compared), "tables_changed",
         lines_json(&evidence->tables, evidence->compared), "left_range",
         lines_json(&evidence->strays, evidence->compared && story->has_plan), "before",
         evidence->before, "after", evidence->after, "hardware",

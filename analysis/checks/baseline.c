@@ -8,6 +8,8 @@
 #include "analysis/compare/pairing.h"
 #include "base/files.h"
 #include "io/load/load.h"
+#include "topo/change/counterpart.h"
+#include "topo/model/labels.h"
 
 static const Rule rule_switch_missing = {
     .name = "switch-missing",
@@ -37,6 +39,17 @@ static const Rule rule_link_slowed = {
     .is_about_a_cable = true,
     .meaning = "The link is narrower or slower than in the baseline.",
     .remedy = "Reseat the cable, and replace it if the link stays slow.",
+};
+
+static const Rule rule_prefix_changed = {
+    .name = "prefix-changed",
+    .is_fabric_wide = true,
+    .severity = SEVERITY_ERROR,
+    .rank = 35,
+    .meaning =
+        "Ports have another subnet prefix than in the baseline, and so other GIDs. IPoIB "
+        "neighbours, storage targets and MPI settings that name the old ones no longer work.",
+    .remedy = "Give every SM the same subnet_prefix, or save a new baseline if this is meant.",
 };
 
 static const Rule rule_host_missing = {
@@ -156,6 +169,39 @@ static void report_all(const Comparison *comparison, Findings *findings)
     }
 }
 
+typedef struct {
+    uint64_t before, after;
+} PrefixChange;
+
+static DESCRIBE(describe_prefix)
+{
+    const PrefixChange *change = finding->details;
+    text_add(text, "the subnet prefix of %s went from %s to %s",
+             finding->count > 1 ? counted(finding->count, "port").text
+                                : place_label(fabric, port).text,
+             guid_label(change->before).text, guid_label(change->after).text);
+}
+
+/* One finding for each old and new prefix, however many ports have them. */
+static void compare_prefixes(const Fabric *baseline, const Fabric *fabric, Findings *findings)
+{
+    AUTO(map_free) Map groups = {0};
+    const size_t first = findings->count;
+    PORTS_EACH (port, fabric, fabric->endpoints) {
+        const Port *was = port_counterpart(fabric, port, baseline);
+        PrefixChange change;
+        if (!was || !port_subnet_prefix(was, &change.before) ||
+            !port_subnet_prefix(port, &change.after) || change.before == change.after)
+            continue;
+        const size_t index = first + map_number(&groups, hash_mix(change.before) ^ change.after);
+        if (index >= findings->count)
+            WITH_DETAILS(finding_add(findings, &rule_prefix_changed, port, describe_prefix),
+                         change);
+        findings->items[index].count++;
+        host_set_add_cable(&findings->items[index].hosts, fabric, port);
+    }
+}
+
 static void run(const Fabric *fabric, Audit *audit)
 {
     const Fabric *baseline = audit->request.inputs[AREA_BASELINE];
@@ -165,6 +211,7 @@ static void run(const Fabric *fabric, Audit *audit)
         strings_add(&audit->undecided, "the baseline has no node in common with this fabric.");
     else
         report_all(comparison, &audit->findings);
+    compare_prefixes(baseline, fabric, &audit->findings);
     if (comparison->links_without_rate)
         strings_add(&audit->undecided, "whether %s slowed, as the rate is not known on both sides.",
                     counted(comparison->links_without_rate, "link").text);
@@ -208,6 +255,7 @@ const AreaKind area_baseline = {
     .result_size = sizeof(Comparison),
     .run = run,
     .free_result = free_result,
-    .rules = RULES(&rule_switch_missing, &rule_link_missing, &rule_link_slowed, &rule_host_missing,
-                   &rule_link_moved, &rule_node_replaced, &rule_node_new),
+    .rules =
+        RULES(&rule_switch_missing, &rule_link_missing, &rule_link_slowed, &rule_prefix_changed,
+              &rule_host_missing, &rule_link_moved, &rule_node_replaced, &rule_node_new),
 };

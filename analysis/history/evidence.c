@@ -154,6 +154,7 @@ Evidence evidence_gather(const History *history, const Incident *incident, const
     if (evidence.compared) {
         AUTO(fabric_diff_free) FabricDiff result = fabric_diff(before, after);
         list_changes(&result.diff, CHANGE_LID, &evidence.lids);
+        list_changes(&result.diff, CHANGE_PREFIX, &evidence.prefixes);
         list_changes(&result.diff, CHANGE_ROUTES, &evidence.tables);
         find_new_strays(before, after, plan, &evidence.strays);
         find_hardware(history, incident, &result, &evidence.hardware);
@@ -170,6 +171,7 @@ void evidence_free(Evidence *evidence)
     free(evidence->before);
     free(evidence->after);
     strings_free(&evidence->lids);
+    strings_free(&evidence->prefixes);
     strings_free(&evidence->tables);
     strings_free(&evidence->strays);
     strings_free(&evidence->hardware);

@@ -10,7 +10,7 @@ typedef struct {
     bool compared;
     bool damaged;  /* a snapshot is there, and cannot be read */
     Error failure; /* why not */
-    Strings lids, tables, strays;
+    Strings lids, prefixes, tables, strays;
     Strings
         hardware; /* what was lost or changed, by cause; from the events if nothing was compared */
 } Evidence;

@@ -106,9 +106,11 @@ static void search_incident(Search *search)
             broken = event;
         } else if (event->kind == EVENT_ROUTES_CONVERGED && event->recording) {
             broken = NULL;
-        } else if (event->kind == CHANGE_LID) {
+        } else if (event->kind == CHANGE_LID || event->kind == CHANGE_PREFIX) {
+            const OutageReason reason =
+                event->kind == CHANGE_LID ? OUTAGE_LID_CHANGED : OUTAGE_PREFIX_CHANGED;
             ARRAY_EACH (const Host *const, host, event->hosts)
-                add_host(search, (Outage){.reason = OUTAGE_LID_CHANGED, event}, *host);
+                add_host(search, (Outage){.reason = reason, event}, *host);
         } else if ((event->kind == CHANGE_NODE_REMOVED || event->kind == CHANGE_LINK_REMOVED) &&
                    !event->is_consequence && event->cause != REMOVAL_FOUND_LATE) {
             follow_removal(search, event);
@@ -163,7 +165,7 @@ bool incident_spared_all_hosts(const Timeline *timeline, const Incident *inciden
         incident->is_recorded && !incident->gap && !(incident->worst && incident->worst->count);
     for (size_t i = incident->first; i < incident->end; i++) {
         const Event *event = &timeline->items[i];
-        is_spared &= event->kind != CHANGE_LID &&
+        is_spared &= event->kind != CHANGE_LID && event->kind != CHANGE_PREFIX &&
                      (event->kind != CHANGE_NODE_REMOVED || event->cause == REMOVAL_OF_SWITCH);
     }
     return is_spared;
@@ -173,6 +175,7 @@ const char *outage_reason_name(OutageReason reason)
 {
     static const char *const names[] = {[OUTAGE_LINK_LOST] = "link-lost",
                                         [OUTAGE_UNREACHABLE] = "unreachable",
-                                        [OUTAGE_LID_CHANGED] = "lid-changed"};
+                                        [OUTAGE_LID_CHANGED] = "lid-changed",
+                                        [OUTAGE_PREFIX_CHANGED] = "prefix-changed"};
     return names[reason];
 }

@@ -3,7 +3,12 @@
 
 #include "topo/event/incidents.h"
 
-typedef enum { OUTAGE_LINK_LOST, OUTAGE_UNREACHABLE, OUTAGE_LID_CHANGED } OutageReason;
+typedef enum {
+    OUTAGE_LINK_LOST,
+    OUTAGE_UNREACHABLE,
+    OUTAGE_LID_CHANGED,
+    OUTAGE_PREFIX_CHANGED
+} OutageReason;
 
 /* Hosts that shared one fate. All is borrowed from the timeline. */
 typedef struct {
@@ -25,3 +30,9 @@ HostSet outages_hosts(const Outages *outages);
 /* Whether the sources show that the incident, which has no outage, affected no host. */
 bool incident_spared_all_hosts(const Timeline *timeline, const Incident *incident);
 const char *outage_reason_name(OutageReason reason);
+
+/* A new address breaks connections at one moment, and has no end. */
+static inline bool outage_is_new_address(const Outage *outage)
+{
+    return outage->reason == OUTAGE_LID_CHANGED || outage->reason == OUTAGE_PREFIX_CHANGED;
+}

@@ -66,12 +66,13 @@ static void add_outage(Lanes *lanes, const Outage *outage, Window span)
 {
     static const char *const fates[] = {[OUTAGE_LINK_LOST] = "Link lost",
                                         [OUTAGE_UNREACHABLE] = "Unreachable",
-                                        [OUTAGE_LID_CHANGED] = "New LID"};
+                                        [OUTAGE_LID_CHANGED] = "New LID",
+                                        [OUTAGE_PREFIX_CHANGED] = "New GID"};
     add_bar(lanes, LANE_HOSTS,
             label("%s: %s", fates[outage->reason], hosts_label(&outage->hosts).text), outage->began,
-            outage->reason == OUTAGE_LID_CHANGED ? outage->began->time
-            : outage->ended                      ? outage->ended->time
-                                                 : span.until);
+            outage_is_new_address(outage) ? outage->began->time
+            : outage->ended               ? outage->ended->time
+                                          : span.until);
 }
 
 Lanes lanes_of(const HistoryView *view, Window span)

@@ -69,6 +69,7 @@ static void port_info(const Fabric *fabric, const Port *arrival, const Port *por
     link_fields(port, data);
     if (!port_is_endpoint(fabric, port))
         return; /* a switch's other ports have no capability masks */
+    write_field(data + 8, 0xFE80000000000000, 8);
     write_field(data + 16, port->lid, 2);
     write_field(data + 18, port->sm_lid, 2);
     write_field(data + 20, 0xC000U | (port->is_sm ? 2 : 0), 4);

@@ -107,7 +107,8 @@ Label change_label(const Diff *diff, const Change *change)
     if (change->describe)
         return change->describe(diff, change);
     const bool is_of_port = change->is_of_node || change->kind == CHANGE_PORT_STATE ||
-                            change->kind == CHANGE_LID || change->kind == CHANGE_PKEYS;
+                            change->kind == CHANGE_LID || change->kind == CHANGE_PREFIX ||
+                            change->kind == CHANGE_PKEYS;
     return label(
         "%s%s went from %s to %s",
         change->attribute ? label("the %s of ", change->attribute).text : "",

@@ -15,6 +15,7 @@
     KIND(CHANGE_VLS, "vls-changed") \
     KIND(CHANGE_PORT_STATE, "port-state") \
     KIND(CHANGE_LID, "lid-changed") \
+    KIND(CHANGE_PREFIX, "prefix-changed") \
     KIND(CHANGE_ROUTES, "routes-changed") \
     KIND(CHANGE_MULTICAST, "mroutes-changed") \
     KIND(CHANGE_PKEYS, "pkeys-changed") \

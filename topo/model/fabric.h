@@ -304,6 +304,14 @@ static inline bool port_owns_lid(const Port *port, uint32_t lid)
     return lid >= port->lid && lid - port->lid < port_lid_count(port);
 }
 
+/* The upper half of the port's GIDs. False if the source lacks it, or no SM has set the port up. */
+static inline bool port_subnet_prefix(const Port *port, uint64_t *prefix)
+{
+    const uint32_t *value = port->attributes.value;
+    *prefix = (uint64_t)value[PORT_PREFIX_HIGH] << 32 | value[PORT_PREFIX_LOW];
+    return port_lid_count(port) && port_attribute_is_known(&port->attributes, PORT_PREFIX_LOW);
+}
+
 /* The ports or nodes whose ids an array holds. A break ends both of the loops inside. */
 #define PORTS_EACH(port, fabric, ids) BY_ID_EACH(const Port, port, (fabric)->ports, ids)
 #define NODES_EACH(node, fabric, ids) BY_ID_EACH(const Node, node, (fabric)->nodes, ids)

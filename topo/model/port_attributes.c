@@ -7,7 +7,8 @@ static const struct {
 } fields[PORT_ATTRIBUTE_COUNT] = {
     [PORT_CAPABILITIES] = {160, 32},    [PORT_CAPABILITIES2] = {480, 16},
     [PORT_ENFORCES_INBOUND] = {348, 1}, [PORT_ENFORCES_OUTBOUND] = {349, 1},
-    [PORT_PKEY_VIOLATIONS] = {368, 16},
+    [PORT_PKEY_VIOLATIONS] = {368, 16}, [PORT_PREFIX_HIGH] = {64, 32},
+    [PORT_PREFIX_LOW] = {96, 32},
 };
 
 PortAttributes port_attributes_decode(const uint8_t port_info[64])

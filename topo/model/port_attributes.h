@@ -12,6 +12,8 @@ typedef enum {
     PORT_ENFORCES_INBOUND, /* partitions */
     PORT_ENFORCES_OUTBOUND,
     PORT_PKEY_VIOLATIONS,
+    PORT_PREFIX_HIGH, /* the halves of GidPrefix; see port_subnet_prefix */
+    PORT_PREFIX_LOW,
     PORT_ATTRIBUTE_COUNT,
 } PortAttribute;
 

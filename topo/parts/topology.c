@@ -79,6 +79,14 @@ static void diff_lid(Diff *diff, const Port *was, const Port *port)
         add_port_change(diff, CHANGE_LID, port, "LID", lid_value(was), lid_value(port));
 }
 
+static void diff_prefix(Diff *diff, const Port *was, const Port *port)
+{
+    uint64_t before, after;
+    if (port_subnet_prefix(was, &before) && port_subnet_prefix(port, &after) && before != after)
+        add_port_change(diff, CHANGE_PREFIX, port, "subnet prefix",
+                        value_text(guid_label(before).text), value_text(guid_label(after).text));
+}
+
 static unsigned mtu_of(const Port *port)
 {
     return mtu_bytes(port->mtu_code);
@@ -110,6 +118,7 @@ static void diff_port(Diff *diff, const Port *was, const Port *port)
 {
     diff_state(diff, was, port);
     diff_lid(diff, was, port);
+    diff_prefix(diff, was, port);
 }
 
 static void diff_links(Diff *diff)
