@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/lines.h"
 #include "base/parse.h"
-#include "topo/model/lft.h"
+#include "topo/model/labels.h"
 
 #include <string.h>
 
@@ -12,8 +12,12 @@ typedef struct {
     bool in_record; /* no empty line has ended the last record yet */
 } Reader;
 
+static const char dropped_record[] =
+    "OpenSM drops this record: it is not a GUID with up to 128 LIDs within 0x0001-0xBFFF";
+
 static void add_flaw(Guid2lid *guid2lid, const char *what, uint32_t line)
 {
+    guid2lid->is_misread |= what != dropped_record;
     ARRAY_EACH (Guid2lidFlaw, flaw, guid2lid->flaws) {
         if (!strcmp(flaw->what, what)) {
             flaw->count++;
@@ -52,11 +56,12 @@ static bool read_line(void *context, const Line *line, Error *error)
         !take_number(&at, UINT64_MAX, &last) || *at)
         return FAIL(error,
                     "expected PORT_GUID FIRST_LID LAST_LID, like 0x0002c90300a1b2c1 0x0004 0x0004");
+    if (guid && !starts_with(line->text, guid_label(guid).text))
+        add_flaw(guid2lid,
+                 "OpenSM finds a record only if its GUID is written as 0x and 16 lower-case digits",
+                 line->number);
     if (!guid || !first || first > last || last > LID_MAX || last - first >= 128)
-        add_flaw(
-            guid2lid,
-            "OpenSM drops this record: it is not a GUID with up to 128 LIDs within 0x0001-0xBFFF",
-            line->number);
+        add_flaw(guid2lid, dropped_record, line->number);
     else
         ARRAY_PUSH(guid2lid->entries,
                    (Guid2lidEntry){guid, (uint16_t)first, (uint16_t)last, line->number});

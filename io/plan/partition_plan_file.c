@@ -30,6 +30,7 @@ typedef struct {
     uint16_t last_chosen; /* of the P_Keys that were left to OpenSM */
     Map by_name;
     bool has_definition;
+    bool has_syntax_error;
 } Parser;
 
 /* "name = value". */
@@ -261,8 +262,11 @@ static bool read_line(void *context, const Line *line, Error *error)
                           "OpenSM rejects a file whose lines end in CR, as Windows writes them");
     while (rest) {
         char *statement = trim(strsep(&rest, ";"));
-        if (!read_statement(parser, statement, rest, error))
+        if (!read_statement(parser, statement, rest, error)) {
+            parser->has_syntax_error = parser->grants <= LIMIT_PARTITION_GRANTS &&
+                                       parser->keyword_partitions <= LIMIT_KEYWORD_PARTITIONS;
             return false;
+        }
         parser->open = rest ? NONE : parser->open;
     }
     return true;
@@ -282,29 +286,75 @@ static bool read_file(Parser *parser, const char *path, Error *error)
     return lines_read(input, read_line, parser, error) == LINES_READ;
 }
 
-PartitionPlan *partition_plan_read(const char *path, Error *error)
+static Parser parser_make(void)
 {
     Parser parser = {.plan = NEW(PartitionPlan, 1)};
     parser.open = add_partition(&parser, "Default", PKEY_DEFAULT, false);
     grant_keyword(&parser, grantees_of("ALL"), MEMBER_LIMITED);
     grant_keyword(&parser, grantees_of("SELF"), MEMBER_FULL);
     parser.open = NONE;
+    return parser;
+}
+
+/* Without a definition that it can use, OpenSM makes every port a full member of the default
+ * partition. */
+static PartitionPlan *parser_finish(Parser *parser)
+{
+    map_free(&parser->by_name);
+    if (!parser->has_definition) {
+        parser->open = parser->line = 0;
+        grant_keyword(parser, grantees_of("ALL"), MEMBER_FULL);
+        parser->plan->has_broadcast_group = true;
+    }
+    partition_plan_finish(parser->plan);
+    return parser->plan;
+}
+
+static PartitionPlan *read_plan(const char *path, bool *has_syntax_error, Error *error)
+{
+    Parser parser = parser_make();
     const bool is_read = read_file(&parser, path, error);
-    map_free(&parser.by_name);
+    PartitionPlan *plan = parser_finish(&parser);
+    *has_syntax_error = parser.has_syntax_error;
     if (!is_read) {
-        partition_plan_free(parser.plan);
+        partition_plan_free(plan);
         return NULL;
     }
     if (!parser.has_definition) {
-        parser.open = parser.line = 0;
-        grant_keyword(&parser, grantees_of("ALL"), MEMBER_FULL);
-        parser.plan->has_broadcast_group = true;
-        free(parser.plan->pitfall);
-        parser.plan->pitfall =
-            text_format("%s defines no partition, so OpenSM makes every port a full member of the "
-                        "default one.",
-                        parser.plan->file);
+        plan->why_unused = text_format("%s defines no partition", plan->file);
+        free(plan->pitfall);
+        plan->pitfall = text_format(
+            "%s, so OpenSM makes every port a full member of the default one.", plan->why_unused);
     }
-    partition_plan_finish(parser.plan);
-    return parser.plan;
+    return plan;
+}
+
+PartitionPlan *partition_plan_read(const char *path, Error *error)
+{
+    bool has_syntax_error;
+    return read_plan(path, &has_syntax_error, error);
+}
+
+static PartitionPlan *default_plan(const char *why)
+{
+    Parser parser = parser_make();
+    const char *advice = strstr(why, ". " DROPS_THE_FILE);
+    parser.plan->why_unused =
+        text_format("%.*s", (int)(advice ? (size_t)(advice - why) : strlen(why)), why);
+    return parser_finish(&parser);
+}
+
+PartitionPlan *partition_plan_read_in_effect(const char *path, Error *error)
+{
+    if (!path)
+        return default_plan("there is no partitions.conf");
+    bool has_syntax_error;
+    PartitionPlan *plan = read_plan(path, &has_syntax_error, error);
+    if (!plan)
+        return has_syntax_error ? default_plan(error->text) : NULL;
+    if (!plan->bad_encoding)
+        return plan;
+    const Label why = label("%s:%u: %s", plan->file, plan->bad_line, plan->bad_encoding);
+    partition_plan_free(plan);
+    return default_plan(why.text);
 }

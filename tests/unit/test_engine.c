@@ -148,6 +148,8 @@ TEST(port_attributes_lie_where_libibmad_has_them)
         [PORT_ENFORCES_INBOUND] = IB_PORT_PART_EN_INB_F,
         [PORT_ENFORCES_OUTBOUND] = IB_PORT_PART_EN_OUTB_F,
         [PORT_PKEY_VIOLATIONS] = IB_PORT_PKEY_VIOL_F,
+        [PORT_PREFIX_HIGH] = IB_PORT_GID_PREFIX_F,
+        [PORT_PREFIX_LOW] = IB_PORT_GID_PREFIX_F,
     };
     for (unsigned bit = 0; bit < 512; bit++) {
         uint8_t port_info[64] = {0};
@@ -156,7 +158,12 @@ TEST(port_attributes_lie_where_libibmad_has_them)
         for (PortAttribute which = 0; which < PORT_ATTRIBUTE_COUNT; which++) {
             REQUIRE(names[which], "name libibmad's field for attribute %u here", which);
             assert_true(port_attribute_is_known(&attributes, which));
-            assert_int_equal(attributes.value[which], mad_get_field(port_info, 0, names[which]));
+            const uint64_t prefix = mad_get_field64(port_info, 0, IB_PORT_GID_PREFIX_F);
+            assert_int_equal(attributes.value[which],
+                             which == PORT_PREFIX_HIGH ? prefix >> 32
+                             : which == PORT_PREFIX_LOW
+                                 ? (uint32_t)prefix
+                                 : mad_get_field(port_info, 0, names[which]));
             REQUIRE(bit >= 64 || !attributes.value[which], "attribute %u holds the M_Key", which);
         }
     }

@@ -1,5 +1,4 @@
-/* OpenSM's guid2lid file: which LIDs it gives to which port GUID. topo/plan/guid2lid_file.h reads
- * one. */
+/* OpenSM's guid2lid file: which LIDs it gives to which port GUID. */
 #pragma once
 
 #include "base/array.h"
@@ -20,4 +19,5 @@ typedef struct {
     char *file; /* printable */
     ARRAY(Guid2lidEntry) entries;
     ARRAY(Guid2lidFlaw) flaws;
+    bool is_misread; /* a flaw makes OpenSM read other records than `entries` */
 } Guid2lid;

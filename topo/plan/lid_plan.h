@@ -1,4 +1,4 @@
-/* A LID plan: which ports belong in which LID ranges. topo/plan/lid_plan_file.h reads one. */
+/* A LID plan: which ports belong in which LID ranges. */
 #pragma once
 
 #include "topo/select/selector_index.h"

@@ -43,6 +43,7 @@ void partition_plan_free(PartitionPlan *plan)
     map_free(&plan->by_pkey);
     map_free(&plan->first_by_guid);
     free(plan->pitfall);
+    free(plan->why_unused);
     free(plan->file);
     free(plan);
 }

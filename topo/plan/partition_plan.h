@@ -45,6 +45,7 @@ typedef struct PartitionPlan {
     char *pitfall; /* a sentence on why OpenSM may not read the file as it was meant; or NULL */
     const char *bad_encoding; /* why OpenSM rejects the file for how it was saved; or NULL */
     uint32_t bad_line;
+    char *why_unused; /* "FILE:3: ...", if OpenSM applies its default instead of a file; or NULL */
     bool has_broadcast_group; /* for IPoIB, in any partition */
 } PartitionPlan;
 
