@@ -106,7 +106,10 @@ static bool findings_name_silent_nodes(const Audit *audit)
 static void write_fact(Output *output, const AreaFact *fact)
 {
     for (size_t i = 0; i < fact->lines.count; i++)
-        output_print(output, "%s%s %s\n", i ? "" : fact->title, i ? " " : ":",
+        output_print(output, "%s%s\n",
+                     fact->is_answer ? ""
+                     : i             ? "  "
+                                     : label("%s: ", fact->title).text,
                      fact->lines.items[i]);
     if (fact->table.row_count && fact->caption)
         output_table(output, &fact->table);
@@ -122,12 +125,13 @@ static void write_details(Output *output, const Document *document)
     bool has_any =
         document->omissions.count || document->remarks.count || count_holes(audit->fabric, holes);
     ARRAY_EACH (const AreaFact, fact, document->facts)
-        has_any |= !fact->caption && (fact->lines.count || fact->table.row_count);
+        has_any |= !fact->caption && !fact->precedes_findings &&
+                   (fact->lines.count || fact->table.row_count);
     if (has_any)
         output_section(output);
     report_holes(output, audit->fabric, holes, "Not read: ");
     ARRAY_EACH (const AreaFact, fact, document->facts)
-        if (!fact->caption)
+        if (!fact->caption && !fact->precedes_findings)
             write_fact(output, fact);
     ARRAY_EACH (char *const, line, document->omissions)
         output_print(output, "%s\n", *line);

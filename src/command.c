@@ -131,8 +131,11 @@ static bool validate(const Command *command, Error *error)
                               error))
             return false;
     }
-    if (options->area_paths[AREA_BASELINE].count && next_asked(command, command->tasks) &&
-        !(other_actions(command, NULL).any & ACTION_TAKES_BASELINE))
+    const bool has_audit = !next_asked(command, command->tasks) ||
+                           (other_actions(command, NULL).any & ACTION_TAKES_AUDIT_FILES);
+    if (options->area_paths[AREA_FAILOVER].count && !has_audit)
+        return FAIL(error, "--sm-files needs --check, --export or the browser");
+    if (options->area_paths[AREA_BASELINE].count && !has_audit)
         return FAIL(
             error,
             "--baseline needs --check, --export or the browser; --diff OLD lists every change");

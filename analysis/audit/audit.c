@@ -108,7 +108,7 @@ static void run_area(Audit *audit, Area area)
         audit->checked |= listed;
         audit->results[area] = kind->result_size ? mem_zeroed(1, kind->result_size) : NULL;
         kind->run(fabric, audit);
-    } else if (kind->use == AREA_WITH_INPUT) {
+    } else if (audit->request.inputs[area] || kind->use == AREA_WITH_INPUT) {
         audit->missing |= 1U << area;
     } else {
         audit->skipped |= listed;

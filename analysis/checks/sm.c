@@ -1,5 +1,5 @@
 /* The `sm` area. */
-#include "analysis/findings/area.h"
+#include "analysis/checks/sm.h"
 
 #include "analysis/list/list.h"
 #include "topo/model/labels.h"
@@ -155,7 +155,7 @@ static void check_stale(const Fabric *fabric, const Port *master, Findings *find
     }
 }
 
-static void run(const Fabric *fabric, Audit *audit)
+void check_sms(const Fabric *fabric, Audit *audit)
 {
     Findings *findings = &audit->findings;
     size_t in_state[SM_UNKNOWN + 1] = {0};
@@ -190,7 +190,7 @@ static AreaFact summarize(const Audit *audit)
 const AreaKind area_sm = {
     .name = "sm",
     .needs = PART_TOPOLOGY | PART_SMS,
-    .run = run,
+    .run = check_sms,
     .summarize = summarize,
     .rules = RULES(&rule_sm_no_master, &rule_sm_multiple_masters, &rule_sm_stale_lid,
                    &rule_sm_unresponsive, &rule_sm_no_standby),

@@ -25,6 +25,7 @@
     AREA(MULTICAST, multicast) \
     AREA(FIRMWARE, firmware) \
     AREA(PHY, phy) \
+    AREA(FAILOVER, failover) \
     AREA(BASELINE, baseline) \
     AREA(CABLING, cabling) \
     AREA(GUID2LID, guid2lid) \
@@ -75,6 +76,7 @@ typedef struct {
     const char *caption; /* of the table */
     Table table;
     bool precedes_findings, is_work_list;
+    bool is_answer; /* its lines are whole sentences, which text shows without the title */
 } AreaFact;
 
 typedef ARRAY(const char *) Paths;
@@ -92,16 +94,18 @@ typedef struct {
     bool starts_audit; /* otherwise the area joins whatever audit is made */
     Areas brings;      /* that run with it */
     Areas only_with;   /* if it does not start one */
+    Parts also_reads;  /* on a live fabric; the area runs without them too */
     READ_INPUT((*read));
     void (*free)(void *input);
 } AreaInput;
 
 /* What asks for an area. */
 typedef enum {
-    AREA_USUALLY,    /* a bare --check, too */
-    AREA_WITH_ALL,   /* its name, or --check=all */
-    AREA_WITH_NAME,  /* its name only */
-    AREA_WITH_INPUT, /* an option of its own */
+    AREA_USUALLY,     /* a bare --check, too */
+    AREA_WITH_ALL,    /* its name, or --check=all */
+    AREA_WITH_NAME,   /* its name only */
+    AREA_WITH_INPUT,  /* an option of its own */
+    AREA_WITH_EITHER, /* its name, or an option of its own */
 } AreaUse;
 
 /* Only `name`, `run` and `rules` are required. */

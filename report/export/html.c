@@ -59,8 +59,8 @@ static void write_facts(const Export *job, const Shape *shape, const Summary *su
                    .text);
     write_fact(out, "Shape", shape_label(shape).text);
     ARRAY_EACH (const AreaFact, fact, job->document->facts)
-        if (fact->lines.count && !fact->caption)
-            write_fact(out, fact->title, fact->lines.items[0]);
+        for (size_t i = 0; i < fact->lines.count && !fact->caption; i++)
+            write_fact(out, i ? "" : fact->title, fact->lines.items[i]);
     fputs("</dl>\n", out);
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 import shutil
 import signal
@@ -106,6 +107,26 @@ def stage_dead_spine(fabric: DemoFabric, fabscan: str, arguments: list[str]) -> 
     return run_in_front(simulator, host, [fabscan, "--check", "--baseline", baseline, *arguments])
 
 
+def stage_standby(directory: Path, fabscan: str, arguments: list[str]) -> int:
+    """The standby's files date from before two hosts were swapped and one joined a partition."""
+    cache = (FIXTURES / "demo.guid2lid").read_text()
+    files = FIXTURES / "sm-files"
+    with Simulator((FIXTURES / "demo.net").read_text(), directory) as simulator:
+        simulator.start_master(
+            node_id("mgmt1"), "-P", str(files / "mgmt1/partitions.conf"), guid2lid=cache
+        )
+        simulator.start_sm(
+            node_id("mgmt2"),
+            "-P",
+            str(files / "mgmt2/partitions.conf"),
+            guid2lid=(files / "mgmt2/guid2lid").read_text(),
+            config=(files / "mgmt2/opensm.conf").read_text(),
+        ).wait_for_log("Entering STANDBY state")
+        say("mgmt1 is master, and mgmt2 has been its standby for months. Is a failover safe?\n")
+        check = ["--check=failover", "--sm-files", f"mgmt2={os.path.relpath(files / 'mgmt2')}"]
+        return run_in_front(simulator, node_id("cn001"), [fabscan, *check, *arguments])
+
+
 def miscabled_cluster(fabscan: str, directory: Path) -> tuple[nets.Net, Path]:
     """A GPU cluster as its builders left it, and the plan that they had."""
     net = nets.rail_cluster(hosts=12, spines=4)
@@ -141,8 +162,9 @@ def main(fabscan: str, arguments: list[str]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, leave)
     with tempfile.TemporaryDirectory(prefix="fabscan-demo-") as directory:
-        if arguments[:1] == ["miscabled"]:
-            return stage_miscabling(Path(directory), fabscan, arguments[1:])
+        own_fabric = {"miscabled": stage_miscabling, "standby": stage_standby}
+        if arguments and arguments[0] in own_fabric:
+            return own_fabric[arguments[0]](Path(directory), fabscan, arguments[1:])
         with demo_fabric(Path(directory)) as fabric:
             scenes = {"failover": stage_failover, "dead-spine": stage_dead_spine}
             if arguments and arguments[0] in scenes:

@@ -44,7 +44,7 @@ static const Fabric *fetch_live(void *context, Error *error)
     if (!keep_session(origin, error))
         return NULL;
     ScanRequest request = live_full_request(origin->options, origin->inputs);
-    request.parts |= areas_needs(areas_asked_for(origin->options));
+    request.parts |= audit_parts(origin->options);
     request.progress = &origin->progress;
     request.parts |= origin->has_scanned && (request.parts & PART_TRAFFIC) ? PART_SAMPLES : 0U;
     request.sample_ms = request.sample_ms ? request.sample_ms : SAMPLE_LEAST_MS;
@@ -165,7 +165,7 @@ static const Option rows[] = {
 
 const Action action_browse = {
     .options = rows,
-    .traits = ACTION_TAKES_BASELINE,
+    .traits = ACTION_TAKES_AUDIT_FILES,
     .validate = validate,
     .take_over = run_browser,
 };

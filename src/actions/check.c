@@ -30,8 +30,8 @@ static SETTER(add_areas)
 
 static void add_needs(const Run *run, ScanNeeds *needs)
 {
-    needs->for_checks |= areas_needs(areas_asked_for(run->options)) |
-                         (audit_wants_growth(run->options) ? PART_SAMPLES : 0);
+    needs->for_checks |=
+        audit_parts(run->options) | (audit_wants_growth(run->options) ? PART_SAMPLES : 0);
 }
 
 static void check(Run *run)
@@ -49,8 +49,8 @@ static const Option rows[] = {
 
 const Action action_check = {
     .options = rows,
-    .traits =
-        ACTION_SCANS | ACTION_REPORTS | ACTION_AUDITS | ACTION_TAKES_BASELINE | ACTION_IN_BROWSER,
+    .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_AUDITS | ACTION_TAKES_AUDIT_FILES |
+              ACTION_IN_BROWSER,
     .add_needs = add_needs,
     .run = check,
 };

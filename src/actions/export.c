@@ -63,6 +63,7 @@ static void add_needs(const Run *run, ScanNeeds *needs)
     const Exporter *exporter = ((const Exporting *)run->state)->exporter;
     needs->whole |= exporter->needs | (exporter->also_reads & needs->usual);
     needs->for_checks |= areas_needs(areas_not_left_out(run->options, exporter->checks));
+    needs->for_checks |= exporter->checks ? audit_parts(run->options) : 0;
 }
 
 static void add_input(ExportInputs *inputs, const char *role, const char *path)
@@ -138,7 +139,7 @@ static const Option rows[] = {
 
 const Action action_export = {
     .options = rows,
-    .traits = ACTION_SCANS | ACTION_EXPORTS | ACTION_TAKES_BASELINE,
+    .traits = ACTION_SCANS | ACTION_EXPORTS | ACTION_TAKES_AUDIT_FILES,
     .state_size = sizeof(Exporting),
     .validate = validate,
     .read_inputs = check_old_guid2lid,

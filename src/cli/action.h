@@ -10,10 +10,10 @@ enum {
     ACTION_REPORTS = 1 << 1, /* it adds to the report on standard output */
     ACTION_AUDITS = 1 << 2,  /* its report is that of the audit */
     ACTION_SAVES = 1 << 3,
-    ACTION_EXPORTS = 1 << 4,    /* it writes its own format to standard output */
-    ACTION_IN_BROWSER = 1 << 5, /* the browser can show it instead */
-    ACTION_QUERIES = 1 << 6,    /* --match, --where and the like choose its rows */
-    ACTION_TAKES_BASELINE = 1 << 7,
+    ACTION_EXPORTS = 1 << 4,           /* it writes its own format to standard output */
+    ACTION_IN_BROWSER = 1 << 5,        /* the browser can show it instead */
+    ACTION_QUERIES = 1 << 6,           /* --match, --where and the like choose its rows */
+    ACTION_TAKES_AUDIT_FILES = 1 << 7, /* --baseline and --sm-files */
 };
 typedef unsigned Traits;
 

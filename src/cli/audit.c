@@ -17,6 +17,15 @@ Areas areas_asked_for(const Options *options)
     return options->named_areas | areas_not_left_out(options, options->other_areas);
 }
 
+Parts audit_parts(const Options *options)
+{
+    Parts parts = areas_needs(areas_asked_for(options));
+    for (Area area = 0; area < AREA_COUNT; area++)
+        if (options->area_paths[area].count && !area_kind(area)->input.starts_audit)
+            parts |= area_kind(area)->needs | area_kind(area)->input.also_reads;
+    return parts;
+}
+
 AuditRequest audit_request(const Options *options, const Inputs *inputs, Areas areas)
 {
     AuditRequest request = {.areas = areas,

@@ -6,6 +6,8 @@
 /* Less the areas that --no-routes and --no-counters leave out. */
 Areas areas_not_left_out(const Options *options, Areas areas);
 Areas areas_asked_for(const Options *options);
+/* What a live scan must read for those, and for the areas that join them with an input. */
+Parts audit_parts(const Options *options);
 AuditRequest audit_request(const Options *options, const Inputs *inputs, Areas areas);
 /* Whether counters are to be judged by what they do during --sample. */
 bool audit_wants_growth(const Options *options);

@@ -469,3 +469,11 @@ def test_watching_asks_for_counters_and_notices_a_lost_host(terminal, demo, tmp_
     terminal.press("b")
     terminal.wait("46 links", gone="host-missing")
     quit_cleanly(terminal)
+
+
+def test_a_standby_s_files_are_audited(terminal):
+    browse(
+        terminal, "--load", SNAPSHOT, f"--sm-files=mgmt2={FIXTURES}/sm-files/mgmt2", shows="FAIL"
+    )
+    terminal.wait("failover-renumbers", "cn[003-004] would get new LIDs", "mgmt2 takes over after")
+    quit_cleanly(terminal)

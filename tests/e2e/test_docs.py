@@ -150,9 +150,13 @@ def test_the_demo_stages_a_failover(tmp_path):
 
 @pytest.mark.parametrize(
     "scene, expected",
-    [("dead-spine", "spine2 is gone, with 8 cables"), ("miscabled", "swap leaf0:3 and leaf1:3")],
+    [
+        ("standby", "cn002 would lose partition 0x0010"),
+        ("dead-spine", "spine2 is gone, with 8 cables"),
+        ("miscabled", "swap leaf0:3 and leaf1:3"),
+    ],
 )
-def test_the_demo_stages_what_only_a_baseline_or_a_plan_shows(tmp_path, scene, expected):
+def test_the_demo_stages_what_only_a_site_s_files_show(tmp_path, scene, expected):
     demo = start_demo(tmp_path, scene)
     assert expected in demo.stdout.read() and demo.wait() == 1
 

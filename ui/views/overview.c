@@ -89,6 +89,12 @@ static void banner(const Page *page, Box *box)
     if (built_in_count(analysed->fabric) && pen_room(&pen) > 40)
         pen_print(&pen, FAINT, "  not counted: %s",
                   counted(built_in_count(analysed->fabric), "built-in node").text);
+    ARRAY_EACH (const AreaFact, fact, analysed->document.facts) {
+        if (fact->is_answer && fact->lines.count) {
+            pen = box_line(box);
+            pen_text(&pen, PLAIN, fact->lines.items[0]);
+        }
+    }
     box_take_top(box, 1);
 }
 
