@@ -155,7 +155,8 @@ def test_a_file_that_is_not_supplied_is_unknown(check, files, config, missing, u
 
 
 def test_no_output_has_a_key(snapshot, files):
-    config = f"m_key {SECRET:#x}\nsa_key {SECRET:#x}z\nsm_key={SECRET:#x}\n{SECRET:#x}\nvs_key {SECRET}\n"
+    config = f"m_key {SECRET:#x}\nsa_key {SECRET:#x}z\n"
+    config += f"sm_key={SECRET:#x}\n{SECRET:#x}\nvs_key {SECRET}\n"
     arguments = ["--load", snapshot, "--check=failover", files("mgmt1"), files("mgmt2", config)]
     for form in (["--verbose"], ["--json"], ["--format", "csv"], ["--export", "html"]):
         result = run(*arguments, *form, status=None)
