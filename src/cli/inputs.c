@@ -1,7 +1,7 @@
 #include "src/cli/inputs.h"
 
+#include "io/load/diags_files.h"
 #include "io/load/load.h"
-#include "io/load/site_files.h"
 #include "src/cli/messages.h"
 #include "topo/parts/counters.h"
 
@@ -20,14 +20,14 @@ const Fabric *inputs_load(Inputs *inputs, const char *const *paths, size_t count
     return fabric;
 }
 
-static bool read_site_files(const Options *options, Inputs *inputs, Error *error)
+static bool read_diags_files(const Options *options, Inputs *inputs, Error *error)
 {
     Strings warnings = {0};
     const bool were_read =
-        site_read_names(options->name_map, &inputs->names, &warnings, error) &&
-        site_read_thresholds(options->threshold_file, &inputs->thresholds, &warnings, error) &&
+        diags_read_names(options->name_map, &inputs->names, &warnings, error) &&
+        diags_read_thresholds(options->threshold_file, &inputs->thresholds, &warnings, error) &&
         (options->load.count ||
-         site_read_config(options->config, &inputs->config, &warnings, error));
+         diags_read_config(options->config, &inputs->config, &warnings, error));
     keep_notes(inputs, &warnings);
     return were_read;
 }
@@ -50,7 +50,7 @@ static bool read_area_inputs(const Options *options, Inputs *inputs, Error *erro
 bool inputs_read(const Options *options, Inputs *inputs, Error *error)
 {
     inputs->thresholds = thresholds_default();
-    return read_site_files(options, inputs, error) && read_area_inputs(options, inputs, error) &&
+    return read_diags_files(options, inputs, error) && read_area_inputs(options, inputs, error) &&
            (!options->diff || (inputs->old = inputs_load(inputs, &options->diff, 1, error)));
 }
 

@@ -1,7 +1,7 @@
 /* The files that the shared options name. They are read before the fabric is touched. */
 #pragma once
 
-#include "io/load/site_files.h"
+#include "io/load/diags_files.h"
 #include "mad/engine/session.h"
 #include "mad/scan/scan.h"
 #include "src/cli/option.h"

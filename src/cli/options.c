@@ -1,6 +1,6 @@
 #include "src/cli/options.h"
 
-#include "io/load/site_files.h"
+#include "io/load/diags_files.h"
 #include "report/output/output.h"
 #include "topo/parts/registry.h"
 

@@ -4,8 +4,8 @@
 
 #include "analysis/list/list.h"
 #include "io/journal/recording.h"
+#include "io/load/diags_files.h"
 #include "io/load/load.h"
-#include "io/load/site_files.h"
 #include "io/plan/plan_files.h"
 #include "io/snapshot/snapshot.h"
 #include "report/export/export.h"
@@ -137,7 +137,7 @@ static void fuzz_name_map(const char *path, size_t count)
     NameMap map = {0};
     Error error;
     Strings warnings = {0};
-    if (site_read_names(path, &map, &warnings, &error) && count % USE_ONE_IN == 0) {
+    if (diags_read_names(path, &map, &warnings, &error) && count % USE_ONE_IN == 0) {
         Fabric *fabric = model_tree(2, 1, 2);
         fabric_apply_names(fabric, &map);
         use_sometimes(fabric, count);

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "io/load/site_files.h"
+#include "io/load/diags_files.h"
 
 static void fuzz_settings(const char *path, size_t count)
 {
@@ -9,8 +9,8 @@ static void fuzz_settings(const char *path, size_t count)
     DiagsConfig config = {0};
     Strings warnings = {0};
     Error error;
-    site_read_thresholds(path, &thresholds, &warnings, &error);
-    site_read_config(path, &config, &warnings, &error);
+    diags_read_thresholds(path, &thresholds, &warnings, &error);
+    diags_read_config(path, &config, &warnings, &error);
     strings_free(&warnings);
 }
 

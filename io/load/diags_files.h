@@ -20,7 +20,7 @@ bool m_key_parse(const char *text, uint64_t *key);
 
 /* `named` is the user's file, or NULL for the usual one, if there is one. These fail only if a
  * named file cannot be read at all. */
-bool site_read_names(const char *named, NameMap *map, Strings *warnings, Error *error);
-bool site_read_thresholds(const char *named, Thresholds *thresholds, Strings *warnings,
-                          Error *error);
-bool site_read_config(const char *named, DiagsConfig *config, Strings *warnings, Error *error);
+bool diags_read_names(const char *named, NameMap *map, Strings *warnings, Error *error);
+bool diags_read_thresholds(const char *named, Thresholds *thresholds, Strings *warnings,
+                           Error *error);
+bool diags_read_config(const char *named, DiagsConfig *config, Strings *warnings, Error *error);

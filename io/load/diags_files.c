@@ -1,4 +1,4 @@
-#include "io/load/site_files.h"
+#include "io/load/diags_files.h"
 
 #include "base/limits.h"
 #include "base/lines.h"
@@ -20,14 +20,14 @@ typedef struct {
     void *into;
     Strings *warnings;
     size_t warning_count;
-} SiteFile;
+} DiagsFile;
 
 static const Label nothing = {""};
 
 static bool read_line(void *context, const Line *line, Error *error)
 {
     (void)error;
-    SiteFile *file = context;
+    DiagsFile *file = context;
     if (!*line->text || *line->text == '#')
         return true;
     const Label warning = file->read(file->into, line->text);
@@ -36,7 +36,7 @@ static bool read_line(void *context, const Line *line, Error *error)
     return true;
 }
 
-static bool read_file(SiteFile file, const char *named, const char *const usual[2], Error *error)
+static bool read_file(DiagsFile file, const char *named, const char *const usual[2], Error *error)
 {
     const char *path = named;
     for (size_t i = 0; !path && i < 2; i++)
@@ -94,11 +94,11 @@ static Label read_name(void *map, char *text)
                : doubt;
 }
 
-bool site_read_names(const char *named, NameMap *map, Strings *warnings, Error *error)
+bool diags_read_names(const char *named, NameMap *map, Strings *warnings, Error *error)
 {
     static const char *const usual[] = {"/etc/rdma/ib-node-name-map",
                                         "/etc/infiniband-diags/ib-node-name-map"};
-    return read_file((SiteFile){read_name, map, warnings, 0}, named, usual, error);
+    return read_file((DiagsFile){read_name, map, warnings, 0}, named, usual, error);
 }
 
 /* False unless the line is KEY=VALUE. */
@@ -146,12 +146,12 @@ static Label read_threshold(void *into, char *text)
                  text_suggestion(key, names, THRESHOLD_COUNTER_COUNT).text);
 }
 
-bool site_read_thresholds(const char *named, Thresholds *thresholds, Strings *warnings,
-                          Error *error)
+bool diags_read_thresholds(const char *named, Thresholds *thresholds, Strings *warnings,
+                           Error *error)
 {
     static const char *const usual[] = {"/etc/infiniband-diags/error_thresholds",
                                         "/etc/rdma/infiniband-diags/error_thresholds"};
-    return read_file((SiteFile){read_threshold, thresholds, warnings, 0}, named, usual, error);
+    return read_file((DiagsFile){read_threshold, thresholds, warnings, 0}, named, usual, error);
 }
 
 /* The tools look only at how a key begins. */
@@ -202,11 +202,11 @@ static Label read_setting(void *into, char *text)
                             "leading digits count");
 }
 
-bool site_read_config(const char *named, DiagsConfig *config, Strings *warnings, Error *error)
+bool diags_read_config(const char *named, DiagsConfig *config, Strings *warnings, Error *error)
 {
     static const char *const usual[] = {"/etc/infiniband-diags/ibdiag.conf",
                                         "/etc/rdma/infiniband-diags/ibdiag.conf"};
-    return read_file((SiteFile){read_setting, config, warnings, 0}, named, usual, error);
+    return read_file((DiagsFile){read_setting, config, warnings, 0}, named, usual, error);
 }
 
 bool m_key_parse(const char *text, uint64_t *key)
