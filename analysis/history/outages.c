@@ -86,7 +86,7 @@ static void follow_breaks(Search *search, const Event *event, const Event *previ
         if (!later->recording ||
             (later->kind != EVENT_ROUTES_CONVERGED && later->kind != EVENT_ROUTES_BROKEN))
             continue;
-        AUTO(map_free) Map still = names_in(later);
+        AUTO(map_free) Map still = names_in(later->kind == EVENT_ROUTES_BROKEN ? later : NULL);
         ARRAY_EACH (const Host *const, host, cut_off)
             if (map_get(&still, hash_text((*host)->name)) == NONE)
                 add_host(search, (Outage){.reason = OUTAGE_UNREACHABLE, event, later}, *host);

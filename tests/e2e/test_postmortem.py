@@ -197,7 +197,10 @@ def test_beside_a_recording_all_is_told_once(outage):
     (failover,) = [row for row in result["incidents"] if row["kind"] == "failover"]
     assert failover["hardware"] == ["spine2 is gone, with 8 cables"]
     assert failover["polls_missed"] and failover["subnet_up"] and failover["host_pairs_cut"]
-    assert failover["master_elected"].endswith(logged_at(outage.logs[1], "Entering MASTER"))
+    # A poll that was sent just before the log's line may already have found the new master.
+    elected, logged = failover["master_elected"], logged_at(outage.logs[1], "Entering MASTER")
+    assert (float(logged[-7:-1]) - float(elected[-7:-1])) % 60 < 0.1
+    assert all(row["until"] for row in result["outages"] if row["reason"] == "unreachable")
 
 
 def test_a_recordings_incidents_in_csv_under_a_name_map(outage, tmp_path):
