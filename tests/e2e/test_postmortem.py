@@ -58,11 +58,11 @@ def change(live, manager, *commands):
 
 @pytest.fixture(scope="module")
 def outage(tmp_path_factory):
-    """Under ibsim, OpenSM may miss a trap, or a handover during its first discovery."""
+    """Under ibsim, OpenSM may miss a trap or a handover, or stall in a discovery."""
     for _ in range(8):
         try:
             staged = stage_outage(tmp_path_factory.mktemp("outage"))
-        except MissedChange:
+        except (MissedChange, TimeoutError):
             continue
         if staged.logs[2].read_text().count("Entering DISCOVERING") == 1:
             return staged
@@ -93,8 +93,9 @@ def stage_outage(directory):
         recorder.wait("node-removed")
         wait_for(lambda: len(recorder.events()) > 1 and idle(recorder), "calm")
         master.kill()
+        recorder.wait("sm-master-lost")
         live.command("Unlink {spine2}")
-        standby.wait_for_log("SUBNET UP")
+        standby.wait_for_log("SUBNET UP", 20)
         wait_for(
             lambda: "sm-master-elected" in recorder.printed.read_text() and idle(recorder), "calm"
         )
