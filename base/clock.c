@@ -57,3 +57,27 @@ Label duration_label(Millis duration)
         return label("%" PRId64 " h %" PRId64 " min", seconds / 3600, seconds / 60 % 60);
     return label("%" PRId64 " days", seconds / 86400);
 }
+
+static Label date_label(const struct tm *day)
+{
+    Label date;
+    strftime(date.text, sizeof date.text, "%Y-%m-%d", day);
+    return date;
+}
+
+bool date_is_valid(const char *text)
+{
+    struct tm day = {0};
+    if (!strptime(text, "%Y-%m-%d", &day))
+        return false;
+    timegm(&day); /* this turns the 30th of February into a day of March */
+    return strlen(text) == DATE_BYTES - 1 && !strcmp(date_label(&day).text, text);
+}
+
+Label date_today(void)
+{
+    const time_t now = (time_t)(clock_wall() / 1000);
+    struct tm day;
+    localtime_r(&now, &day);
+    return date_label(&day);
+}

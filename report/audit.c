@@ -62,8 +62,9 @@ static void write_findings(Output *output, const Document *document)
                     in_full ? SIZE_MAX : MAX(FINDING_LINES / (groups + 1), 1));
     }
     for (size_t i = document->unwaived; output->verbose && i < findings->count; i++)
-        output_print(output, "waived: %s: %s\n", findings->items[i].rule->name,
-                     findings->items[i].message);
+        output_print(output, "waived: %s: %s%s\n", findings->items[i].rule->name,
+                     findings->items[i].message,
+                     waiver_notes_label(findings->items[i].waiver).text);
 }
 
 static bool passes(const Hole *hole, HoleFilter filter)

@@ -78,6 +78,7 @@ struct Finding {
     uint32_t follow;    /* how many were folded into this one */
     double sort_weight; /* among those of its rule, the greatest comes first */
     bool waived;
+    const struct Waiver *waiver; /* NULL if it is waived only with its cause, or not at all */
 };
 
 typedef struct {

@@ -1,15 +1,55 @@
 #include "analysis/findings/waivers.h"
 
+#include "base/parse.h"
 #include "topo/parts/local.h"
 #include "topo/select/selector_index.h"
 
+#include <string.h>
+
 #define IDLE_SELECTORS_NAMED 5
 
-bool waivers_add(Waivers *waivers, const Rule *rule, const char *selectors, Error *error)
+/* A quoted selector comes after a colon or a comma, and a reason does not. */
+static char *take_reason(char *text)
 {
-    Waiver waiver = {.rule = rule};
-    if (selectors && !selectors_parse(&waiver.selectors, selectors, error)) {
-        selectors_free(&waiver.selectors);
+    const size_t length = strlen(text);
+    char *opening = length > 1 && text[length - 1] == '"' ? memrchr(text, '"', length - 1) : NULL;
+    size_t before = opening ? (size_t)(opening - text) : 0;
+    while (before && is_blank(text[before - 1]))
+        before--;
+    if (!before || text + before == opening || strchr(":,", text[before - 1]))
+        return NULL;
+    text[before] = text[length - 1] = '\0';
+    return text_printable(opening + 1);
+}
+
+bool waiver_take_notes(char *text, Waiver *waiver, Error *error)
+{
+    AUTO_FREE char *reason = take_reason(text);
+    char *until = ends_with(text, " until") ? strrchr(text, ' ') : strstr(text, " until ");
+    if (until) {
+        const char *date = skip_blanks(until + strlen(" until"));
+        if (!date_is_valid(date))
+            return FAIL(error,
+                        "'%s' is not a date; write RULE[:SELECTOR] until YYYY-MM-DD \"reason\"",
+                        date);
+        TEXT_COPY(waiver->until, date);
+        *until = '\0';
+    }
+    waiver->reason = reason;
+    reason = NULL;
+    return true;
+}
+
+static void waiver_free(Waiver *waiver)
+{
+    selectors_free(&waiver->selectors);
+    free(waiver->reason);
+}
+
+bool waivers_add(Waivers *waivers, Waiver waiver, const char *selectors, Error *error)
+{
+    if (!waiver.rule || (selectors && !selectors_parse(&waiver.selectors, selectors, error))) {
+        waiver_free(&waiver);
         return false;
     }
     ARRAY_PUSH(*waivers, waiver);
@@ -19,7 +59,7 @@ bool waivers_add(Waivers *waivers, const Rule *rule, const char *selectors, Erro
 void waivers_free(Waivers *waivers)
 {
     ARRAY_EACH (Waiver, waiver, *waivers)
-        selectors_free(&waiver->selectors);
+        waiver_free(waiver);
     ARRAY_FREE(*waivers);
 }
 
@@ -28,8 +68,8 @@ typedef enum { MATCHES_NOTHING, MATCHES_A_NODE, MATCHES_A_FINDING } SelectorUse;
 /* All selectors of all waivers are in one index, so that their number costs nothing. */
 typedef struct {
     SelectorIndex index;
-    ARRAY(const Rule *) rules; /* by the selector's number */
-    SelectorUse *uses;         /* likewise */
+    ARRAY(const Waiver *) waivers; /* by the selector's number */
+    SelectorUse *uses;             /* likewise */
     Indices matching;
     Finding *finding; /* that is being tried; NULL for the fabric's own nodes */
 } Matcher;
@@ -37,13 +77,13 @@ typedef struct {
 static void take_matches(Matcher *matcher)
 {
     ARRAY_EACH (const uint32_t, number, matcher->matching) {
-        const bool waives =
-            matcher->finding && matcher->finding->rule == matcher->rules.items[*number];
+        const Waiver *waiver = matcher->waivers.items[*number];
+        const bool waives = matcher->finding && matcher->finding->rule == waiver->rule;
         matcher->uses[*number] =
             MAX(matcher->uses[*number],
                 waives ? MATCHES_A_FINDING : MATCHES_NOTHING + !matcher->finding);
         if (waives)
-            matcher->finding->waived = true;
+            matcher->finding->waiver = waiver;
     }
 }
 
@@ -105,47 +145,88 @@ static void remark_on_selectors(const Waiver *waiver, const SelectorUse *uses, b
                     counted(idle - IDLE_SELECTORS_NAMED, "more selector").text);
 }
 
+static bool has_expired(const Waiver *waiver, const char *today)
+{
+    return *waiver->until && strcmp(waiver->until, today) < 0;
+}
+
+static void remark_on_expiry(const Waiver *waiver, Strings *remarks)
+{
+    Join selectors = {.limit = IDLE_SELECTORS_NAMED, .separator = ","};
+    ARRAY_EACH (const Selector, selector, waiver->selectors)
+        join_add(&selectors, "%.200s", selector->text);
+    strings_add(remarks, "The waiver %s%s%s%s expired after %s, and no longer applies.",
+                waiver->rule->name, selectors.count ? ":" : "", join_label(&selectors).text,
+                waiver->reason ? label(" (%s)", waiver->reason).text : "", waiver->until);
+}
+
+static void remark_on_waivers(const Waivers *waivers, const bool *was_checked, const char *today,
+                              Matcher *matcher, const Findings *findings, Strings *remarks)
+{
+    AUTO(map_free) Map found_rules = {0};
+    ARRAY_EACH (const Finding, finding, *findings)
+        map_tally(&found_rules, (uintptr_t)finding->rule);
+    bool is_any_idle = false;
+    for (size_t number = 0; number < matcher->waivers.count; number++)
+        is_any_idle |= matcher->uses[number] != MATCHES_A_FINDING;
+    if (is_any_idle)
+        try_fabric(matcher, findings->fabric);
+
+    const SelectorUse *uses = matcher->uses;
+    ARRAY_EACH (const Waiver, waiver, *waivers) {
+        const bool is_relevant = was_checked[waiver - waivers->items];
+        if (has_expired(waiver, today)) {
+            if (is_relevant)
+                remark_on_expiry(waiver, remarks);
+            continue;
+        }
+        if (is_relevant && !waiver->selectors.count &&
+            map_get(&found_rules, (uintptr_t)waiver->rule) == NONE)
+            strings_add(remarks, "--ignore %s matches no finding.", waiver->rule->name);
+        if (is_relevant)
+            remark_on_selectors(waiver, uses, findings->fabric->nodes.count, remarks);
+        uses += waiver->selectors.count;
+    }
+}
+
 void findings_waive(Findings *findings, const Waivers *waivers, const bool *was_checked,
                     Strings *remarks)
 {
-    enum { BY_SELECTOR = 1, WHOLE_RULE };
+    const Label today = date_today();
     Matcher matcher = {0};
-    AUTO(map_free) Map waived_rules = {0}, found_rules = {0};
+    AUTO(map_free) Map whole_rules = {0}, selected_rules = {0};
     ARRAY_EACH (const Waiver, waiver, *waivers) {
-        if (map_get(&waived_rules, (uintptr_t)waiver->rule) != WHOLE_RULE)
-            map_put(&waived_rules, (uintptr_t)waiver->rule,
-                    waiver->selectors.count ? BY_SELECTOR : WHOLE_RULE);
+        if (has_expired(waiver, today.text))
+            continue;
+        map_put(waiver->selectors.count ? &selected_rules : &whole_rules, (uintptr_t)waiver->rule,
+                (uint32_t)(waiver - waivers->items));
         ARRAY_EACH (const Selector, selector, waiver->selectors) {
             selector_index_add(&matcher.index, selector);
-            ARRAY_PUSH(matcher.rules, waiver->rule);
+            ARRAY_PUSH(matcher.waivers, waiver);
         }
     }
-    matcher.uses = NEW(SelectorUse, matcher.rules.count);
+    matcher.uses = NEW(SelectorUse, matcher.waivers.count);
     ARRAY_EACH (Finding, finding, *findings) {
-        const uint32_t how = map_get(&waived_rules, (uintptr_t)finding->rule);
-        map_put(&found_rules, (uintptr_t)finding->rule, true);
-        finding->waived = how == WHOLE_RULE;
-        if (how != NONE && matcher.rules.count)
+        const uint32_t whole = map_get(&whole_rules, (uintptr_t)finding->rule);
+        finding->waiver = whole == NONE ? NULL : &waivers->items[whole];
+        if (map_get(&selected_rules, (uintptr_t)finding->rule) != NONE)
             try_finding(&matcher, finding);
+        finding->waived = finding->waiver;
     }
-    bool is_any_idle = false;
-    for (size_t number = 0; number < matcher.rules.count; number++)
-        is_any_idle |= matcher.uses[number] != MATCHES_A_FINDING;
-    if (is_any_idle && was_checked)
-        try_fabric(&matcher, findings->fabric);
-
-    const SelectorUse *uses = matcher.uses;
-    for (size_t i = 0; was_checked && i < waivers->count;
-         uses += waivers->items[i++].selectors.count) {
-        const Waiver *waiver = &waivers->items[i];
-        if (was_checked[i] && !waiver->selectors.count &&
-            map_get(&found_rules, (uintptr_t)waiver->rule) == NONE)
-            strings_add(remarks, "--ignore %s matches no finding.", waiver->rule->name);
-        if (was_checked[i])
-            remark_on_selectors(waiver, uses, findings->fabric->nodes.count, remarks);
-    }
+    if (was_checked)
+        remark_on_waivers(waivers, was_checked, today.text, &matcher, findings, remarks);
     selector_index_free(&matcher.index);
-    ARRAY_FREE(matcher.rules);
+    ARRAY_FREE(matcher.waivers);
     ARRAY_FREE(matcher.matching);
     free(matcher.uses);
+}
+
+Label waiver_notes_label(const Waiver *waiver)
+{
+    Join notes = {0};
+    if (waiver && waiver->reason)
+        join_add(&notes, "%s", waiver->reason);
+    if (waiver && *waiver->until)
+        join_add(&notes, "until %s", waiver->until);
+    return notes.count ? label(" (%s)", join_label(&notes).text) : (Label){""};
 }

@@ -4,18 +4,25 @@
 #include "analysis/findings/finding.h"
 #include "topo/select/selector.h"
 
-typedef struct {
+typedef struct Waiver {
     const Rule *rule;
-    Selectors selectors; /* empty: every finding of the rule */
+    Selectors selectors;    /* empty: every finding of the rule */
+    char *reason;           /* printable; may be NULL */
+    char until[DATE_BYTES]; /* its last day, in local time; may be empty */
 } Waiver;
 
 typedef ARRAY(Waiver) Waivers;
 
-/* `selectors` is a list with commas, or NULL. */
-bool waivers_add(Waivers *waivers, const Rule *rule, const char *selectors, Error *error);
+/* Cuts the notes off a waiver's text: ` until 2027-01-05` and then ` "reason"`, each optional. They
+ * go into `waiver`, which the caller then hands to waivers_add. */
+bool waiver_take_notes(char *text, Waiver *waiver, Error *error);
+/* Takes the waiver, also on failure. `selectors` is a list with commas, or NULL. */
+bool waivers_add(Waivers *waivers, Waiver waiver, const char *selectors, Error *error);
 void waivers_free(Waivers *waivers);
-/* Marks the findings that are waived. A waiver that matches none is misspelt, or would hide the
- * fault if that came back, so it gets a remark if `was_checked` holds for its index. That
- * array may be NULL. */
+/* Marks the findings that are waived. A waiver that has expired gets a remark instead, if
+ * `was_checked` holds for its index. So does one that matches no finding: it is misspelt, or would
+ * hide the fault if that came back. That array may be NULL. */
 void findings_waive(Findings *findings, const Waivers *waivers, const bool *was_checked,
                     Strings *remarks);
+/* " (RMA 8812, until 2027-01-05)", or nothing. `waiver` may be NULL. */
+Label waiver_notes_label(const Waiver *waiver);

@@ -58,6 +58,18 @@ static GETTER(get_caused_by)
     return cell_number_if(finding->caused_by != NONE, finding->caused_by);
 }
 
+static GETTER(get_waiver_reason)
+{
+    const Waiver *waiver = ((const Finding *)row->item)->waiver;
+    return cell_text(waiver ? waiver->reason : NULL);
+}
+
+static GETTER(get_waived_until)
+{
+    const Waiver *waiver = ((const Finding *)row->item)->waiver;
+    return cell_text(waiver && *waiver->until ? waiver->until : NULL);
+}
+
 static const Column finding_columns[] = {
     {"rule", "RULE", .get = get_rule},
     {"severity", "LEVEL", FIELD(Finding, severity), .name_of = severity_name},
@@ -75,6 +87,8 @@ static const Column finding_columns[] = {
     {"follow", NULL, FIELD(Finding, follow)},
     {"hosts", NULL, .get = get_hosts},
     {"caused_by", NULL, .get = get_caused_by},
+    {"waiver_reason", NULL, .get = get_waiver_reason},
+    {"waived_until", NULL, .get = get_waived_until},
 };
 
 Table findings_table(const char *key, const Findings *findings, size_t first, size_t end)

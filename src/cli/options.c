@@ -1,5 +1,6 @@
 #include "src/cli/options.h"
 
+#include "base/parse.h"
 #include "io/load/diags_files.h"
 #include "report/output/output.h"
 #include "topo/parts/registry.h"
@@ -92,8 +93,11 @@ void list_rules(Choices *choices)
 
 static SETTER(add_waiver)
 {
-    const Rule *rule = rule_find(strsep(&value, ":"), error);
-    return rule && waivers_add(&options->waivers, rule, value, error);
+    Waiver waiver = {0};
+    if (!waiver_take_notes(value, &waiver, error))
+        return false;
+    waiver.rule = rule_find(trim(strsep(&value, ":")), error);
+    return waivers_add(&options->waivers, waiver, value, error);
 }
 
 static void list_parts(Choices *choices)
@@ -173,7 +177,8 @@ const Option shared_options[] = {
     {"verbose", 'v', NULL, SECTION_REPORTS, set_flag, AT(verbose),
      .help = "do not shorten long lists"},
     {"strict", 0, NULL, SECTION_REPORTS, set_flag, AT(strict), .help = "warnings fail too"},
-    {"ignore", 0, "RULE[:SELECTOR]", SECTION_REPORTS, add_waiver, .help = "waive a known finding",
+    {"ignore", 0, "RULE[:SELECTOR]", SECTION_REPORTS, add_waiver,
+     .help = "waive a known finding; may end in: until YYYY-MM-DD \"reason\"",
      .choices = list_rules},
     {"plan", 0, "PLAN", SECTION_REPORTS, add_area_path, AT(area_paths[AREA_PLAN]),
      .help = "use a LID plan without auditing"},
