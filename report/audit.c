@@ -145,8 +145,9 @@ static void write_text(Output *output, const Document *document)
     const Audit *audit = &document->audit;
     if (audit->checked || audit->skipped) {
         output_section(output);
-        output_print(output, "%s: %s (%s; %s, %s)\n", verdict_name(document->verdict),
+        output_print(output, "%s: %s (%s%s; %s, %s)\n", verdict_name(document->verdict),
                      document->headline.text,
+                     audit->request.site ? label("site %s; ", audit->request.site).text : "",
                      audit->checked ? areas_label(audit->checked).text : "nothing checked",
                      counted(audit->fabric->nodes.count, "node").text,
                      counted(fabric_cable_count(audit->fabric), "link").text);

@@ -68,6 +68,7 @@ static OptionRow find_option(char *word, char **value, Error *error)
 static bool apply(Command *command, OptionRow row, char *value, Error *error)
 {
     char *base = (char *)&command->options;
+    ARRAY_PUSH(command->given, row);
     command->options.named_areas |= row.areas;
     command->tasks[DO_CHECK].is_asked |= row.areas != 0;
     if (row.action < ACTION_COUNT) {
@@ -115,7 +116,7 @@ static OtherActions other_actions(const Command *command, const Task *one)
     return others;
 }
 
-static bool validate(const Command *command, Error *error)
+bool command_validate(const Command *command, Error *error)
 {
     const Options *options = &command->options;
     if (!query_is_empty(&options->query) && !(other_actions(command, NULL).any & ACTION_QUERIES))
@@ -131,8 +132,7 @@ static bool validate(const Command *command, Error *error)
                               error))
             return false;
     }
-    const bool has_audit = !next_asked(command, command->tasks) ||
-                           (other_actions(command, NULL).any & ACTION_TAKES_AUDIT_FILES);
+    const bool has_audit = other_actions(command, NULL).any & ACTION_TAKES_AUDIT_FILES;
     if (options->area_paths[AREA_FAILOVER].count && !has_audit)
         return FAIL(error, "--sm-files needs --check, --export or the browser");
     if (options->area_paths[AREA_BASELINE].count && !has_audit)
@@ -152,18 +152,22 @@ static void hand_over_export(Command *command)
             command->tasks[DO_EXPORT].is_asked = command->tasks[DO_EXPORT].is_mentioned = false;
 }
 
+Command command_make(void)
+{
+    Command command = {.options = options_default()};
+    for (size_t action = 0; action < ACTION_COUNT; action++)
+        command.tasks[action] =
+            (Task){actions_all[action], .state = mem_zeroed(1, actions_all[action]->state_size)};
+    return command;
+}
+
 bool command_parse(int argc, char **argv, Command *command, Error *error)
 {
-    const Options *options = &command->options;
-    command->options = options_default();
-    for (size_t action = 0; action < ACTION_COUNT; action++)
-        command->tasks[action] =
-            (Task){actions_all[action], .state = mem_zeroed(1, actions_all[action]->state_size)};
     for (int index = 1; index < argc; index++)
         if (!parse_word(argc, argv, &index, command, error))
             return false;
     hand_over_export(command);
-    return options->help || options->version || options->complete || validate(command, error);
+    return true;
 }
 
 void command_free(Command *command)
@@ -174,4 +178,6 @@ void command_free(Command *command)
         free(task->state);
     }
     options_free(&command->options);
+    ARRAY_FREE(command->given);
+    strings_free(&command->site_values);
 }

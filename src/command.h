@@ -12,9 +12,19 @@ typedef struct {
     bool is_asked;
 } Task;
 
+/* A row of the command line. */
+typedef struct {
+    Option option;
+    size_t action; /* ACTION_COUNT for a shared one */
+    Areas areas;   /* that it asks for */
+} OptionRow;
+typedef ARRAY(OptionRow) OptionRows;
+
 typedef struct {
     Options options;
     Task tasks[ACTION_COUNT];
+    OptionRows given;    /* on the command line */
+    Strings site_values; /* which the options point into */
 } Command;
 
 #define ASKED_TASKS_EACH(task, command)                                                            \
@@ -24,19 +34,16 @@ typedef struct {
 /* The first from `task` on that is asked for, or NULL. */
 const Task *next_asked(const Command *command, const Task *task);
 
-/* The caller frees the command in either case. An M_Key is wiped from `argv`, where ps would show
- * it. */
+Command command_make(void);
+/* An M_Key is wiped from `argv`, where ps would show it. */
 bool command_parse(int argc, char **argv, Command *command, Error *error);
+/* site.c: adds what the site file says, once the actions are known. */
+bool site_apply(Command *command, Error *error);
+/* Whether the actions and options go together. */
+bool command_validate(const Command *command, Error *error);
 void command_free(Command *command);
 
-/* Every row of the command line: each action's, each area's, then the shared ones. */
-typedef struct {
-    Option option;
-    size_t action; /* ACTION_COUNT for a shared one */
-    Areas areas;   /* that it asks for */
-} OptionRow;
-typedef ARRAY(OptionRow) OptionRows;
-
+/* Each action's, each area's, then the shared ones. */
 OptionRows option_rows(void);
 
 /* Returns the exit status, having said what went wrong. */

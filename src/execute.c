@@ -54,11 +54,28 @@ static json_t *parts_json(Parts parts)
     return names;
 }
 
+static void report_site(Run *run)
+{
+    const Options *options = run->options;
+    if (!options->site_name || run->site_is_shown || (run->traits & ACTION_EXPORTS))
+        return;
+    if (output_form(&run->output) == FORM_TREE)
+        output_member(
+            &run->output, "site",
+            json_pack("{s:s, s:s}", "name", options->site_name, "file", options->site_path));
+    else if (output_form(&run->output) == FORM_PROSE && (run->traits & ACTION_REPORTS) &&
+             !options->export_format)
+        output_print(&run->output, "Site: %s\n", site_label(options).text);
+    else
+        print_error("site %s", site_label(options).text);
+}
+
 static void finish_report(Run *run)
 {
     const Fabric *fabric = run->fabric;
     const Table unread = holes_table(fabric, &run->needed);
     run->incomplete |= fabric_has_holes(fabric, run->needed);
+    report_site(run);
     output_member(&run->output, "complete", json_boolean(!run->incomplete));
     if (output_form(&run->output) == FORM_TREE && run->incomplete) {
         output_table(&run->output, &unread);

@@ -15,19 +15,26 @@ _Noreturn void out_of_memory(void)
     _exit(EXIT_UNKNOWN);
 }
 
+static int refuse(const Error *error)
+{
+    print_error("%s\nSee 'fabscan --help'.", error->text);
+    return EXIT_USAGE;
+}
+
 static int run(Command *command)
 {
     if (!next_asked(command, command->tasks)) {
         const bool can_browse = isatty(STDOUT_FILENO) &&
                                 command->options.format->form == FORM_PROSE &&
                                 terminal_is_possible();
-        if (!can_browse && command->options.area_paths[AREA_BASELINE].count) {
-            print_error("--baseline needs --check, --export or the browser");
-            return EXIT_USAGE;
-        }
         command->tasks[can_browse ? DO_BROWSE : DO_SUMMARY].is_asked = true;
     }
-    return execute(command);
+    Error error;
+    if (!site_apply(command, &error)) {
+        print_error("%s", error.text);
+        return EXIT_USAGE;
+    }
+    return command_validate(command, &error) ? execute(command) : refuse(&error);
 }
 
 /* A reader that has seen enough, as head has, is no fault. Anything else lost output. */
@@ -50,12 +57,11 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
-    Command command;
+    Command command = command_make();
     Error error;
     int status = EXIT_DONE;
     if (!command_parse(argc, argv, &command, &error)) {
-        print_error("%s\nSee 'fabscan --help'.", error.text);
-        status = EXIT_USAGE;
+        status = refuse(&error);
     } else if (command.options.help) {
         print_help(stdout);
     } else if (command.options.complete) {

@@ -42,6 +42,7 @@ typedef struct {
     Areas required; /* to skip one of these makes the audit incomplete */
     Areas left_out; /* by the user's choice; the report says so */
     const void *inputs[AREA_COUNT];
+    const char *site;     /* its name */
     const Strings *notes; /* about the input files and the source */
     const Thresholds *thresholds;
     double ber_limit; /* 0 for the default */

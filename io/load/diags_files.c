@@ -178,6 +178,12 @@ static Label read_setting(void *into, char *text)
         return label("passed over; a line is like CA=mlx5_0");
     bool is_clean;
     const uint64_t number = leading_number(value, &is_clean);
+    static const char *const site_keys[] = {"baseline",   "plan",     "cabling",
+                                            "partitions", "sm-files", "ignore"};
+    if (IS_AMONG(key, site_keys))
+        return label(
+            "passed over '%s', which belongs in a site file; give that with --site, not --config",
+            key);
     if (is_key(key, "CA")) {
         TEXT_COPY(config->device, value);
         return nothing;

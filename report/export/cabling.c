@@ -9,9 +9,10 @@
 #include "topo/shape/tiers.h"
 
 /* The shortest name that leads back to the node. An adapter with a factory name keeps just that,
- * and so stays unverified until it has its own. */
-static Label plan_name(const Fabric *fabric, const Port *port)
+ * and so stays unverified until it has its own, unless it is trusted. */
+static Label plan_name(const Export *job, const Port *port)
 {
+    const Fabric *fabric = job->fabric;
     const Node *node = port_node(fabric, port);
     char *const candidates[] = {node->short_name, node->name};
     for (size_t i = 0; i < COUNT_OF(candidates); i++)
@@ -19,15 +20,15 @@ static Label plan_name(const Fabric *fabric, const Port *port)
             port)
             return label("%s", candidates[i]);
     const char *name = *node->short_name ? node->short_name : "(none)";
-    if (node->type != NODE_SWITCH && name_is_default(node->short_name))
+    if (node->type != NODE_SWITCH && name_is_default(node->short_name) && !job->trusts_unnamed)
         return label("%s", name);
     return label("%s (%s)", name, guid_label(node_any_guid(fabric, node)).text);
 }
 
-static void write_end(FILE *out, const Fabric *fabric, const Port *port)
+static void write_end(const Export *job, const Port *port)
 {
-    csv_write_text(out, plan_name(fabric, port).text);
-    fprintf(out, ",%u,", port->number);
+    csv_write_text(job->out, plan_name(job, port).text);
+    fprintf(job->out, ",%u,", port->number);
 }
 
 EXPORTER(export_cabling)
@@ -46,8 +47,8 @@ EXPORTER(export_cabling)
             if (!port_has_cable(fabric, port) || !port_is_lower_end(fabric, &tiers, port))
                 continue;
             const Rate rate = link_rate(fabric, port);
-            write_end(job->out, fabric, port);
-            write_end(job->out, fabric, port_peer(fabric, port));
+            write_end(job, port);
+            write_end(job, port_peer(fabric, port));
             fprintf(job->out, "%s,\n", rate_is_known(rate) ? rate_label(rate).text : "");
         }
     }

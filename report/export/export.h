@@ -21,6 +21,7 @@ typedef struct {
     const Guid2lid *old_guid2lid; /* may be NULL */
     Strings *notes;               /* for the user, beside the file */
     const ExportInputs *inputs;   /* may be NULL */
+    bool trusts_unnamed; /* a draft takes adapters with factory names to be in their right places */
 } Export;
 
 typedef enum {

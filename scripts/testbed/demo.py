@@ -162,6 +162,7 @@ def main(fabscan: str, arguments: list[str]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, leave)
     with tempfile.TemporaryDirectory(prefix="fabscan-demo-") as directory:
+        os.environ["FABSCAN_SITE_DIR"] = directory  # this machine's sites are of other fabrics
         own_fabric = {"miscabled": stage_miscabling, "standby": stage_standby}
         if arguments and arguments[0] in own_fabric:
             return own_fabric[arguments[0]](Path(directory), fabscan, arguments[1:])

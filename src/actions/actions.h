@@ -7,6 +7,7 @@
 // clang-format off
 #define ALL_ACTIONS(ACTION) \
     ACTION(SAVE, save) \
+    ACTION(INIT_SITE, init_site) \
     ACTION(EXPLAIN, explain) \
     ACTION(SUMMARY, summary) \
     ACTION(LIST, list) \

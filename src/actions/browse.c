@@ -166,6 +166,7 @@ static const Option rows[] = {
 const Action action_browse = {
     .options = rows,
     .traits = ACTION_TAKES_AUDIT_FILES,
+    .site_use = site_use_all,
     .validate = validate,
     .take_over = run_browser,
 };

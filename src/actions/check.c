@@ -28,6 +28,12 @@ static SETTER(add_areas)
     return true;
 }
 
+static SITE_USE(site_use)
+{
+    return options->other_areas ? site_use_all(options, state)
+                                : (SiteUse){.inputs = options->named_areas | AREA_BIT(PLAN)};
+}
+
 static void add_needs(const Run *run, ScanNeeds *needs)
 {
     needs->for_checks |=
@@ -51,6 +57,7 @@ const Action action_check = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_AUDITS | ACTION_TAKES_AUDIT_FILES |
               ACTION_IN_BROWSER,
+    .site_use = site_use,
     .add_needs = add_needs,
     .run = check,
 };

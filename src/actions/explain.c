@@ -30,7 +30,7 @@ static const Option rows[] = {
 
 const Action action_explain = {
     .options = rows,
-    .traits = ACTION_REPORTS,
+    .traits = ACTION_REPORTS | ACTION_IS_OFFLINE,
     .state_size = sizeof(Explain),
     .run = explain,
 };

@@ -28,6 +28,22 @@ static SETTER(set_exporter)
     return true;
 }
 
+static bool shows_health(const Exporter *exporter)
+{
+    return !(areas_of_use(AREA_USUALLY) & ~exporter->checks);
+}
+
+static SITE_USE(site_use)
+{
+    const Exporter *exporter = ((const Exporting *)state)->exporter;
+    if (shows_health(exporter))
+        return site_use_all(options, state);
+    return (SiteUse){.inputs = (exporter->checks ? AREA_BIT(PLAN) | AREA_BIT(BASELINE) : 0) |
+                               (exporter->needs_plan ? AREA_BIT(PLAN) : 0) |
+                               (exporter->takes_guid2lid ? AREA_BIT(GUID2LID) : 0) |
+                               (exporter->needs_cabling_plan ? AREA_BIT(CABLING) : 0)};
+}
+
 static bool validate(const Run *run, Error *error)
 {
     const Exporter *exporter = ((const Exporting *)run->state)->exporter;
@@ -75,6 +91,8 @@ static void add_input(ExportInputs *inputs, const char *role, const char *path)
 static ExportInputs inputs_of(const Options *options)
 {
     ExportInputs inputs = {0};
+    if (options->site_name)
+        add_input(&inputs, "Site", site_label(options).text);
     ARRAY_EACH (const char *const, path, options->load)
         add_input(&inputs, "Source", *path);
     for (Area area = 0; area < AREA_COUNT; area++)
@@ -86,8 +104,7 @@ static ExportInputs inputs_of(const Options *options)
 /* One that shows all that a bare --check finds also judges the parts that --with added. */
 static Areas areas_shown(const Exporter *exporter)
 {
-    const bool shows_health = !(areas_of_use(AREA_USUALLY) & ~exporter->checks);
-    return exporter->checks | (shows_health ? areas_of_extra_parts(parts_known()) : 0);
+    return exporter->checks | (shows_health(exporter) ? areas_of_extra_parts(parts_known()) : 0);
 }
 
 static Document document_for(const Exporter *exporter, Run *run)
@@ -96,6 +113,7 @@ static Document document_for(const Exporter *exporter, Run *run)
     AuditRequest request =
         audit_request(options, run->inputs, areas_shown(exporter) | areas_asked_for(options));
     request.areas |= request.inputs[AREA_PLAN] && exporter->checks ? AREA_BIT(PLAN) : 0;
+    request.areas |= exporter->needs_cabling_plan ? AREA_BIT(CABLING) : 0;
     Document document = document_make(run->fabric, &request);
     run_require(run, areas_needs(options->named_areas));
     run->incomplete |=
@@ -121,8 +139,8 @@ static void run_export(Run *run)
     AUTO_FREE ExportInputs inputs = inputs_of(run->options);
     Error error;
     Strings notes = {0};
-    const Export job = {fabric, &document, stdout, run->inputs->of_area[AREA_GUID2LID],
-                        &notes, &inputs};
+    const Export job = {fabric, &document,        stdout, run->inputs->of_area[AREA_GUID2LID],
+                        &notes, .inputs = &inputs};
     const ExportResult result = exporter->write(&job, &error);
     print_notes(&notes);
     if (result != EXPORT_WRITTEN)
@@ -141,6 +159,7 @@ const Action action_export = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_EXPORTS | ACTION_TAKES_AUDIT_FILES,
     .state_size = sizeof(Exporting),
+    .site_use = site_use,
     .validate = validate,
     .read_inputs = check_old_guid2lid,
     .add_needs = add_needs,

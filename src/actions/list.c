@@ -147,6 +147,7 @@ static const Option rows[] = {
 const Action action_list = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_QUERIES,
+    .site_use = site_use_plan,
     .state_size = sizeof(Listing),
     .read_inputs = check_columns,
     .add_needs = add_needs,

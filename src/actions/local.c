@@ -33,7 +33,7 @@ static const Option rows[] = {
 
 const Action action_local = {
     .options = rows,
-    .traits = ACTION_REPORTS,
+    .traits = ACTION_REPORTS | ACTION_OF_ALL_PORTS,
     .needs = PART_LOCAL,
     .run = run_local,
 };

@@ -149,8 +149,9 @@ const Action action_postmortem = {
     .options = rows,
     .stray =
         "--since, --until, --table, --log-year, --log-zone and --log-shift need --postmortem PATH",
-    .traits = ACTION_REPORTS | ACTION_QUERIES,
+    .traits = ACTION_REPORTS | ACTION_QUERIES | ACTION_IS_OFFLINE,
     .own_export = "html",
+    .site_use = site_use_plan,
     .state_size = sizeof(Postmortem),
     .validate = validate,
     .prepare = read_history,

@@ -71,6 +71,8 @@ static int run_recorder(const Run *run)
         .print_fd = STDOUT_FILENO,
         .print_format = options->format->form == FORM_TREE ? journal_format : format_for_people,
     };
+    if (options->site_name)
+        print_error("site %s", site_label(options).text);
     Error error;
     signals_catch();
     const RecorderResult result = recorder_run(&recorder, &error);

@@ -84,6 +84,7 @@ static const Option rows[] = {
 const Action action_show = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS,
+    .site_use = site_use_plan,
     .state_size = sizeof(Showing),
     .add_needs = add_needs,
     .prepare = find_subject,

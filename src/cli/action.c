@@ -27,3 +27,13 @@ void run_say_holes(const Run *run, const Fabric *fabric, Parts needs, const char
         &(Output){.stream = stderr, .format = &format_text, .verbose = run->options->verbose},
         fabric, (HoleFilter){needs, .shown = fabric == run->fabric ? run->holes_shown : 0}, prefix);
 }
+
+SITE_USE(site_use_all)
+{
+    return (SiteUse){~0U, .audits_all = true};
+}
+
+SITE_USE(site_use_plan)
+{
+    return (SiteUse){.inputs = AREA_BIT(PLAN)};
+}

@@ -14,6 +14,10 @@ enum {
     ACTION_IN_BROWSER = 1 << 5,        /* the browser can show it instead */
     ACTION_QUERIES = 1 << 6,           /* --match, --where and the like choose its rows */
     ACTION_TAKES_AUDIT_FILES = 1 << 7, /* --baseline and --sm-files */
+    ACTION_OF_ALL_PORTS = 1 << 8,      /* a site's choice of a source does not concern it */
+    ACTION_IS_OFFLINE =
+        1 << 9, /* the default site, which is that of the live fabric, does not either */
+    ACTION_MAKES_SITE = 1 << 10, /* it reads a site only if --site names one */
 };
 typedef unsigned Traits;
 
@@ -33,6 +37,18 @@ typedef struct {
     ScanRequest request;
 } ScanNeeds;
 
+/* What an action takes from a site file, besides the options that concern it. */
+typedef struct {
+    Areas inputs;
+    bool audits_all; /* the topology, and every audit whose file is named */
+} SiteUse;
+
+#define SITE_USE(name)                                                                             \
+    SiteUse name(const Options *options __attribute__((unused)),                                   \
+                 const void *state __attribute__((unused)))
+SITE_USE(site_use_all);
+SITE_USE(site_use_plan); /* for the classes of ports */
+
 /* What the actions share while they run. */
 typedef struct {
     const Options *options;
@@ -46,6 +62,7 @@ typedef struct {
     Parts missing; /* needed, and not in the source at all */
     Parts holes_shown;
     Strings remarks;
+    bool site_is_shown;
     bool found, incomplete; /* for exit status 1 and 3 */
 } Run;
 
@@ -57,6 +74,7 @@ typedef struct {
     const char *own_export; /* the format of --export that it writes itself, or NULL */
     size_t state_size;      /* zeroed memory, which the rows' fields are in */
 
+    SITE_USE((*site_use));
     bool (*validate)(const Run *run, Error *error); /* of the run, only the first three are set */
     /* Reads its own files, before the fabric is touched. */
     bool (*read_inputs)(const Run *run, Error *error);

@@ -31,6 +31,7 @@ AuditRequest audit_request(const Options *options, const Inputs *inputs, Areas a
     AuditRequest request = {.areas = areas,
                             .required = options->named_areas,
                             .left_out = options->other_areas & ~areas,
+                            .site = options->site_name,
                             .notes = &inputs->notes,
                             .thresholds = &inputs->thresholds,
                             .ber_limit = options->ber_limit,
@@ -93,6 +94,7 @@ void run_audit(Run *run)
     if (is_prose && options->other_areas)
         add_hints(run, &document);
     report_audit(&run->output, &document);
+    run->site_is_shown |= is_prose && (audit->checked || audit->skipped);
     for (size_t i = 0; output_form(&run->output) == FORM_ROWS && i < document.omissions.count; i++)
         print_error("%s", document.omissions.items[i]);
 }

@@ -1,5 +1,6 @@
 #include "src/cli/inputs.h"
 
+#include "base/files.h"
 #include "io/load/diags_files.h"
 #include "io/load/load.h"
 #include "src/cli/messages.h"
@@ -26,7 +27,7 @@ static bool read_diags_files(const Options *options, Inputs *inputs, Error *erro
     const bool were_read =
         diags_read_names(options->name_map, &inputs->names, &warnings, error) &&
         diags_read_thresholds(options->threshold_file, &inputs->thresholds, &warnings, error) &&
-        (options->load.count ||
+        ((options->load.count && !(options->config && file_exists(options->config))) ||
          diags_read_config(options->config, &inputs->config, &warnings, error));
     keep_notes(inputs, &warnings);
     return were_read;
@@ -41,6 +42,10 @@ static bool read_area_inputs(const Options *options, Inputs *inputs, Error *erro
         inputs->of_area[area] =
             area_kind(area)->input.read(&options->area_paths[area], &inputs->names, &notes, error);
         keep_notes(inputs, &notes);
+        if (!inputs->of_area[area] && options->site_lines[area] &&
+            options->area_paths[area].count == 1)
+            return FAIL(error, "%s:%u: %s", options->site_path, options->site_lines[area],
+                        error->text);
         if (!inputs->of_area[area])
             return false;
     }

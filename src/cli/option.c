@@ -58,3 +58,8 @@ SETTER(add_area_path)
     ARRAY_PUSH(*paths, value);
     return true;
 }
+
+Label site_label(const Options *options)
+{
+    return label("%s (%s)", options->site_name, options->site_path);
+}

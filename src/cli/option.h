@@ -26,8 +26,12 @@ typedef struct {
     Paths area_paths[AREA_COUNT];
     const char *diff, *name_map, *threshold_file, *config;
 
-    TableQuery query;
-    const char *export_format; /* NULL without --export */ /* for the actions with ACTION_QUERIES */
+    const char *site;                  /* as --site gives it */
+    const char *site_name, *site_path; /* printable; NULL if no site file is in use */
+    uint32_t site_lines[AREA_COUNT];   /* where that names an area's input; otherwise 0 */
+
+    TableQuery query;          /* for the actions with ACTION_QUERIES */
+    const char *export_format; /* NULL without --export */
     const Format *format;
     bool verbose, help, version;
     const char *complete;
@@ -71,6 +75,9 @@ Setter set_flag;      /* a bool */
 Setter set_text;      /* a const char *, which may be given once */
 Setter set_seconds;   /* Millis */
 Setter add_area_path; /* an element of Options.area_paths */
+
+/* "compute (/etc/fabscan/compute.conf)". */
+Label site_label(const Options *options);
 
 bool read_bounded(const char *value, uint64_t least, uint64_t most, uint32_t *number, Error *error);
 /* Finds the word among the choices, or fails with a suggestion. */

@@ -170,6 +170,8 @@ static SETTER(set_limit)
 const Option shared_options[] = {
     {"load", 0, "PATH", SECTION_SOURCE, add_load,
      .help = "a snapshot, recording, dump or directory; - is stdin"},
+    {"site", 0, "NAME|FILE", SECTION_SOURCE, set_text, AT(site),
+     .help = "the site file: /etc/fabscan/NAME.conf, FILE, or none"},
     {"ca", 'C', "NAME", SECTION_SOURCE, set_text, AT(device), .help = "the local device"},
     {"port", 'P', "N", SECTION_SOURCE, set_port, .help = "the local port"},
     {"format", 0, "FORMAT", SECTION_REPORTS, set_format, .help = "{}", .choices = list_formats},

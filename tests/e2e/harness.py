@@ -23,6 +23,8 @@ SANITIZER_STATUS = 99
 os.environ[
     "ASAN_OPTIONS"
 ] = f"exitcode={SANITIZER_STATUS}:suppressions={Path(__file__).with_name('sanitizers.supp')}"
+os.environ["FABSCAN_SITE_DIR"] = str(BUILD / "no-sites")  # not those of this machine
+os.environ.pop("FABSCAN_SITE", None)
 os.environ["UBSAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}"
 os.environ["TSAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}:ignore_noninstrumented_modules=1"
 

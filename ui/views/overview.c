@@ -68,6 +68,8 @@ static void draw_verdict(const UiState *ui, Pen pen)
     const Millis since = ui->baseline ? ui->baseline->scan.finished : 0;
     pen_print(&pen, verdict_style(verdict) | BOLD, "%s: %s", verdict_name(verdict),
               ui->analysed->document.headline.text);
+    if (audit->request.site)
+        pen_print(&pen, PLAIN, "  site %s", audit->request.site);
     if (audit->checked & AREA_BIT(BASELINE))
         pen_print(&pen, PLAIN, "  against %s",
                   since ? label("the scan of %.8s UTC", clock_label(since).text).text
