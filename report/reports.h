@@ -29,6 +29,10 @@ typedef struct {
 void report_holes(Output *output, const Fabric *fabric, HoleFilter filter, const char *prefix);
 void report_explanation(Output *output, const Rule *rule); /* NULL for all rules */
 
+/* drain_reason.c */
+
+void report_drain_reason(Output *output, const Document *document);
+
 /* local.c */
 
 void report_local(Output *output, const Fabric *fabric);

@@ -119,9 +119,13 @@ static void apply_waivers(Audit *audit, bool remarks_on_idle)
 {
     const Waivers *waivers = audit->request.waivers;
     AUTO_FREE bool *was_checked = remarks_on_idle ? NEW(bool, waivers->count) : NULL;
-    for (size_t i = 0; was_checked && i < waivers->count; i++)
+    const Label today = date_today();
+    for (size_t i = 0; was_checked && i < waivers->count; i++) {
         was_checked[i] =
             (audit->request.areas & ~audit->skipped) >> rule_area(waivers->items[i].rule) & 1;
+        audit->expired_waivers +=
+            was_checked[i] && waiver_has_expired(&waivers->items[i], today.text);
+    }
     findings_waive(&audit->findings, waivers, was_checked, &audit->remarks);
 }
 

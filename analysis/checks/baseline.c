@@ -1,11 +1,12 @@
 /* The `baseline` area: what the fabric has lost since it was at its best. It runs after the areas
  * whose findings it can explain. */
-#include "analysis/findings/area.h"
+#include "analysis/checks/baseline.h"
 
 #include "analysis/checks/differences.h"
 #include "analysis/checks/links.h"
 #include "analysis/compare/comparison.h"
 #include "analysis/compare/pairing.h"
+#include "analysis/findings/area.h"
 #include "base/files.h"
 #include "io/load/load.h"
 #include "topo/change/counterpart.h"
@@ -62,7 +63,7 @@ static const Rule rule_host_missing = {
     .remedy = "Look at the host: it is off or rebooting, or its driver or cable has failed.",
 };
 
-static const Rule rule_link_moved = {
+const Rule rule_link_moved = {
     .name = "link-moved",
     .severity = SEVERITY_WARNING,
     .rank = 50,

@@ -29,7 +29,8 @@
     AREA(BASELINE, baseline) \
     AREA(CABLING, cabling) \
     AREA(GUID2LID, guid2lid) \
-    AREA(LOCAL, local)
+    AREA(LOCAL, local) \
+    AREA(HOST_PORTS, host_ports)
 // clang-format on
 #define AREA_NUMBER(NAME, name) AREA_##NAME,
 typedef enum { ALL_AREAS(AREA_NUMBER) AREA_COUNT } Area;
@@ -63,7 +64,7 @@ typedef struct {
     /* Any of these makes the audit incomplete. */
     Strings undecided; /* each follows "Could not tell: " */
     Strings lacking;   /* each follows "Incomplete, because " */
-    size_t links_without_rate;
+    size_t links_without_rate, expired_waivers;
     bool lmc_unknown;
     bool complete; /* nothing that the checked areas needed was unread */
 } Audit;

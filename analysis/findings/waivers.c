@@ -113,6 +113,8 @@ static void try_finding(Matcher *matcher, Finding *finding)
     matcher->finding = finding;
     if (finding->name)
         try_text(matcher, finding->name);
+    if (finding->name && finding->port >= 0 && !port)
+        try_text(matcher, label("%s:%d", finding->name, finding->port).text);
     try_port(matcher, finding->absent.fabric, finding->absent.port);
     for (size_t i = 0; i < COUNT_OF(finding->also); i++)
         try_port(matcher, finding->also[i].fabric, finding->also[i].port);
@@ -145,7 +147,7 @@ static void remark_on_selectors(const Waiver *waiver, const SelectorUse *uses, b
                     counted(idle - IDLE_SELECTORS_NAMED, "more selector").text);
 }
 
-static bool has_expired(const Waiver *waiver, const char *today)
+bool waiver_has_expired(const Waiver *waiver, const char *today)
 {
     return *waiver->until && strcmp(waiver->until, today) < 0;
 }
@@ -175,7 +177,7 @@ static void remark_on_waivers(const Waivers *waivers, const bool *was_checked, c
     const SelectorUse *uses = matcher->uses;
     ARRAY_EACH (const Waiver, waiver, *waivers) {
         const bool is_relevant = was_checked[waiver - waivers->items];
-        if (has_expired(waiver, today)) {
+        if (waiver_has_expired(waiver, today)) {
             if (is_relevant)
                 remark_on_expiry(waiver, remarks);
             continue;
@@ -196,7 +198,7 @@ void findings_waive(Findings *findings, const Waivers *waivers, const bool *was_
     Matcher matcher = {0};
     AUTO(map_free) Map whole_rules = {0}, selected_rules = {0};
     ARRAY_EACH (const Waiver, waiver, *waivers) {
-        if (has_expired(waiver, today.text))
+        if (waiver_has_expired(waiver, today.text))
             continue;
         map_put(waiver->selectors.count ? &selected_rules : &whole_rules, (uintptr_t)waiver->rule,
                 (uint32_t)(waiver - waivers->items));

@@ -19,6 +19,7 @@ bool waiver_take_notes(char *text, Waiver *waiver, Error *error);
 /* Takes the waiver, also on failure. `selectors` is a list with commas, or NULL. */
 bool waivers_add(Waivers *waivers, Waiver waiver, const char *selectors, Error *error);
 void waivers_free(Waivers *waivers);
+bool waiver_has_expired(const Waiver *waiver, const char *today);
 /* Marks the findings that are waived. A waiver that has expired gets a remark instead, if
  * `was_checked` holds for its index. So does one that matches no finding: it is misspelt, or would
  * hide the fault if that came back. That array may be NULL. */

@@ -19,6 +19,7 @@ typedef struct {
     /* If the trace's ends, or `shown`, are LIDs, the scan may follow the tables there and read
      * nothing else. The fabric then `is_partial`, and will not do for any other action. */
     bool may_be_partial;
+    bool first_hop_only;  /* the local port and its cable's far end, whatever is odd about them */
     const char *shown;    /* the node that has this LID is read whole, with its cables' far ends */
     const NameMap *names; /* may be NULL */
     Progress *progress;   /* may be NULL */

@@ -214,7 +214,8 @@ static void fill_window(Engine *engine)
             (engine->in_flight >= engine->window || !(ticket = schedule_next(&engine->schedule))))
             return;
         const Backlog *backlog = ticket->backlog;
-        if (ticket->query.wanted && !ticket->query.wanted(&ticket->query))
+        if ((engine->options.send_limit && engine->sent >= engine->options.send_limit) ||
+            (ticket->query.wanted && !ticket->query.wanted(&ticket->query)))
             finish(engine, ticket, OUTCOME_SKIPPED, NULL);
         else if (remembers_silence(ticket) && backlog->silent_run >= SILENT_RUN_MAX &&
                  backlog->silent_attribute == attribute_key(ticket))

@@ -1,6 +1,5 @@
 #include "mad/engine/session.h"
 
-#include "mad/engine/umad_ports.h"
 #include "topo/model/labels.h"
 
 #include <errno.h>
@@ -155,7 +154,8 @@ static void explain_absence(Search *search)
 bool session_open(Session *session, const PortChoice *choice, const EngineOptions *options,
                   Error *error)
 {
-    Search search = {choice, options, umad_ports_list(), UNFIT_ABSENT, error};
+    AUTO(umad_ports_free) UmadPorts own = choice->among ? (UmadPorts){0} : umad_ports_list();
+    Search search = {choice, options, choice->among ? *choice->among : own, UNFIT_ABSENT, error};
     *session = (Session){0};
     explain_absence(&search);
     bool opened = false;
@@ -163,7 +163,6 @@ bool session_open(Session *session, const PortChoice *choice, const EngineOption
         ARRAY_EACH (const UmadPort, port, search.list.ports)
             opened = opened || (rank_of(port) == rank && is_eligible(&search, port) &&
                                 try_port(&search, port, session));
-    umad_ports_free(&search.list);
     return opened;
 }
 

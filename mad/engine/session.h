@@ -4,11 +4,13 @@
 
 #include "base/error.h"
 #include "mad/engine/engine.h"
+#include "mad/engine/umad_ports.h"
 
 typedef struct {
-    const char *device; /* NULL: any */
-    uint8_t port;       /* 0: any */
-    bool may_be_down;   /* settle for a port without a link if there is no other */
+    const char *device;     /* NULL: any */
+    uint8_t port;           /* 0: any */
+    bool may_be_down;       /* settle for a port without a link if there is no other */
+    const UmadPorts *among; /* NULL to have them listed */
 } PortChoice;
 
 typedef struct {

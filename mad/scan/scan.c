@@ -80,11 +80,22 @@ static void explorer_free(Explorer *explorer)
 typedef enum { PASS_PARTIAL, PASS_FIRST, PASS_LAST } Pass;
 typedef enum { PASS_DONE, PASS_AGAIN, PASS_FAILED } PassResult;
 
+static bool explore_first_hop(Explorer *explorer, Error *error)
+{
+    explorer->is_partial = true;
+    if (!explore_origin(explorer, error))
+        return false;
+    Agent *local = explorer->agents.items[0];
+    if (agent_endpoint(local))
+        explore_cable(local, agent_endpoint(local));
+    return engine_run(explorer->engine);
+}
+
 static PassResult find_topology(Explorer *explorer, Pass pass, Error *error)
 {
     if (pass == PASS_PARTIAL)
         return follow_routes(explorer) ? PASS_DONE : PASS_AGAIN;
-    if (!explore(explorer, error))
+    if (!(explorer->request->first_hop_only ? explore_first_hop : explore)(explorer, error))
         return PASS_FAILED;
     assemble_fabric(explorer);
     fabric_apply_names(explorer->fabric, explorer->request->names);
@@ -132,6 +143,13 @@ static void explain_stop(const Engine *engine, Error *error)
                   engine_transport(engine)->device);
 }
 
+static Pass first_pass(const ScanRequest *request)
+{
+    return request->first_hop_only   ? PASS_LAST
+           : follow_applies(request) ? PASS_PARTIAL
+                                     : PASS_FIRST;
+}
+
 static const Fabric *scan_once(Engine *engine, const ScanRequest *request, Progress *progress,
                                Error *error)
 {
@@ -140,8 +158,7 @@ static const Fabric *scan_once(Engine *engine, const ScanRequest *request, Progr
     Map avoided = {0};
     Fabric *fabric = NULL;
     PassResult result = PASS_AGAIN;
-    for (Pass pass = follow_applies(request) ? PASS_PARTIAL : PASS_FIRST; result == PASS_AGAIN;
-         pass++) {
+    for (Pass pass = first_pass(request); result == PASS_AGAIN; pass++) {
         Map to_avoid = {0};
         AUTO(explorer_free) Explorer explorer = {.engine = engine,
                                                  .request = request,

@@ -14,6 +14,7 @@
     ACTION(SHOW, show) \
     ACTION(LOCAL, local) \
     ACTION(CHECK, check) \
+    ACTION(CHECK_LOCAL, check_local) \
     ACTION(TRACE, trace) \
     ACTION(DIFF, diff) \
     ACTION(POSTMORTEM, postmortem) \
