@@ -1,5 +1,5 @@
 # What `cmake --install` and CPack put in place.
-set(FABSCAN_UNIT_DIR lib/systemd/system CACHE STRING "Where the systemd unit goes")
+set(FABSCAN_UNIT_DIR lib/systemd/system CACHE STRING "Where the systemd units go")
 
 install(TARGETS fabscan)
 install(FILES docs/man/fabscan.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
@@ -12,15 +12,18 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN man EXCLUDE)
 
-# The unit needs the program's full path, and --prefix or CPack may change that at install time.
-install(CODE "
-  set(FABSCAN_BINDIR \"${CMAKE_INSTALL_BINDIR}\")
-  if(NOT IS_ABSOLUTE \"\${FABSCAN_BINDIR}\")
-    set(FABSCAN_BINDIR \"\${CMAKE_INSTALL_PREFIX}/\${FABSCAN_BINDIR}\")
-  endif()
-  configure_file(\"${PROJECT_SOURCE_DIR}/packaging/fabscan-record.service.in\"
-                 \"${PROJECT_BINARY_DIR}/fabscan-record.service\" @ONLY)")
-install(FILES ${PROJECT_BINARY_DIR}/fabscan-record.service DESTINATION ${FABSCAN_UNIT_DIR})
+# The units need the program's full path, and --prefix or CPack may change that at install time.
+foreach(unit fabscan-record.service fabscan-record@.service fabscan-metrics@.service)
+  install(CODE "
+    set(FABSCAN_BINDIR \"${CMAKE_INSTALL_BINDIR}\")
+    if(NOT IS_ABSOLUTE \"\${FABSCAN_BINDIR}\")
+      set(FABSCAN_BINDIR \"\${CMAKE_INSTALL_PREFIX}/\${FABSCAN_BINDIR}\")
+    endif()
+    configure_file(\"${PROJECT_SOURCE_DIR}/packaging/${unit}.in\"
+                   \"${PROJECT_BINARY_DIR}/${unit}\" @ONLY)")
+  install(FILES ${PROJECT_BINARY_DIR}/${unit} DESTINATION ${FABSCAN_UNIT_DIR})
+endforeach()
+install(FILES packaging/fabscan-metrics@.timer DESTINATION ${FABSCAN_UNIT_DIR})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "the fabscan authors")

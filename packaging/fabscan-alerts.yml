@@ -1,43 +1,55 @@
-# Prometheus alerts on the metrics of "fabscan --export prometheus". They assume a scan every five
-# minutes or less; docs/monitoring.md sets that up.
+# Prometheus alerts on the metrics of "fabscan --export prometheus" or "prometheus-small". They assume
+# a scan every five minutes or less; docs/monitoring.md sets that up.
 groups:
   - name: fabscan
     rules:
-      # One alert for each rule, those of a baseline or plan included. A sweep or a takeover is over
-      # before the second scan.
+      # One alert for each cause, those of a baseline, a plan or a standby's files included. A sweep or
+      # a takeover is over before the second scan. Changing hosts do not restart the wait.
       - alert: InfinibandFault
-        expr: fabscan_findings{severity="error"} > 0
+        expr: sum without (hosts) (fabscan_fault{severity="error"}) > 0
         for: 6m
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.rule }} on the fabric of {{ $labels.instance }}: {{ $value }} found"
-          description: "Run fabscan --check with the scan's options for the hosts and cables, and fabscan --explain {{ $labels.rule }} for the remedy."
+          summary: &fault >-
+            {{ $labels.rule }} at {{ $labels.subject }}
+            {{- with printf "fabscan_fault{rule=%q,subject=%q,site=%q,instance=%q,hosts!=''}" $labels.rule $labels.subject $labels.site $labels.instance | query }}; hosts: {{ first . | label "hosts" }}{{ end }}
+            {{- with $labels.site }} (site {{ . }}){{ end }}
+          description: &remedy "Run fabscan --check on {{ $labels.instance }} for the details, and fabscan --explain {{ $labels.rule }} for the remedy."
 
       # Counters add up since their last reset, so their rules would never clear. Their growth has
       # alerts of its own, below.
       - alert: InfinibandWarning
-        expr: fabscan_findings{severity="warning", rule!~"port-errors|port-congestion"} > 0
+        expr: sum without (hosts) (fabscan_fault{severity="warning", rule!~"port-errors|port-congestion"}) > 0
         for: 30m
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.rule }} on the fabric of {{ $labels.instance }}: {{ $value }} found"
-          description: "Run fabscan --check=all with the scan's options for the hosts and cables, and fabscan --explain {{ $labels.rule }} for the remedy."
+          summary: *fault
+          description: *remedy
 
+      # The small form leaves out a counter that is 0, so one that appears has grown by all its value.
       - alert: InfinibandBadSignal
         expr: >
           increase(fabscan_port_symbol_errors_total[1h]) > 10
+          or ((fabscan_port_symbol_errors_total > 10 unless fabscan_port_symbol_errors_total offset 1h)
+            and on (instance, site) fabscan_scan_complete offset 1h == 1)
           or increase(fabscan_port_rcv_errors_total[1h]) > 10
+          or ((fabscan_port_rcv_errors_total > 10 unless fabscan_port_rcv_errors_total offset 1h)
+            and on (instance, site) fabscan_scan_complete offset 1h == 1)
         labels:
           severity: warning
         annotations:
           summary: "{{ $labels.name }} port {{ $labels.port }} receives damaged data"
           description: "Clean or replace its cable. fabscan --check=phy gives the serial number."
 
-      # A host that reboots takes its link down two or three times.
+      # Five in a day, as in Azure's node health checks. A host that reboots takes its link down two or
+      # three times.
       - alert: InfinibandLinkFlapping
-        expr: increase(fabscan_port_link_downed_total[1h]) > 5
+        expr: >
+          increase(fabscan_port_link_downed_total[24h]) >= 5
+          or ((fabscan_port_link_downed_total >= 5 unless fabscan_port_link_downed_total offset 1h)
+            and on (instance, site) fabscan_scan_complete offset 1h == 1)
         labels:
           severity: warning
         annotations:

@@ -62,7 +62,7 @@ build/fabscan --load fixtures/format-1.fab --check=links,lids,routes
 %{_mandir}/man1/fabscan.1*
 %{_mandir}/man5/fabscan-plan.5*
 %{_datadir}/bash-completion/
-%{_unitdir}/fabscan-record.service
+%{_unitdir}/fabscan-*
 
 %changelog
 * Fri Dec 25 2026 the fabscan authors - 0.1.0-1

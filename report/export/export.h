@@ -48,7 +48,8 @@ typedef struct {
 extern const Exporter exporters_all[]; /* it ends with a row that has no name */
 
 ExportWriter export_ibnetdiscover, export_lfts, export_guid2lid, export_lid_plan, export_cabling,
-    export_html, export_dot, export_slurm, export_slurm_yaml, export_prometheus, export_name_map;
+    export_html, export_dot, export_slurm, export_slurm_yaml, export_prometheus,
+    export_prometheus_small, export_name_map;
 
 /* With a backslash before each double quote and backslash. */
 Label backslash_quotes(const char *text);

@@ -11,7 +11,7 @@
 static void write_gauge(const Export *job, const char *name, const char *help, uint64_t value)
 {
     write_family(job, name, help);
-    fprintf(job->out, "fabscan_%s %" PRIu64 "\n", name, value);
+    write_series(job, name, "", label("%" PRIu64, value).text);
 }
 
 static void write_totals(const Export *job)
@@ -27,7 +27,8 @@ static void write_totals(const Export *job)
         size_t count = 0;
         ARRAY_EACH (const Node, node, fabric->nodes)
             count += node->type == type;
-        fprintf(job->out, "fabscan_nodes{type=\"%s\"} %zu\n", node_type_name(type), count);
+        write_series(job, "nodes", label("type=\"%s\"", node_type_name(type)).text,
+                     label("%zu", count).text);
     }
     write_gauge(job, "links", "Cables found.", fabric->links.count);
 }
@@ -56,20 +57,30 @@ static SAMPLE(counter_value)
                                                 : (Label){""};
 }
 
+static SAMPLE(nonzero_counter_value)
+{
+    const Counters *counters = port_counters(fabric, port);
+    return counters && counters->value[argument] ? counter_value(fabric, port, argument)
+                                                 : (Label){""};
+}
+
+static void write_counter(const Export *job, Counter counter, SAMPLE((*sample)))
+{
+    const CounterNames *names = counter_names(counter);
+    const Label name = label("port_%s_total", names->key),
+                help = label("%s. Narrow hardware counters stop at their maximum.", names->name);
+    if (fabric_has_counters(job->fabric))
+        write_metric(job, &(Metric){name.text, help.text, sample, .argument = counter});
+}
+
 static void write_ports(const Export *job)
 {
     write_metric(job, &(Metric){"port_state", "Logical state: 1 Down, 2 Init, 3 Armed, 4 Active.",
                                 .sample = port_state});
     write_metric(job, &(Metric){"link_rate_bytes_per_second", "Data rate of each cable.",
                                 .sample = cable_rate});
-    for (Counter counter = 0; fabric_has_counters(job->fabric) && counter < COUNTER_COUNT;
-         counter++) {
-        const CounterNames *names = counter_names(counter);
-        const Label name = label("port_%s_total", names->key),
-                    help =
-                        label("%s. Narrow hardware counters stop at their maximum.", names->name);
-        write_metric(job, &(Metric){name.text, help.text, counter_value, .argument = counter});
-    }
+    for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
+        write_counter(job, counter, counter_value);
 }
 
 static void write_sms(const Export *job)
@@ -88,25 +99,6 @@ static void write_sms(const Export *job)
     write_gauge(job, "sm_masters", "Subnet managers that are master.", masters);
 }
 
-/* A rule that was checked has a sample of its usual severity even when that is 0, so that an alert
- * can clear. */
-static void write_findings(const Export *job)
-{
-    write_family(job, "findings", "Findings that are not waived, by rule and severity.");
-    AUTO_FREE Rules rules = rules_all();
-    ARRAY_EACH (const Rule *const, each, rules) {
-        const Rule *rule = *each;
-        const bool checked = job->document->audit.checked >> rule_area(rule) & 1;
-        size_t counts[SEVERITY_COUNT] = {0};
-        ARRAY_EACH (const Finding, finding, job->document->audit.findings)
-            counts[finding->severity] += finding->rule == rule && !finding->waived;
-        for (Severity severity = 0; severity < SEVERITY_COUNT; severity++)
-            if (counts[severity] || (checked && severity == rule->severity))
-                fprintf(job->out, "fabscan_findings{rule=\"%s\",severity=\"%s\"} %zu\n", rule->name,
-                        severity_name(severity), counts[severity]);
-    }
-}
-
 EXPORTER(export_prometheus)
 {
     write_totals(job);
@@ -114,6 +106,20 @@ EXPORTER(export_prometheus)
     if (job->fabric->parts & PART_SMS)
         write_sms(job);
     write_hardware_metrics(job);
-    write_findings(job);
+    write_finding_metrics(job);
+    return EXPORT_WRITTEN;
+}
+
+/* What the shipped alerts use, and nothing for a port that has no errors. */
+EXPORTER(export_prometheus_small)
+{
+    static const Counter alerting[] = {COUNTER_SYMBOL_ERRORS, COUNTER_RCV_ERRORS,
+                                       COUNTER_LINK_DOWNED};
+    write_totals(job);
+    for (size_t i = 0; i < COUNT_OF(alerting); i++)
+        write_counter(job, alerting[i], nonzero_counter_value);
+    if (job->fabric->parts & PART_SMS)
+        write_sms(job);
+    write_finding_metrics(job);
     return EXPORT_WRITTEN;
 }

@@ -14,6 +14,9 @@ FILES = [
     "share/bash-completion/completions/fabscan",
     "lib/systemd/system/fabscan-record.service",
     "share/doc/fabscan/examples/plan.conf",
+    "lib/systemd/system/fabscan-record@.service",
+    "lib/systemd/system/fabscan-metrics@.service",
+    "lib/systemd/system/fabscan-metrics@.timer",
 ]
 
 
