@@ -104,6 +104,20 @@ static bool findings_name_silent_nodes(const Audit *audit)
     return any && all;
 }
 
+static bool is_in_full(const Output *output, const AreaFact *fact)
+{
+    return output->verbose || fact->has_findings;
+}
+
+/* A table without a caption, such as that of the SMs, is background. */
+static bool is_shown(const Output *output, const Audit *audit, const AreaFact *fact)
+{
+    if (is_in_full(output, fact))
+        return fact->lines.count || fact->table.row_count;
+    return !(audit->request.is_terse && audit->complete) &&
+           (fact->lines.count || (fact->caption && fact->table.row_count));
+}
+
 static void write_fact(Output *output, const AreaFact *fact)
 {
     for (size_t i = 0; i < fact->lines.count; i++)
@@ -112,9 +126,11 @@ static void write_fact(Output *output, const AreaFact *fact)
                      : i             ? "  "
                                      : label("%s: ", fact->title).text,
                      fact->lines.items[i]);
+    for (size_t i = 0; is_in_full(output, fact) && i < fact->background.count; i++)
+        output_print(output, "  %s\n", fact->background.items[i]);
     if (fact->table.row_count && fact->caption)
         output_table(output, &fact->table);
-    else if (fact->table.row_count)
+    else if (fact->table.row_count && is_in_full(output, fact))
         output_inset_table(output, &fact->table, "");
 }
 
@@ -126,13 +142,12 @@ static void write_details(Output *output, const Document *document)
     bool has_any =
         document->omissions.count || document->remarks.count || count_holes(audit->fabric, holes);
     ARRAY_EACH (const AreaFact, fact, document->facts)
-        has_any |= !fact->caption && !fact->precedes_findings &&
-                   (fact->lines.count || fact->table.row_count);
-    if (has_any)
+        has_any |= !fact->caption && !fact->precedes_findings && is_shown(output, audit, fact);
+    if (has_any && document->unwaived)
         output_section(output);
     report_holes(output, audit->fabric, holes, "Not read: ");
     ARRAY_EACH (const AreaFact, fact, document->facts)
-        if (!fact->caption && !fact->precedes_findings)
+        if (!fact->caption && !fact->precedes_findings && is_shown(output, audit, fact))
             write_fact(output, fact);
     ARRAY_EACH (char *const, line, document->omissions)
         output_print(output, "%s\n", *line);
@@ -153,12 +168,12 @@ static void write_text(Output *output, const Document *document)
                      counted(fabric_cable_count(audit->fabric), "link").text);
     }
     ARRAY_EACH (const AreaFact, fact, document->facts)
-        if (fact->precedes_findings)
+        if (fact->precedes_findings && is_shown(output, audit, fact))
             write_fact(output, fact);
     write_findings(output, document);
     write_details(output, document);
     ARRAY_EACH (const AreaFact, fact, document->facts) {
-        if (fact->caption && !fact->precedes_findings) {
+        if (fact->caption && !fact->precedes_findings && is_shown(output, audit, fact)) {
             output_section(output);
             write_fact(output, fact);
         }

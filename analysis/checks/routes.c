@@ -229,13 +229,13 @@ static AreaFact summarize(const Audit *audit)
                     : "",
                 hops.count ? "; by hops " : "", join_label(&hops).text);
     if (routes->pairs)
-        strings_add(&fact.lines, "%s", static_routes_note(audit->fabric).text);
+        strings_add(&fact.background, "%s", static_routes_note(audit->fabric).text);
     if (routes->hosts_without_lid)
         strings_add(&fact.lines,
                     "Not counted, for lack of a LID of their own: %s. See --check=lids.",
                     counted(routes->hosts_without_lid, "host port").text);
     if (routes->gaps)
-        strings_add(&fact.lines,
+        strings_add(&fact.background,
                     "%s between switches left unrouted, as ftree and updn do by design.",
                     counted(routes->gaps, "LID").text);
     return fact;

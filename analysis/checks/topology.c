@@ -387,7 +387,7 @@ static void run(const Fabric *fabric, Audit *audit)
                      *stray);
     check_adapters(fabric, &shape->rails, findings);
     check_names(fabric, findings);
-    if (fabric->switches.count > 1)
+    if (fabric->switches.count > 1 && !(audit->request.is_terse && shape->is_fat_tree))
         strings_add(&audit->remarks, "Shape: %s%s.", shape_label(shape).text,
                     shape->is_fat_tree ? "" : ", so uplinks and tiers were not judged");
 }

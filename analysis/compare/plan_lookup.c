@@ -70,9 +70,8 @@ FoundEnd planned_end_find(const Fabric *fabric, const PlannedEnd *end)
 {
     const bool is_factory = name_is_default(name_shortened(end->name).text);
     const Node *by_guid = end->guid ? node_with_guid(fabric, end->guid) : NULL;
-    /* An unmanaged switch never gets another name. An adapter without one could be any host's. */
-    if (by_guid &&
-        (is_factory ? by_guid->type == NODE_SWITCH : planned_name_covers(end->name, by_guid)))
+    /* Only its GUID tells one node with a factory name from another. */
+    if (by_guid && (is_factory || planned_name_covers(end->name, by_guid)))
         return planned_port_find(fabric, by_guid, end);
     if (is_factory)
         return (FoundEnd){.result = end->guid && end->port > ADAPTER_PORTS_MAX ? LOOKUP_NO_NODE

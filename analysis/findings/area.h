@@ -49,7 +49,9 @@ typedef struct {
     double ber_limit; /* 0 for the default */
     const Waivers *waivers;
     bool wants_growth; /* judge counters by their growth between the fabric's two samples */
-    bool is_strict;    /* warnings fail too */
+    bool is_terse;  /* for the text of a bare --check, which says little about an area that is sound
+                     */
+    bool is_strict; /* warnings fail too */
 } AuditRequest;
 
 typedef struct {
@@ -73,12 +75,15 @@ typedef struct {
 typedef struct {
     const char *title; /* of the lines */
     Strings lines;
+    Strings
+        background;  /* lines that text shows only with --verbose, or beside the area's findings */
     const char *key; /* of the value */
     json_t *value;
     const char *caption; /* of the table */
     Table table;
     bool precedes_findings, is_work_list;
-    bool is_answer; /* its lines are whole sentences, which text shows without the title */
+    bool has_findings; /* of its area; the document sets this */
+    bool is_answer;    /* its lines are whole sentences, which text shows without the title */
 } AreaFact;
 
 typedef ARRAY(const char *) Paths;

@@ -104,15 +104,25 @@ Document document_make(const Fabric *fabric, const AuditRequest *request)
 
 void document_add_facts(Document *document)
 {
-    for (Area area = 0; area < AREA_COUNT; area++)
-        if ((document->audit.checked >> area & 1) && area_kind(area)->summarize)
-            ARRAY_PUSH(document->facts, area_kind(area)->summarize(&document->audit));
+    const Audit *audit = &document->audit;
+    AUTO(map_free) Map rules = {0};
+    Areas with_findings = 0;
+    for (size_t i = 0; i < document->unwaived; i++)
+        if (map_tally(&rules, (uintptr_t)audit->findings.items[i].rule) == 1)
+            with_findings |= 1U << rule_area(audit->findings.items[i].rule);
+    for (Area area = 0; area < AREA_COUNT; area++) {
+        if (!(audit->checked >> area & 1) || !area_kind(area)->summarize)
+            continue;
+        ARRAY_PUSH(document->facts, area_kind(area)->summarize(audit));
+        ARRAY_LAST(document->facts).has_findings = with_findings >> area & 1;
+    }
 }
 
 void document_free(Document *document)
 {
     ARRAY_EACH (AreaFact, fact, document->facts) {
         strings_free(&fact->lines);
+        strings_free(&fact->background);
         json_decref(fact->value);
         table_free(&fact->table);
     }

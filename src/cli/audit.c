@@ -37,6 +37,7 @@ AuditRequest audit_request(const Options *options, const Inputs *inputs, Areas a
                             .ber_limit = options->ber_limit,
                             .waivers = &options->waivers,
                             .wants_growth = audit_wants_growth(options),
+
                             .is_strict = options->strict};
     for (Area area = 0; area < AREA_COUNT; area++) {
         const AreaInput *input = &area_kind(area)->input;
@@ -81,6 +82,7 @@ void run_audit(Run *run)
     const Options *options = run->options;
     AuditRequest request = audit_request(options, run->inputs, areas_asked_for(options));
     const bool is_prose = output_form(&run->output) == FORM_PROSE;
+    request.is_terse = is_prose && options->other_areas && !options->verbose;
     if (is_prose && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))
         request.notes = NULL; /* they are on the screen already */
     AUTO(document_free) Document document = document_make(run->fabric, &request);

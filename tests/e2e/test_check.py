@@ -130,7 +130,7 @@ def test_subnet_managers(simulate):
     master = live.start_master(live.ids["cn002"])
     assert findings(live.report("--check=sm")) == [("sm-no-standby", "cn002 HCA-1", 1)]
     standby = live.start_standby(live.ids["cn016"])
-    assert "cn016 HCA-1" in live.fabscan("--check=sm", "--strict").stdout
+    assert "cn016 HCA-1" in live.fabscan("--check=sm", "--strict", "--verbose").stdout
     standby.process.send_signal(signal.SIGSTOP)
     assert findings(live.report("--check=sm", "-t", "50", status=3)) == [
         ("sm-unresponsive", "cn016 HCA-1", 1)

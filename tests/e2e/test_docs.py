@@ -101,7 +101,7 @@ def test_the_man_pages_render_without_warnings():
 @pytest.mark.parametrize(
     "words, expected",
     [
-        ("--check-", "--check-lid-plan --check-partitions --check-cabling"),
+        ("--check-", "--check-lid-plan --check-partitions --check-cabling --check-local"),
         ("--list li", "links lids"),
         ("--check = links,r", "links,routes"),
         ("--explain sm-no", "sm-no-master sm-no-standby"),

@@ -24,7 +24,16 @@ STEPS = {
     "umad as user": f"{AS_USER} /opt/umad_probe",
     "no such device": "fabscan --selftest -C mlx5_0",
     "denied": f"chmod 600 /dev/infiniband/uverbs*; {AS_USER} '/opt/fabscan --selftest'",
+    "check-local": f"{AS_USER} '/opt/fabscan --check-local'",
+    "check-local count": "fabscan --check-local --expect-ports 1",
     "port down": "/opt/ip link set dummy0 down; fabscan --selftest",
+    # The kernel's own files, with only the link layer covered.
+    "check-local down": "echo InfiniBand > /tmp/layer;"
+    " mount --bind /tmp/layer /sys/class/infiniband/rxe0/ports/1/link_layer;"
+    f" {AS_USER} '/opt/fabscan --check-local'",
+    "check-local rate": "/opt/ip link set dummy0 up;"
+    " until grep -q ACTIVE /sys/class/infiniband/rxe0/ports/1/state; do sleep 0.1; done;"
+    " cat /sys/class/infiniband/rxe0/ports/1/rate; fabscan --check-local --expect-rate 4xNDR",
 }
 
 
@@ -129,3 +138,12 @@ def test_the_transport_against_the_kernel(guest):
         "engine: finished after 9 tries",
     ]
     assert "GSI: Permission denied" in output_of(guest, "umad as user", 0)
+
+
+def test_check_local_reads_the_kernel_s_sysfs(guest):
+    assert "OK: no InfiniBand port is in use, 1 Ethernet" in output_of(guest, "check-local", 0)
+    assert "0 InfiniBand ports, not 1" in output_of(guest, "check-local count", 1)
+    assert "local-port-down: rxe0:1 is Down (" in output_of(guest, "check-local down", 1)
+    text = output_of(guest, "check-local rate", 1)
+    width, speed = re.search(r"\((\d+)X (\w+)\)", text).groups()
+    assert f"rxe0:1 runs at {width}x{speed}, not 4xNDR" in text

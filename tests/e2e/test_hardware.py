@@ -299,7 +299,7 @@ def test_routes_say_whether_they_adapt(fabric):
     def note():
         both = [
             fabric.fabscan("--with", "firmware", *action).stdout
-            for action in (["--check=routes"], ["--trace", "cn001", "--to", "cn006"])
+            for action in (["--check=routes", "-v"], ["--trace", "cn001", "--to", "cn006"])
         ]
         notes = {re.search(r"\S.*daptive routing.*", text)[0] for text in both}
         assert len(notes) == 1

@@ -23,6 +23,7 @@ READERS = {
     "--node-name-map": LOADED,
     "--threshold-file": [*LOADED, "--check"],
     "--config": ["--explain", "all"],
+    "--site": LOADED,
 }
 WRITERS = {"--save": LOADED, "--record": ["--duration", "0.1", "--ca", "no-such-device"]}
 # An empty one of these is valid, and has this exit status.
@@ -32,6 +33,7 @@ EMPTY_IS_VALID = {
     "--node-name-map": 0,
     "--threshold-file": 0,
     "--config": 0,
+    "--site": 0,
 }
 
 
@@ -41,8 +43,8 @@ def in_shell(command, *arguments):
 
 
 def test_every_option_with_a_path_is_covered():
-    found = re.findall(r"(--[\w-]+) (?:PATH|FILE|PLAN|OLD|DIR)\s", run("--help").stdout)
-    assert set(found) == {*READERS, *WRITERS}
+    found = re.findall(r"(--[\w-]+) (?:NAME\|)?(?:PATH|FILE|PLAN|OLD|DIR)\s", run("--help").stdout)
+    assert set(found) == {*READERS, *WRITERS, "--init-site"}
 
 
 @pytest.mark.parametrize("option", READERS)
