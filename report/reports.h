@@ -2,6 +2,8 @@
 #pragma once
 
 #include "analysis/audit/audit.h"
+#include "analysis/bandwidth/bandwidth.h"
+#include "analysis/bandwidth/impact.h"
 #include "analysis/compare/diff.h"
 #include "analysis/table/columns.h"
 #include "report/document/document.h"
@@ -28,6 +30,13 @@ typedef struct {
 /* The first few, each after `prefix`. */
 void report_holes(Output *output, const Fabric *fabric, HoleFilter filter, const char *prefix);
 void report_explanation(Output *output, const Rule *rule); /* NULL for all rules */
+
+/* bandwidth.c, impact.c */
+
+void report_bandwidth(Output *output, const Fabric *fabric, const Bandwidth *bandwidth);
+void report_impact(Output *output, const Impact *impact);
+/* The same as a few sentences, the verdict first. */
+Strings impact_lines(const Impact *impact);
 
 /* drain_reason.c */
 

@@ -119,10 +119,14 @@ static OtherActions other_actions(const Command *command, const Task *one)
 bool command_validate(const Command *command, Error *error)
 {
     const Options *options = &command->options;
-    if (!query_is_empty(&options->query) && !(other_actions(command, NULL).any & ACTION_QUERIES))
+    const Traits traits = other_actions(command, NULL).any;
+    TableQuery refused = options->query;
+    refused.match.count = traits & ACTION_MATCHES ? 0 : refused.match.count;
+    if (!query_is_empty(&refused) && !(traits & ACTION_QUERIES))
         return FAIL(
             error,
-            "--match, --where, --sort, --columns and --limit need --list, --diff or --postmortem");
+            "--match, --where, --sort, --columns and --limit need --list, --diff, --trend or "
+            "--postmortem; --match also goes with --check and --bandwidth");
     for (const Task *task = command->tasks; task < command->tasks + ACTION_COUNT; task++) {
         const Action *action = task->action;
         if (task->is_mentioned && !task->is_asked)
@@ -132,7 +136,7 @@ bool command_validate(const Command *command, Error *error)
                               error))
             return false;
     }
-    const bool has_audit = other_actions(command, NULL).any & ACTION_TAKES_AUDIT_FILES;
+    const bool has_audit = traits & ACTION_TAKES_AUDIT_FILES;
     if (options->area_paths[AREA_FAILOVER].count && !has_audit)
         return FAIL(error, "--sm-files needs --check, --export or the browser");
     if (options->area_paths[AREA_BASELINE].count && !has_audit)

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "io/journal/recording.h"
 #include "topo/model/labels.h"
+#include "topo/select/search.h"
 #include "topo/select/selector.h"
 #include "ui/app.h"
 #include "ui/page/page.h"

@@ -7,13 +7,6 @@
 
 #define SWITCHES_NAMED 3
 
-const char *owner_name(const Fabric *fabric, const Port *port)
-{
-    const Node *node = port_node(fabric, port);
-    const Host *host = node_host(fabric, node);
-    return host && host->name ? host->name : node->label;
-}
-
 Label owners_label(const Fabric *fabric, const Indices *ports)
 {
     AUTO_FREE HostSet hosts = {0};

@@ -25,7 +25,5 @@ typedef struct {
 Failover failover_predict(const SmFileSets *sets, Audit *audit);
 void failover_free(Failover *failover);
 
-/* The host or switch that the port belongs to. */
-const char *owner_name(const Fabric *fabric, const Port *port);
 /* The ports' hosts as a host list, and then their switches: "cn[003-004] and leaf1". */
 Label owners_label(const Fabric *fabric, const Indices *ports);

@@ -1,5 +1,6 @@
 #include "analysis/table/filter.h"
 
+#include "topo/select/search.h"
 #include "topo/select/selector.h"
 #include "topo/select/selector_index.h"
 

@@ -16,6 +16,8 @@
     ACTION(CHECK, check) \
     ACTION(CHECK_LOCAL, check_local) \
     ACTION(TRACE, trace) \
+    ACTION(BANDWIDTH, bandwidth) \
+    ACTION(IMPACT, impact) \
     ACTION(DIFF, diff) \
     ACTION(POSTMORTEM, postmortem) \
     ACTION(SELFTEST, selftest) \

@@ -33,3 +33,21 @@ ExitStatus status_of_not_found(const Fabric *fabric, Error *error)
     return FAIL_WITH(EXIT_UNKNOWN, error, "%s, but the fabric could not be read in full",
                      error->text);
 }
+
+static bool has_matching_host(const Fabric *fabric, const Selectors *match)
+{
+    AUTO_FREE bool *selected = nodes_selected(fabric, match);
+    AUTO_FREE Indices ports = fabric_host_ports(fabric, selected);
+    return ports.count;
+}
+
+ExitStatus require_matching_host(const Run *run, const Fabric *other, Error *error)
+{
+    const Selectors *match = &run->options->query.match;
+    if (!match->count || has_matching_host(run->fabric, match) ||
+        (other && has_matching_host(other, match)))
+        return EXIT_DONE;
+    error_set(error,
+              "no host fits --match; give whole names, or a host list such as 'gpu[001-032]'");
+    return status_of_not_found(run->fabric, error);
+}

@@ -18,6 +18,7 @@ enum {
     ACTION_IS_OFFLINE =
         1 << 9, /* the default site, which is that of the live fabric, does not either */
     ACTION_MAKES_SITE = 1 << 10, /* it reads a site only if --site names one */
+    ACTION_MATCHES = 1 << 11,    /* --match chooses its hosts */
 };
 typedef unsigned Traits;
 

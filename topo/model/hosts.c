@@ -121,3 +121,28 @@ void host_set_normalize(HostSet *set)
                       1);
     ARRAY_SORT(*set, compare_hosts);
 }
+
+Indices fabric_host_ports(const Fabric *fabric, const bool *selected)
+{
+    AUTO_FREE HostSet hosts = {0};
+    ARRAY_EACH (const Host, host, fabric->hosts)
+        ARRAY_PUSH(hosts, host);
+    host_set_normalize(&hosts);
+    Indices ports = {0};
+    ARRAY_EACH (const Host *const, host, hosts) {
+        for (uint32_t index = 0; index < (*host)->count; index++) {
+            const Node *node = host_adapter(fabric, *host, index);
+            NODE_PORTS_EACH (port, fabric, node)
+                if (port->peer != NONE && (!selected || selected[port->node]))
+                    ARRAY_PUSH(ports, port_id(fabric, port));
+        }
+    }
+    return ports;
+}
+
+const char *owner_name(const Fabric *fabric, const Port *port)
+{
+    const Node *node = port_node(fabric, port);
+    const Host *host = node_host(fabric, node);
+    return host && host->name ? host->name : node->label;
+}

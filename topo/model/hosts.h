@@ -10,6 +10,11 @@ void fabric_group_nodes(Fabric *fabric);
 /* NULL for a switch or a built-in node. */
 const Host *node_host(const Fabric *fabric, const Node *node);
 const Host *fabric_find_host(const Fabric *fabric, const char *name);
+/* The name of the host or switch that the port belongs to. */
+const char *owner_name(const Fabric *fabric, const Port *port);
+/* The cabled ports of hosts, in the natural order of their names. `selected`, by NodeId, may be
+ * NULL for all. The caller frees them. */
+Indices fabric_host_ports(const Fabric *fabric, const bool *selected);
 
 static inline const Node *host_adapter(const Fabric *fabric, const Host *host, uint32_t index)
 {

@@ -1,6 +1,7 @@
-#include "topo/select/selector.h"
+#include "topo/select/search.h"
 
 #include "base/parse.h"
+#include "topo/select/selector_index.h"
 
 #include <string.h>
 
@@ -49,9 +50,12 @@ static bool has_in_name(const Node *node, const char *text)
 bool *nodes_matching(const Fabric *fabric, const char *text)
 {
     const Needle needle = needle_for(text);
-    bool *matches = NEW(bool, fabric->nodes.count);
+    AUTO(selectors_free) Selectors list = {0};
+    Error unused;
+    const bool is_host_list = strpbrk(text, "[,") && selectors_parse(&list, text, &unused);
+    bool *matches = is_host_list ? nodes_selected(fabric, &list) : NEW(bool, fabric->nodes.count);
     ARRAY_EACH (const Node, node, fabric->nodes)
-        matches[node_id(fabric, node)] = has_in_name(node, text);
+        matches[node_id(fabric, node)] |= has_in_name(node, text);
     PORTS_EACH (port, fabric, fabric->endpoints)
         if ((needle.lid || needle.guid_digits) && has_address(fabric, port, &needle))
             matches[port->node] = true;

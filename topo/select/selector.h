@@ -38,8 +38,3 @@ bool selector_needs_name(const Selector *selector);
 Match selector_match(const Selector *selector, const Fabric *fabric, const Port *port,
                      NameForms forms);
 bool selector_match_text(const Selector *selector, const char *text);
-
-/* By NodeId: whether the node matches. The caller frees it. */
-bool *nodes_matching(const Fabric *fabric, const char *text);
-/* The endpoints that match: those with that address, then the others in the order of `nodes`. */
-Indices endpoints_matching(const Fabric *fabric, const Indices *nodes, const char *text);

@@ -3,6 +3,7 @@
 #include "base/parse.h"
 #include "topo/model/labels.h"
 #include "topo/model/names.h"
+#include "topo/select/selector_index.h"
 
 #include <string.h>
 
@@ -99,11 +100,26 @@ static bool find_port(const Fabric *fabric, const char *text, Indices *found, Er
                          : nearest_name(fabric, name.text).text);
 }
 
+static void find_listed(const Fabric *fabric, const char *text, Subject *subject)
+{
+    AUTO(selectors_free) Selectors selectors = {0};
+    Error unused;
+    if (!strpbrk(text, "[,*") || !selectors_parse(&selectors, text, &unused))
+        return;
+    AUTO_FREE bool *selected = nodes_selected(fabric, &selectors);
+    PORTS_EACH (port, fabric, fabric->endpoints)
+        if (selected[port->node])
+            ARRAY_PUSH(subject->ports, port_id(fabric, port));
+    subject->is_list = subject->ports.count;
+}
+
 bool subject_find(const Fabric *fabric, const char *text, Subject *subject, Error *error)
 {
     *subject = (Subject){0};
     find_addressed(fabric, text, subject);
     find_named(fabric, text, -1, &subject->ports);
+    if (!subject->ports.count)
+        find_listed(fabric, text, subject);
     if (!subject->ports.count && !find_port(fabric, text, &subject->ports, error))
         return false;
     ARRAY_SORT_WITH(subject->ports, compare_ports, fabric);

@@ -1,0 +1,157 @@
+/* The report of --impact. */
+#include "report/reports.h"
+
+#include "topo/model/labels.h"
+#include "topo/select/hostlist.h"
+
+#define SUBJECTS_NAMED 4
+#define NOTICEABLE 0.995
+
+static Label subjects_label(const Impact *impact)
+{
+    Join names = {.limit = SUBJECTS_NAMED, .last_separator = " and "};
+    AUTO_FREE HostSet hosts = {0};
+    PORTS_EACH (port, impact->fabric, impact->subjects) {
+        const Host *host = node_host(impact->fabric, port_node(impact->fabric, port));
+        bool is_whole_host = false;
+        ARRAY_EACH (const Host *const, lost, impact->cut_off)
+            is_whole_host |= *lost == host;
+        if (is_whole_host)
+            ARRAY_PUSH(hosts, host);
+        else
+            join_add(&names, "%s",
+                     port->number
+                         ? label("the cable %s", cable_label(impact->fabric, port).text).text
+                         : port_label(impact->fabric, port).text);
+    }
+    host_set_normalize(&hosts);
+    if (hosts.count)
+        join_add(&names, "%s", hosts_label(&hosts).text);
+    return join_label(&names);
+}
+
+static Label owners_of(const Impact *impact, const Indices *ports)
+{
+    Join names = {.last_separator = " and "};
+    PORTS_EACH (port, impact->fabric, *ports)
+        join_add(&names, "%s", owner_name(impact->fabric, port));
+    return join_label(&names);
+}
+
+static Label sms_label(const Impact *impact)
+{
+    if (!(impact->fabric->parts & PART_SMS))
+        return label("Whether an SM goes with it is unknown: the source has no SMs.");
+    if (!impact->sms_lost.count)
+        return label(impact->sms_left.count ? "No SM is lost."
+                                            : "No SM is running, so nothing would be rerouted.");
+    const Label lost = owners_of(impact, &impact->sms_lost);
+    if (!impact->sms_left.count)
+        return label("No SM is left: that on %s is lost, and nothing would be rerouted.",
+                     lost.text);
+    return label("The SM on %s is lost%s; that on %s remains.", lost.text,
+                 impact->is_master_lost ? ", which means a failover (see --check=failover)" : "",
+                 owners_of(impact, &impact->sms_left).text);
+}
+
+Strings impact_lines(const Impact *impact)
+{
+    Strings lines = {0};
+    strings_add(&lines, "Without %s (%s), %s.", subjects_label(impact).text,
+                counted(impact->cables, "cable").text,
+                impact->cut_off.count
+                    ? label("%s would be cut off", hosts_label(&impact->cut_off).text).text
+                    : "no host would be cut off");
+    if (impact->degraded.count)
+        strings_add(&lines, "%s would lose some adapters.", hosts_label(&impact->degraded).text);
+    if (impact->slowed.count)
+        strings_add(&lines, "%s would share fewer uplinks.", hosts_label(&impact->slowed).text);
+    if (impact->before.is_known && impact->after.is_known &&
+        impact->after.gbps < impact->before.gbps * NOTICEABLE)
+        strings_add(
+            &lines,
+            "An all-to-all of the rest would go from %.0f to %.0f Gb/s for each adapter, at best.",
+            impact->before.gbps, impact->after.gbps);
+    strings_add(&lines, "%s", sms_label(impact).text);
+    if (impact->are_pairs_known)
+        strings_add(&lines, "%s of %s that remain would have no route until the SM sweeps.",
+                    impact->pairs_cut ? grouped_digits(impact->pairs_cut).text : "None",
+                    counted(impact->pairs, "host pair").text);
+    else
+        strings_add(&lines,
+                    "How many routes would break is unknown: the source lacks forwarding tables.");
+    return lines;
+}
+
+static const Impact *impact_in(const Row *row)
+{
+    return row->item;
+}
+
+static GETTER(get_host_set)
+{
+    return cell_hosts((const HostSet *)((const char *)row->item + argument));
+}
+
+static GETTER(get_pairs_cut)
+{
+    return cell_number_if(impact_in(row)->are_pairs_known, impact_in(row)->pairs_cut);
+}
+
+static GETTER(get_sms_lost)
+{
+    return cell_label(row, owners_of(impact_in(row), &impact_in(row)->sms_lost));
+}
+
+static const Column columns[] = {
+    {"hosts_cut_off", NULL, get_host_set, .argument = offsetof(Impact, cut_off)},
+    {"hosts_degraded", NULL, get_host_set, .argument = offsetof(Impact, degraded)},
+    {"sms_lost", NULL, .get = get_sms_lost},
+    {"host_pairs_cut", NULL, .get = get_pairs_cut},
+};
+
+/* An adapter with a factory name goes by its label. */
+static json_t *hosts_json(const Fabric *fabric, const HostSet *hosts)
+{
+    json_t *names = json_array();
+    ARRAY_EACH (const Host *const, host, *hosts)
+        json_array_append_new(
+            names,
+            json_string((*host)->name ? (*host)->name : host_adapter(fabric, *host, 0)->label));
+    return names;
+}
+
+static json_t *gbps_json(const Prediction *prediction)
+{
+    return prediction->is_known ? json_real(prediction->gbps) : json_null();
+}
+
+static json_t *impact_json(const Impact *impact)
+{
+    const Fabric *fabric = impact->fabric;
+    json_t *sms = fabric->parts & PART_SMS ? json_array() : json_null();
+    PORTS_EACH (port, fabric, impact->sms_lost)
+        json_array_append_new(sms, json_string(owner_name(fabric, port)));
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o}", "hosts_cut_off",
+                     hosts_json(fabric, &impact->cut_off), "hosts_degraded",
+                     hosts_json(fabric, &impact->degraded), "hosts_slowed",
+                     hosts_json(fabric, &impact->slowed), "sms_lost", sms, "host_pairs_cut",
+                     impact->are_pairs_known ? json_integer((json_int_t)impact->pairs_cut)
+                                             : json_null(),
+                     "cables", (json_int_t)impact->cables, "alltoall_gbps_before",
+                     gbps_json(&impact->before), "alltoall_gbps_after", gbps_json(&impact->after));
+}
+
+void report_impact(Output *output, const Impact *impact)
+{
+    const Table table = {"impact", TABLE_COLUMNS(columns), .row_count = 1, .items = impact,
+                         .item_size = sizeof *impact};
+    AUTO(strings_free) Strings lines = impact_lines(impact);
+    if (output_form(output) == FORM_ROWS)
+        output_table(output, &table);
+    else
+        output_section(output);
+    ARRAY_EACH (char *const, line, lines)
+        output_print(output, "%s\n", *line);
+    output_member(output, "impact", impact_json(impact));
+}

@@ -1,0 +1,87 @@
+/* --impact: what losing a switch, a host or a cable would do. */
+#include "src/cli/action.h"
+
+#include "report/reports.h"
+#include "src/actions/selecting.h"
+#include "topo/model/chassis.h"
+#include "topo/model/labels.h"
+
+typedef struct {
+    ARRAY(const char *) texts;
+    Impact impact;
+} Losing;
+
+static SETTER(add_subject)
+{
+    ARRAY_PUSH(((Losing *)field)->texts, value);
+    return true;
+}
+
+static void add_needs(const Run *run, ScanNeeds *needs)
+{
+    needs->for_checks |= PART_SMS | (PART_ROUTES & ~run->options->left_out);
+}
+
+static ExitStatus unlink_subject(Impact *impact, const char *text, Error *error)
+{
+    const Fabric *fabric = impact->fabric;
+    Subject subject = {0};
+    const bool is_found =
+        subject_find(fabric, fabric_has_chassis(fabric, text) ? label("%s/*", text).text : text,
+                     &subject, error);
+    AUTO_FREE Indices ports = subject.ports;
+    if (!is_found)
+        return status_of_not_found(fabric, error);
+    if (!subject.is_one && !subject.is_list) {
+        subject_is_ambiguous(fabric, &subject, text, error);
+        return EXIT_USAGE;
+    }
+    PORTS_EACH (port, fabric, ports) {
+        if (ports.count == 1 && port->number && port->link == LINK_NONE)
+            return FAIL_WITH(EXIT_USAGE, error, "%s has no link", port_label(fabric, port).text);
+        impact_unlink(impact, port);
+    }
+    return EXIT_DONE;
+}
+
+static ExitStatus find_subjects(Run *run, Error *error)
+{
+    Losing *losing = run->state;
+    ExitStatus status = EXIT_DONE;
+    losing->impact = impact_make(run->fabric);
+    ARRAY_EACH (const char *const, text, losing->texts)
+        status = status == EXIT_DONE ? unlink_subject(&losing->impact, *text, error) : status;
+    return status;
+}
+
+static void assess(Run *run)
+{
+    Impact *impact = &((Losing *)run->state)->impact;
+    impact_assess(impact);
+    run_require(run, PART_TOPOLOGY | (run->fabric->parts & (PART_SMS | PART_ROUTES)));
+    run->found |= impact_is_severe(impact);
+    report_impact(&run->output, impact);
+}
+
+static void free_losing(void *state)
+{
+    Losing *losing = state;
+    ARRAY_FREE(losing->texts);
+    impact_free(&losing->impact);
+}
+
+static const Option rows[] = {
+    {"impact", 0, "WHAT", SECTION_ACTIONS, add_subject,
+     .help = "what losing a switch, a host or NAME:PORT would do; repeatable"},
+    {0},
+};
+
+const Action action_impact = {
+    .options = rows,
+    .traits = ACTION_SCANS | ACTION_REPORTS,
+    .state_size = sizeof(Losing),
+    .add_needs = add_needs,
+    .prepare = find_subjects,
+    .run = assess,
+    .free = free_losing,
+};
