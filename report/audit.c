@@ -5,15 +5,22 @@
 #include "report/document/document.h"
 #include "report/output/json_values.h"
 #include "topo/model/labels.h"
+#include "topo/select/hostlist.h"
 
 #define FINDING_LINES 12 /* shared among the rules, so that the report fits a screen */
 #define HOLES_SHOWN 3
+
+static const char *const scope_headings[SCOPE_ELSEWHERE] = {
+    [SCOPE_OWN] = "On their own links:",
+    [SCOPE_ROUTES] = "On the routes between them:",
+    [SCOPE_FABRIC] = "On the whole fabric:"};
 
 static size_t end_of_group(const Findings *findings, const Indices *shown, size_t first)
 {
     const Finding *head = &findings->items[shown->items[first]];
     size_t end = first;
     while (end < shown->count && findings->items[shown->items[end]].rule == head->rule &&
+           findings->items[shown->items[end]].scope == head->scope &&
            findings->items[shown->items[end]].severity == head->severity)
         end++;
     return end;
@@ -30,6 +37,9 @@ static void write_group(Output *output, const Document *document, const uint32_t
         output_print(output, "  %s\n", all[group[i]].message);
         if (document->effects[group[i]])
             output_print(output, "    %s\n", document->effects[group[i]]);
+        if (all[group[i]].crossing.count)
+            output_print(output, "    on the routes of %s\n",
+                         hosts_label(&all[group[i]].crossing).text);
     }
     output_omitted(output, "  ", count - shown);
     for (size_t i = 0; i < shown && head->severity != SEVERITY_INFO; i++) {
@@ -57,6 +67,9 @@ static void write_findings(Output *output, const Document *document)
         const bool in_full =
             output->verbose ||
             area_kind(rule_area(findings->items[shown.items[first]].rule))->shows_all;
+        const Scope scope = findings->items[shown.items[first]].scope;
+        if (scope && (!first || findings->items[shown.items[first - 1]].scope != scope))
+            output_print(output, "%s%s\n", first ? "\n" : "", scope_headings[scope]);
         end = end_of_group(findings, &shown, first);
         write_group(output, document, shown.items + first, end - first,
                     in_full ? SIZE_MAX : MAX(FINDING_LINES / (groups + 1), 1));
@@ -112,6 +125,8 @@ static bool is_in_full(const Output *output, const AreaFact *fact)
 /* A table without a caption, such as that of the SMs, is background. */
 static bool is_shown(const Output *output, const Audit *audit, const AreaFact *fact)
 {
+    if (audit->request.job) /* they are about the whole fabric */
+        return false;
     if (is_in_full(output, fact))
         return fact->lines.count || fact->table.row_count;
     return !(audit->request.is_terse && audit->complete) &&
@@ -137,8 +152,9 @@ static void write_fact(Output *output, const AreaFact *fact)
 static void write_details(Output *output, const Document *document)
 {
     const Audit *audit = &document->audit;
-    const HoleFilter holes = {areas_needs(audit->checked),
-                              .silence_is_shown = findings_name_silent_nodes(audit)};
+    const HoleFilter holes = {
+        audit->request.job && !audit->job.has_holes ? 0 : areas_needs(audit->checked),
+        .silence_is_shown = findings_name_silent_nodes(audit)};
     bool has_any =
         document->omissions.count || document->remarks.count || count_holes(audit->fabric, holes);
     ARRAY_EACH (const AreaFact, fact, document->facts)
@@ -155,23 +171,44 @@ static void write_details(Output *output, const Document *document)
         output_print(output, "%s\n", *line);
 }
 
+static Label extent_label(const Audit *audit)
+{
+    if (audit->request.job)
+        return audit->job.hosts.count
+                   ? label("%s, and the routes between", hosts_label(&audit->job.hosts).text)
+                   : label("no such host is on the fabric");
+    return label("%s, %s", counted(audit->fabric->nodes.count, "node").text,
+                 counted(fabric_cable_count(audit->fabric), "link").text);
+}
+
+static void write_elsewhere(Output *output, const Audit *audit)
+{
+    if (audit->fabric->is_partial)
+        output_print(output, "The baseline led to these hosts and their routes, which all arrive. "
+                             "The rest of the fabric was not read.\n");
+    else if (audit->job.elsewhere)
+        output_print(output, "Elsewhere: %s, which --check without --match shows.\n",
+                     counted(audit->job.elsewhere, "finding").text);
+}
+
 static void write_text(Output *output, const Document *document)
 {
     const Audit *audit = &document->audit;
     if (audit->checked || audit->skipped) {
         output_section(output);
-        output_print(output, "%s: %s (%s%s; %s, %s)\n", verdict_name(document->verdict),
+        output_print(output, "%s: %s (%s%s; %s)\n", verdict_name(document->verdict),
                      document->headline.text,
                      audit->request.site ? label("site %s; ", audit->request.site).text : "",
                      audit->checked ? areas_label(audit->checked).text : "nothing checked",
-                     counted(audit->fabric->nodes.count, "node").text,
-                     counted(fabric_cable_count(audit->fabric), "link").text);
+                     extent_label(audit).text);
     }
     ARRAY_EACH (const AreaFact, fact, document->facts)
         if (fact->precedes_findings && is_shown(output, audit, fact))
             write_fact(output, fact);
     write_findings(output, document);
     write_details(output, document);
+    if (audit->request.job)
+        write_elsewhere(output, audit);
     ARRAY_EACH (const AreaFact, fact, document->facts) {
         if (fact->caption && !fact->precedes_findings && is_shown(output, audit, fact)) {
             output_section(output);
@@ -207,6 +244,14 @@ static void write_json(Output *output, const Document *document)
     output_member(output, "check", check_json(document));
     output_table(output, &findings);
     output_table(output, &waived);
+    const Audit *audit = &document->audit;
+    if (audit->request.job)
+        output_member(
+            output, "job",
+            json_pack("{s:I, s:o, s:b}", "hosts", (json_int_t)audit->job.hosts.count, "elsewhere",
+                      audit->fabric->is_partial ? json_null()
+                                                : json_integer((json_int_t)audit->job.elsewhere),
+                      "by_tables", audit->job.by_tables));
     ARRAY_EACH (const AreaFact, fact, document->facts) {
         if (fact->key)
             output_member(output, fact->key, json_incref(fact->value));

@@ -176,6 +176,8 @@ static void write_text(Output *output, const NodeDetails *shown, const Subject *
             output_print(output, "%s: host with %s\n",
                          node_first_word(fabric_node(fabric, shown->nodes.items[0])),
                          counted(shown->nodes.count, "adapter").text);
+        else if (subject->is_list)
+            output_print(output, "%s\n", counted(shown->nodes.count, "node").text);
         else
             output_print(output, "%zu nodes have this %s\n", shown->nodes.count,
                          subject->lid ? "LID" : "GUID");

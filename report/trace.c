@@ -116,6 +116,43 @@ static GETTER(get_via)
     return cell_label(row, join_label(&via));
 }
 
+/* Moves `slowest` to the port before any slower link that the route crosses. */
+static void find_slowest(const Fabric *fabric, const Trace *trace, const Port **slowest,
+                         bool *is_uneven)
+{
+    ARRAY_EACH (const Hop, hop, trace->hops) {
+        const Node *node = fabric_node(fabric, hop->node);
+        const Port *port = hop->out_port > 0 && hop->out_port <= node->port_count
+                               ? node_port(fabric, node, (unsigned)hop->out_port)
+                               : NULL;
+        if (!port || port->peer == NONE || !rate_is_known(link_rate(fabric, port)))
+            continue;
+        const double gbps = rate_data_gbps(link_rate(fabric, port)),
+                     least = *slowest ? rate_data_gbps(link_rate(fabric, *slowest)) : gbps;
+        *is_uneven |= gbps != least || link_rate(fabric, port).lanes == 1;
+        *slowest = !*slowest || gbps < least ? port : *slowest;
+    }
+}
+
+/* NULL if no rate is known. */
+static const Port *slowest_link(const Fabric *fabric, const Rail *rails, size_t count,
+                                bool *is_uneven)
+{
+    const Port *slowest = NULL;
+    *is_uneven = false;
+    for (size_t i = 0; i < count; i++)
+        for (Ways way = THERE; way <= BACK; way++)
+            find_slowest(fabric, leg_of(&rails[i], way), &slowest, is_uneven);
+    return slowest;
+}
+
+static GETTER(get_slowest_rate)
+{
+    bool is_uneven;
+    const Port *port = slowest_link(row->fabric, row->item, 1, &is_uneven);
+    return port ? cell_label(row, rate_label(link_rate(row->fabric, port))) : cell_text(NULL);
+}
+
 static const Column rail_columns[] = {
     {"rail", NULL, .get = get_rail},
     {"name", "FROM", .get = get_end},
@@ -127,6 +164,7 @@ static const Column rail_columns[] = {
     {"arrives_back", "BACK", get_arrival, .argument = BACK},
     {"outcome", NULL, get_outcome, .argument = THERE},
     {"return_outcome", NULL, get_outcome, .argument = BACK},
+    {"slowest_rate", "SLOWEST", .get = get_slowest_rate},
     {NULL, "VIA", .get = get_via},
 };
 
@@ -149,18 +187,41 @@ static void write_leg(Output *output, const Fabric *fabric, const Rail *rail, Wa
     write_hops(output, fabric, rail, 1, way);
 }
 
-static void write_partitions(Output *output, const Fabric *fabric, const TracedRails *rails)
+static void write_slowest(Output *output, const Fabric *fabric, const TracedRails *rails)
 {
-    AUTO_FREE EndPairs pairs = {0};
-    ARRAY_EACH (const Rail, rail, *rails)
-        ARRAY_PUSH(pairs, rail->ends);
-    report_shared_partitions(output, fabric, &pairs);
+    bool is_uneven;
+    const Port *port = slowest_link(fabric, rails->items, rails->count, &is_uneven);
+    const Rate rate = port ? link_rate(fabric, port) : (Rate){0};
+    if (is_uneven)
+        output_print(output, "The slowest link is %s, at %s.\n", cable_label(fabric, port).text,
+                     rate_label(rate).text);
+    output_member(output, "slowest",
+                  !port ? json_null()
+                        : json_pack("{s:s, s:i, s:s, s:i, s:s, s:f}", "name",
+                                    port_node(fabric, port)->name, "port", port->number,
+                                    "peer_name", port_neighbour(fabric, port)->name, "peer_port",
+                                    port_peer(fabric, port)->number, "rate", rate_label(rate).text,
+                                    "gbps", rate_data_gbps(rate)));
+}
+
+static void write_unpaired(Output *output, const Fabric *fabric, const TracedRails *rails)
+{
+    json_t *names = json_array();
+    PORTS_EACH (port, fabric, rails->pairs->unpaired) {
+        output_print(output,
+                     "%s has no partner: the other host has no such adapter on the fabric\n",
+                     port_label(fabric, port).text);
+        json_array_append_new(names, json_string(port_node(fabric, port)->name));
+    }
+    output_member(output, "unpaired", names);
 }
 
 /* Of several rails, only the routes that fail are shown hop by hop. */
 static void write_text(Output *output, const Fabric *fabric, const TracedRails *rails)
 {
-    if (rails->count > 1) {
+    const size_t all = rails->count + rails->pairs->unpaired.count;
+    const char *noun = rails->pairs->are_rails ? "rails" : "routes";
+    if (all > 1) {
         size_t arriving = 0, unknown = 0;
         ARRAY_EACH (const Rail, rail, *rails) {
             arriving += arrival_of(rail, BOTH_WAYS) == ARRIVES;
@@ -168,9 +229,10 @@ static void write_text(Output *output, const Fabric *fabric, const TracedRails *
         }
         output_section(output);
         if (unknown)
-            output_print(output, "Could not follow %zu of %zu rails\n", unknown, rails->count);
+            output_print(output, "Could not follow %zu of %zu %s\n", unknown, all, noun);
         if (unknown < rails->count)
-            output_print(output, "%zu of %zu rails arrive both ways\n", arriving, rails->count);
+            output_print(output, "%zu of %zu %s arrive both ways\n", arriving, all, noun);
+        write_unpaired(output, fabric, rails);
         write_rail_table(output, fabric, rails);
     }
     ARRAY_EACH (const Rail, rail, *rails)
@@ -178,13 +240,16 @@ static void write_text(Output *output, const Fabric *fabric, const TracedRails *
             if (rails->count == 1 || output->verbose || trace_is_broken(leg_of(rail, way)) ||
                 (leg_of(rail, way)->fate != FATE_ARRIVES && rail == worst_rail(rails, way)))
                 write_leg(output, fabric, rail, way);
-    output_print(output, "\n%s\n", static_routes_note(fabric).text);
-    write_partitions(output, fabric, rails);
+    output_print(output, "\n");
+    write_slowest(output, fabric, rails);
+    output_print(output, "%s\n", static_routes_note(fabric).text);
+    report_shared_partitions(output, fabric, rails->pairs);
 }
 
 static json_t *arrival_json(const TracedRails *rails, Ways ways)
 {
-    const Arrival arrival = arrival_of(worst_rail(rails, ways), ways);
+    const Arrival arrival =
+        rails->pairs->unpaired.count ? IS_LOST : arrival_of(worst_rail(rails, ways), ways);
     return arrival == MAY_ARRIVE ? json_null() : json_boolean(arrival == ARRIVES);
 }
 
@@ -205,7 +270,9 @@ void report_rails(Output *output, const Fabric *fabric, const TracedRails *rails
     output_member(output, "arrives_back", arrival_json(rails, BACK));
     output_member(output, "outcome", outcome_json(fabric, rails, THERE));
     output_member(output, "return_outcome", outcome_json(fabric, rails, BACK));
-    write_partitions(output, fabric, rails);
+    write_slowest(output, fabric, rails);
+    write_unpaired(output, fabric, rails);
+    report_shared_partitions(output, fabric, rails->pairs);
     for (Ways way = THERE; way <= BACK; way++) {
         output_section(output);
         write_hops(output, fabric, rails->items, rails->count, way);

@@ -10,7 +10,11 @@ typedef struct {
     Trace there, back;
 } Rail;
 
-typedef ARRAY(Rail) TracedRails;
+typedef struct {
+    Rail *items;
+    size_t count, capacity;
+    const EndPairs *pairs;
+} TracedRails;
 
 /* There is at least one. */
 void report_rails(Output *output, const Fabric *fabric, const TracedRails *rails);

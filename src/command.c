@@ -140,9 +140,8 @@ bool command_validate(const Command *command, Error *error)
     if (options->area_paths[AREA_FAILOVER].count && !has_audit)
         return FAIL(error, "--sm-files needs --check, --export or the browser");
     if (options->area_paths[AREA_BASELINE].count && !has_audit)
-        return FAIL(
-            error,
-            "--baseline needs --check, --export or the browser; --diff OLD lists every change");
+        return FAIL(error, "--baseline needs --check, --show, --trace, --list hosts, --export or "
+                           "the browser; --diff OLD lists every change");
     return !options->area_paths[AREA_GUID2LID].count || (options->named_areas & AREA_BIT(PLAN)) ||
            (other_actions(command, NULL).any & ACTION_EXPORTS) ||
            FAIL(error, "--guid2lid needs --check-lid-plan PLAN or --export guid2lid");

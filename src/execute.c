@@ -18,7 +18,8 @@ static const Fabric *open_source(const Command *command, Run *run, Error *error)
     const Options *options = run->options;
     if (options->load.count)
         return inputs_load(run->inputs, options->load.items, options->load.count, error);
-    const ScanRequest full = live_full_request(options, run->inputs);
+    ScanRequest full = live_full_request(options, run->inputs);
+    full.map = run->inputs->of_area[AREA_BASELINE];
     ScanNeeds needs = {.usual = full.parts,
                        .is_alone = !next_asked(command, next_asked(command, command->tasks) + 1),
                        .request = full};

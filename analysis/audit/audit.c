@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/audit/job.h"
 #include "analysis/findings/causes.h"
 #include "topo/parts/registry.h"
 
@@ -142,9 +143,12 @@ static Audit run_areas(const Fabric *fabric, const AuditRequest *request, bool r
     if (request->waivers)
         apply_waivers(&audit, remarks_on_idle);
     findings_find_causes(&audit.findings);
+    if (request->job)
+        audit_narrow_to_job(&audit, areas_needs(audit.checked));
     audit.missing |= audit.checked ? audit.skipped & request->required : audit.skipped;
     audit.complete &= !audit.missing && !audit.undecided.count && !audit.lacking.count &&
-                      !fabric_has_holes(fabric, areas_needs(audit.checked));
+                      !(request->job ? audit.job.has_holes
+                                     : fabric_has_holes(fabric, areas_needs(audit.checked)));
     return audit;
 }
 
@@ -169,6 +173,7 @@ void audit_free(Audit *audit)
     strings_free(&audit->undecided);
     strings_free(&audit->lacking);
     placement_free(&audit->placement);
+    ARRAY_FREE(audit->job.hosts);
     for (Area area = 0; area < AREA_COUNT; area++) {
         if (audit->results[area] && area_kinds[area]->free_result)
             area_kinds[area]->free_result(audit->results[area]);

@@ -10,6 +10,7 @@
 static const Rule rule_shared_switch = {
     .name = "failover-shared-switch",
     .is_fabric_wide = true,
+    .is_hypothetical = true,
     .severity = SEVERITY_WARNING,
     .rank = 391,
     .meaning = "All subnet managers depend on one switch or one host. If that fails, the rest of "

@@ -219,7 +219,8 @@ static void check_links(const Fabric *fabric, Findings *findings)
             reported[*id] = finding_add(findings, &rule_link_mismatch, port, describe_mismatch);
         reported[*id] |= rate_explained[*id];
     }
-    check_slow_links(fabric, reported, findings);
+    if (!fabric->is_partial) /* a scan stays partial only if its links are like their peers */
+        check_slow_links(fabric, reported, findings);
 }
 
 static void run(const Fabric *fabric, Audit *audit)

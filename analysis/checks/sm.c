@@ -28,6 +28,7 @@ static const Rule rule_sm_multiple_masters = {
 
 static const Rule rule_sm_stale_lid = {
     .name = "sm-stale-lid",
+    .is_fabric_wide = true,
     .severity = SEVERITY_ERROR,
     .rank = 190,
     .meaning = "Ports send their SA queries and traps to a LID that is not the master's, so their "
@@ -173,7 +174,7 @@ void check_sms(const Fabric *fabric, Audit *audit)
         finding_add(findings, &rule_sm_multiple_masters, master, describe_masters);
     } else if (master) {
         check_stale(fabric, master, findings);
-        if (!in_state[SM_STANDBY] && !in_state[SM_UNKNOWN])
+        if (!in_state[SM_STANDBY] && !in_state[SM_UNKNOWN] && !fabric->is_partial)
             finding_add(findings, &rule_sm_no_standby, master, describe_no_standby);
     } else if (!master_may_be_unseen(fabric, named)) {
         WITH_DETAILS(finding_add(findings, &rule_sm_no_master, NULL, describe_no_master), named);

@@ -6,6 +6,7 @@
 const Rule rule_failover_renumbers = {
     .name = "failover-renumbers",
     .is_fabric_wide = true,
+    .is_hypothetical = true,
     .severity = SEVERITY_ERROR,
     .rank = 260,
     .meaning =
@@ -17,6 +18,7 @@ const Rule rule_failover_renumbers = {
 const Rule rule_failover_prefix = {
     .name = "failover-prefix",
     .is_fabric_wide = true,
+    .is_hypothetical = true,
     .severity = SEVERITY_ERROR,
     .rank = 261,
     .meaning = "If the standby takes over, ports get another subnet prefix, and so other GIDs.",

@@ -4,6 +4,7 @@
 const Rule rule_failover_cache_stale = {
     .name = "failover-cache-stale",
     .is_fabric_wide = true,
+    .is_hypothetical = true,
     .severity = SEVERITY_WARNING,
     .rank = 394,
     .meaning =

@@ -4,6 +4,7 @@
 const Rule rule_failover_partitions = {
     .name = "failover-partitions",
     .is_fabric_wide = true,
+    .is_hypothetical = true,
     .severity = SEVERITY_ERROR,
     .rank = 262,
     .meaning =

@@ -48,11 +48,20 @@ typedef struct {
     const Thresholds *thresholds;
     double ber_limit; /* 0 for the default */
     const Waivers *waivers;
-    bool wants_growth; /* judge counters by their growth between the fabric's two samples */
+    const Selectors *job; /* report only what limits these hosts */
+    bool wants_growth;    /* judge counters by their growth between the fabric's two samples */
     bool is_terse;  /* for the text of a bare --check, which says little about an area that is sound
                      */
     bool is_strict; /* warnings fail too */
 } AuditRequest;
+
+/* Of an audit that was narrowed to some hosts. */
+typedef struct {
+    HostSet hosts;    /* those on the fabric */
+    size_t elsewhere; /* causes that were left out */
+    bool by_tables;   /* otherwise every shortest path counts as a route */
+    bool has_holes;   /* at these hosts, or on their routes */
+} JobScope;
 
 typedef struct {
     const Fabric *fabric;
@@ -60,9 +69,10 @@ typedef struct {
     Findings findings;         /* worst first */
     Placement placement;       /* under the LID plan, whether or not that is audited */
     void *results[AREA_COUNT]; /* NULL for an area that has none, or did not run */
-    Areas checked, skipped;    /* an area is skipped if the source does not hold it */
-    Areas missing;             /* could not run, and the audit is incomplete for that */
-    Strings remarks;           /* whole sentences */
+    JobScope job;
+    Areas checked, skipped; /* an area is skipped if the source does not hold it */
+    Areas missing;          /* could not run, and the audit is incomplete for that */
+    Strings remarks;        /* whole sentences */
     /* Any of these makes the audit incomplete. */
     Strings undecided; /* each follows "Could not tell: " */
     Strings lacking;   /* each follows "Incomplete, because " */

@@ -1,7 +1,6 @@
 #include "analysis/findings/causes.h"
 
 #include "topo/model/chassis.h"
-#include "topo/model/name_index.h"
 
 #define CHANCE_PORTS 4 /* so many may have the same fault by chance */
 
@@ -12,7 +11,7 @@ CauseKey key_at_cable(Symptom symptom, const Fabric *fabric, const Port *port)
 
 CauseKey key_at_host(Symptom symptom, const Host *host)
 {
-    return (CauseKey){symptom, .place = host->name ? name_key(host->name) : (uintptr_t)host};
+    return (CauseKey){symptom, .place = host_key(host)};
 }
 
 static uint64_t hash_key(const CauseKey *key)

@@ -26,6 +26,7 @@ void finding_share_cause(Finding *finding, uint64_t event)
 void finding_free(Finding *finding)
 {
     ARRAY_FREE(finding->hosts);
+    ARRAY_FREE(finding->crossing);
     ARRAY_FREE(finding->keys);
     free(finding->details);
     free(finding->message);
@@ -98,4 +99,14 @@ const char *severity_name(Severity severity)
     static const char *const names[SEVERITY_COUNT] = {
         [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning", [SEVERITY_INFO] = "info"};
     return names[severity];
+}
+
+bool finding_is_of_its_hosts(const Finding *finding)
+{
+    const Port *port = finding_port(finding);
+    if (finding->rule->is_fabric_wide)
+        return false;
+    return !port || finding->absent.port || finding->has_host_pairs ||
+           !port_on_switch(finding->fabric, port) ||
+           (port->number && !port_neighbour_switch(finding->fabric, port));
 }

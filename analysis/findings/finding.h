@@ -34,9 +34,13 @@ typedef struct {
     unsigned rank;         /* reports keep this order: causes before their symptoms */
     bool is_about_a_cable; /* so a waiver may name either end */
     bool is_fabric_wide;   /* so the host at its port is not at fault */
+    bool is_hypothetical;  /* nothing is wrong yet */
     Symptom symptom;
     const char *meaning, *remedy;
 } Rule;
+
+/* How a finding concerns the hosts that a check was narrowed to. Reports keep this order. */
+typedef enum { SCOPE_NONE, SCOPE_OWN, SCOPE_ROUTES, SCOPE_FABRIC, SCOPE_ELSEWHERE } Scope;
 
 typedef struct Finding Finding;
 /* Words a finding, whose port is `port`. It decides nothing. */
@@ -77,6 +81,8 @@ struct Finding {
     uint32_t caused_by; /* the index of the finding that explains it, or NONE */
     uint32_t follow;    /* how many were folded into this one */
     double sort_weight; /* among those of its rule, the greatest comes first */
+    Scope scope;
+    HostSet crossing; /* in SCOPE_ROUTES: those of the hosts whose routes pass there */
     bool waived;
     const struct Waiver *waiver; /* NULL if it is waived only with its cause, or not at all */
 };
@@ -102,6 +108,9 @@ void findings_free(Findings *findings);
 
 /* Where it shows on the fabric: a port, port 0 for a whole node, or NULL. */
 const Port *finding_port(const Finding *finding);
+
+/* Whether its hosts are themselves unfit, rather than on a path that they share with others. */
+bool finding_is_of_its_hosts(const Finding *finding);
 
 typedef struct {
     size_t of[SEVERITY_COUNT];     /* rows */

@@ -18,6 +18,7 @@ typedef struct {
     Claim *claim; /* a probe from elsewhere says that it came in here; not yet confirmed */
     bool was_probed;
     bool is_chosen;       /* in a partial walk, only these are probed */
+    Rate seen_rate;       /* in a partial walk, also of a link that is not followed */
     HoleCause peer_fault; /* why the far end is not known, if it stays so */
 } AgentPort;
 
@@ -73,7 +74,6 @@ struct Explorer {
     bool is_second_pass, at_limit;
     bool is_partial; /* only chosen cables are followed */
     bool saw_change; /* cables moved under the scan */
-    Agent *shown;    /* in a partial fabric, the one that is read whole; may be NULL */
     bool knows_membership;
     LimitedTrial limited_switches, limited_adapters;
     Fabric *fabric;        /* once the topology is assembled */

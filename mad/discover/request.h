@@ -12,15 +12,20 @@ typedef struct {
     bool owned_blocks_only; /* of the tables, only what holds a LID that some port owns */
     bool no_vendor_attributes;
     const char *trace_from, *trace_to; /* also the table blocks on this route; may be NULL */
-    /* Counters are read only for nodes that may match; the others leave no hole. NULL: all. */
+    /* Counters are read only for nodes that may match, and the far ends of their cables. The others
+     * leave no hole. NULL: all. */
     const Selectors *counted;
     uint32_t
         sample_ms; /* with PART_SAMPLES, the least time between a port's readings; 0: default */
-    /* If the trace's ends, or `shown`, are LIDs, the scan may follow the tables there and read
-     * nothing else. The fabric then `is_partial`, and will not do for any other action. */
+    /* If the trace's ends, or `shown`, are LIDs, or there is a `map`, the scan may go straight
+     * there and read nothing else. The fabric then `is_partial`, and will not do for any other
+     * action. */
     bool may_be_partial;
-    bool first_hop_only;  /* the local port and its cable's far end, whatever is odd about them */
-    const char *shown;    /* the node that has this LID is read whole, with its cables' far ends */
-    const NameMap *names; /* may be NULL */
-    Progress *progress;   /* may be NULL */
+    bool first_hop_only;    /* the local port and its cable's far end, whatever is odd about them */
+    const Fabric *map;      /* the fabric as it was; may be NULL */
+    const Selectors *job;   /* with a map: these hosts, the routes between them, and the SMs */
+    const char *shown;      /* what this names is read whole, with its cables' far ends */
+    bool counts_only_shown; /* no other counters are read */
+    const NameMap *names;   /* may be NULL */
+    Progress *progress;     /* may be NULL */
 } ScanRequest;

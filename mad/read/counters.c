@@ -7,6 +7,7 @@
 #include "topo/model/names.h"
 #include "topo/parts/registry.h"
 #include "topo/select/selector_index.h"
+#include "topo/select/subject.h"
 
 #define SILENCES_BEFORE_TABLES 2 /* then reading the routes is cheaper than more timeouts */
 
@@ -26,6 +27,7 @@ struct Reading {
     Fabric *fabric;
     Counters *counters; /* these two by PortId */
     Sample *samples;
+    bool *is_wanted; /* by PortId */
     ARRAY(CounterTarget) targets;
     bool wants_traffic, has_tables;
     unsigned silences;
@@ -77,18 +79,16 @@ static void on_port(const Query *query, const Reply *reply)
         ask(target, PMA_COUNTERS_EXTENDED, number, on_port, has_not_given_up);
 }
 
-/* Of a partial fabric only the shown node counts, and the far ends of its cables. */
-static bool is_port_wanted(const Agent *agent, uint8_t number)
+static bool is_port_wanted(const Reading *reading, const Agent *agent, uint8_t number)
 {
-    const Agent *shown = agent->explorer->shown;
     return (agent_is_switch(agent) || number == agent_endpoint(agent)) &&
-           (!shown || agent == shown || agent->ports[number].peer == shown);
+           reading->is_wanted[agent_node(agent)->first_port + number];
 }
 
 static void ask_each_port(CounterTarget *target)
 {
     for (unsigned number = 1; number <= target->agent->info.port_count; number++) {
-        if (!is_port_wanted(target->agent, (uint8_t)number))
+        if (!is_port_wanted(target->reading, target->agent, (uint8_t)number))
             continue;
         pma_watch(&target->reading->samples[id_of(target, (uint8_t)number)], target->capabilities);
         ask(target, pma_error_attribute(target->capabilities), (uint8_t)number, on_port,
@@ -170,24 +170,57 @@ static bool ask_all_capabilities(Reading *reading)
     return ask_capabilities(reading, true) && ask_capabilities(reading, false);
 }
 
-static bool has_wanted_port(const Agent *agent)
+static bool has_wanted_port(const Reading *reading, const Agent *agent)
 {
     for (unsigned number = 1; number <= agent->info.port_count; number++)
-        if (is_port_wanted(agent, (uint8_t)number))
+        if (is_port_wanted(reading, agent, (uint8_t)number))
             return true;
     return false;
 }
 
+static void want_cable(const Fabric *fabric, const Port *port, bool *is_wanted)
+{
+    is_wanted[port_id(fabric, port)] = true;
+    if (port->peer != NONE)
+        is_wanted[port->peer] = true;
+}
+
+/* A name that cannot be found is the caller's to report. */
+static void want_shown(const Fabric *fabric, const char *shown, bool *is_wanted)
+{
+    Subject subject = {0};
+    Error unused;
+    subject_find(fabric, shown, &subject, &unused);
+    PORTS_EACH (port, fabric, subject.ports) {
+        want_cable(fabric, port, is_wanted);
+        NODE_PORTS_EACH (own, fabric, port_node(fabric, port))
+            if (!port->number)
+                want_cable(fabric, own, is_wanted);
+    }
+    ARRAY_FREE(subject.ports);
+}
+
+static bool *choose_ports(const Fabric *fabric, const ScanRequest *request)
+{
+    bool *is_wanted = NEW(bool, fabric->ports.count);
+    if (request->counts_only_shown) {
+        want_shown(fabric, request->shown, is_wanted);
+        return is_wanted;
+    }
+    AUTO_FREE bool *selected = request->counted ? nodes_selected(fabric, request->counted) : NULL;
+    ARRAY_EACH (const Port, port, fabric->ports)
+        if (fabric->is_partial
+                ? port->peer != NONE
+                : !selected || selected[port->node] || !node_has_name(port_node(fabric, port)))
+            want_cable(fabric, port, is_wanted);
+    return is_wanted;
+}
+
 static void choose_targets(Reading *reading, const Explorer *explorer)
 {
-    const Fabric *fabric = explorer->fabric;
-    const Selectors *counted = explorer->request->counted;
-    AUTO_FREE bool *selected = counted ? nodes_selected(fabric, counted) : NULL;
-    ARRAY_EACH (const PortId, id, fabric->endpoints) {
-        const Port *port = fabric_port(fabric, *id);
-        Agent *agent = explorer->agent_of_port[*id];
-        if ((!selected || selected[port->node] || !node_has_name(port_node(fabric, port))) &&
-            has_wanted_port(agent))
+    PORTS_EACH (port, explorer->fabric, explorer->fabric->endpoints) {
+        Agent *agent = explorer->agent_of_port[port_id(explorer->fabric, port)];
+        if (has_wanted_port(reading, agent))
             ARRAY_PUSH(reading->targets, (CounterTarget){reading, agent, .endpoint = port});
     }
 }
@@ -200,6 +233,7 @@ bool read_counters(Explorer *explorer)
                        fabric,
                        fabric_edit_counters(fabric),
                        fabric_edit_samples(fabric),
+                       choose_ports(fabric, explorer->request),
                        .wants_traffic = parts & PART_TRAFFIC,
                        .has_tables = parts & PART_ROUTES};
     choose_targets(&reading, explorer);
@@ -216,5 +250,6 @@ bool read_counters(Explorer *explorer)
             agent_fault(target->agent, &part_errors.hole, CAUSE_SILENT, target->endpoint->number);
     }
     ARRAY_FREE(reading.targets);
+    free(reading.is_wanted);
     return finished;
 }

@@ -133,7 +133,7 @@ static void want_port(Explorer *explorer, PortId id, Map *ends)
 bool read_named_partitions(Explorer *explorer)
 {
     const ScanRequest *request = explorer->request;
-    AUTO_FREE EndPairs pairs = {0};
+    AUTO(end_pairs_free) EndPairs pairs = {0};
     Subject subject = {0};
     AUTO(map_free) Map ends = {0};
     Error unused;
@@ -145,7 +145,8 @@ bool read_named_partitions(Explorer *explorer)
         want_port(explorer, pair->from.port, &ends);
         want_port(explorer, pair->to.port, &ends);
     }
-    for (size_t i = 0; (subject.is_one || subject.is_address) && i < subject.ports.count; i++)
+    for (size_t i = 0;
+         (subject.is_one || subject.is_address || subject.is_list) && i < subject.ports.count; i++)
         want_port(explorer, subject.ports.items[i], &ends);
     const bool finished = engine_run(explorer->engine) && read_tables(explorer, &ends);
     ARRAY_FREE(subject.ports);

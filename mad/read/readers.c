@@ -37,7 +37,10 @@ static const Reader readers[] = {
 
 bool readers_run(Explorer *explorer)
 {
-    const Parts wanted = parts_with_needs(explorer->request->parts);
+    /* A job's routes were read on the way, and its other audits are left out. */
+    const Parts of_a_job = PART_SMS | PART_ERRORS | PART_TRAFFIC | PART_SAMPLES;
+    const Parts wanted = parts_with_needs(explorer->request->parts) &
+                         (explorer->is_partial && explorer->request->job ? of_a_job : ~0U);
     for (const Reader *reader = readers; reader < readers + COUNT_OF(readers); reader++) {
         const Parts bit = reader->part->bit & wanted;
         if (reader->is_wanted ? !reader->is_wanted(explorer->request) : !bit)

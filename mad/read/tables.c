@@ -117,7 +117,7 @@ bool has_traced_routes(const ScanRequest *request)
 bool read_traced_routes(Explorer *explorer)
 {
     const ScanRequest *request = explorer->request;
-    AUTO_FREE EndPairs pairs = {0};
+    AUTO(end_pairs_free) EndPairs pairs = {0};
     Error unused;
     bool goes_on = true;
     trace_find_pairs(explorer->fabric, request->trace_from, request->trace_to, &pairs, &unused);

@@ -4,7 +4,8 @@
 #include "mad/discover/agent.h"
 #include "mad/discover/explore.h"
 #include "mad/read/parts.h"
-#include "topo/route/trace.h"
+#include "mad/scan/map_walk.h"
+#include "mad/scan/steps.h"
 
 /* 0 if the text is anything else. */
 static uint32_t lid_in(const char *text)
@@ -13,74 +14,70 @@ static uint32_t lid_in(const char *text)
     return text && parse_number(text, LID_MAX, &lid) ? (uint32_t)lid : 0;
 }
 
-bool follow_applies(const ScanRequest *request)
+static bool names_only_lids(const ScanRequest *request)
 {
-    return request->may_be_partial && (request->trace_from || request->shown) &&
+    return (request->trace_from || request->shown) &&
            (!request->trace_from || (lid_in(request->trace_from) && lid_in(request->trace_to))) &&
            (!request->shown || lid_in(request->shown));
 }
 
-static bool all_is_well(const Explorer *explorer)
+/* A LID may have moved to another port since the map was made. */
+static bool uses_map(const ScanRequest *request)
 {
-    return engine_run(explorer->engine) && !explorer->faults.count && !explorer->saw_change;
+    return request->map && (request->job || request->shown || request->trace_from) &&
+           !lid_in(request->shown) && !lid_in(request->trace_from) && !lid_in(request->trace_to);
 }
 
-/* The agent behind the port, if the cable carries data. */
-static Agent *cross(Agent *agent, uint8_t number)
+bool follow_applies(const ScanRequest *request)
 {
-    const AgentPort *port = &agent->ports[number];
-    if (!port->peer)
-        explore_cable(agent, number);
-    const bool is_active = all_is_well(agent->explorer) && port->peer &&
-                           port->info.state == STATE_ACTIVE &&
-                           port->peer->ports[port->peer_port].info.state == STATE_ACTIVE;
-    return is_active ? port->peer : NULL;
-}
-
-/* The agent's exit port for the LID: 0 for its own, and NO_PORT if it has none. */
-static int exit_port(Agent *agent, uint32_t lid)
-{
-    if (!agent_is_switch(agent))
-        return agent_endpoint(agent);
-    const int number = read_entry(agent, lid) ? lft_get(&agent->node.lft, lid) : NO_PORT;
-    return number <= agent->info.port_count ? number : NO_PORT;
-}
-
-static bool owns(const Agent *agent, uint32_t lid)
-{
-    return port_owns_lid(&agent->ports[agent_endpoint(agent)].info, lid);
-}
-
-/* The owner of the LID, or NULL if packets from `at` do not get there. */
-static Agent *follow(Agent *at, uint32_t lid)
-{
-    if (at && owns(at, lid))
-        return at;
-    for (unsigned hops = 0; at && hops <= PATH_HOPS_MAX; hops++) {
-        const int number = hops && !agent_is_switch(at) ? 0 : exit_port(at, lid);
-        if (!number)
-            return owns(at, lid) ? at : NULL;
-        at = number == NO_PORT ? NULL : cross(at, (uint8_t)number);
-    }
-    return NULL;
+    return request->may_be_partial && (names_only_lids(request) || uses_map(request));
 }
 
 static bool follow_trace(Agent *local, uint32_t from_lid, uint32_t to_lid)
 {
-    Agent *from = follow(local, from_lid);
-    return from && follow(follow(from, to_lid), from_lid) == from;
+    Agent *from = step_to_lid(local, from_lid);
+    return from && step_to_lid(step_to_lid(from, to_lid), from_lid) == from;
 }
 
-/* No route to one port of an adapter leads past its others. */
+static void on_other_port(const Query *query, const Reply *reply)
+{
+    const Agent *agent = query->context;
+    Port port = {0};
+    if (reply->outcome == OUTCOME_ANSWERED && decode_link(reply->data, agent->capabilities, &port))
+        agent->ports[query->detail].seen_rate = port.link == LINK_NONE ? (Rate){0} : port.rate;
+}
+
+/* Whether the links of the shown node are like the others on its switch, or on itself. */
+static bool has_usual_rates(const Agent *shown)
+{
+    Agent *hub = agent_is_switch(shown) ? (Agent *)shown : shown->ports[agent_endpoint(shown)].peer;
+    if (!hub || !agent_is_switch(hub))
+        return true;
+    for (unsigned number = 1; number <= hub->info.port_count; number++) {
+        Query query = agent_query(hub, ATTR_PORT_INFO, port_info_modifier(hub, (uint8_t)number),
+                                  on_other_port);
+        query.detail = number;
+        hub->ports[number].seen_rate =
+            hub->ports[number].peer ? hub->ports[number].info.rate : (Rate){0};
+        if (hub->ports[number].info.link == LINK_UNKNOWN)
+            engine_submit(hub->explorer->engine, &query);
+    }
+    bool are_usual = all_is_well(hub->explorer);
+    AUTO_FREE LinkRates rates = {0};
+    for (unsigned number = 1; number <= hub->info.port_count; number++)
+        if (rate_is_known(hub->ports[number].seen_rate))
+            ARRAY_PUSH(rates, rate_data_gbps(hub->ports[number].seen_rate));
+    for (unsigned number = 1; number <= hub->info.port_count; number++)
+        if (hub->ports[number].peer && (hub == shown || hub->ports[number].peer == shown))
+            are_usual &= rate_is_usual(hub->ports[number].seen_rate, &rates);
+    return are_usual;
+}
+
 static bool read_whole(Agent *agent)
 {
-    if (!agent || (!agent_is_switch(agent) && agent->info.port_count > 1))
-        return false;
-    agent->explorer->shown = agent;
-    for (unsigned number = 1; number <= agent->info.port_count; number++)
-        if (!agent->ports[number].peer)
-            explore_cable(agent, (uint8_t)number);
-    return all_is_well(agent->explorer);
+    /* No route to one port of an adapter leads past its others. */
+    return agent && (agent_is_switch(agent) || agent->info.port_count == 1) &&
+           step_to_all_neighbours(agent) && has_usual_rates(agent);
 }
 
 /* A name that many share is shown with its GUID, and only the whole fabric tells whether it is.
@@ -94,20 +91,25 @@ static bool has_telling_names(const Fabric *fabric)
     return true;
 }
 
+static bool follow_lids(Explorer *explorer)
+{
+    const ScanRequest *request = explorer->request;
+    Agent *local = explorer->agents.items[0];
+    return (!request->trace_from ||
+            follow_trace(local, lid_in(request->trace_from), lid_in(request->trace_to))) &&
+           (!request->shown || read_whole(step_to_lid(local, lid_in(request->shown))));
+}
+
 bool follow_routes(Explorer *explorer)
 {
     const ScanRequest *request = explorer->request;
     Error unused;
     explorer->is_partial = true;
-    if (!explore_origin(explorer, &unused))
-        return false;
-    Agent *local = explorer->agents.items[0];
-    if ((request->trace_from &&
-         !follow_trace(local, lid_in(request->trace_from), lid_in(request->trace_to))) ||
-        (request->shown && !read_whole(follow(local, lid_in(request->shown)))) ||
-        !identities_confirm(explorer))
+    if (!explore_origin(explorer, &unused) ||
+        !(uses_map(request) ? map_walk : follow_lids)(explorer) || !identities_confirm(explorer))
         return false;
     assemble_fabric(explorer);
     fabric_apply_names(explorer->fabric, request->names);
-    return all_is_well(explorer) && has_telling_names(explorer->fabric);
+    return all_is_well(explorer) &&
+           (uses_map(request) ? map_confirm(explorer) : has_telling_names(explorer->fabric));
 }

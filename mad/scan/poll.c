@@ -1,26 +1,11 @@
 #include "mad/scan/poll.h"
 
 #include "mad/discover/attributes.h"
+#include "topo/route/ways.h"
 
 PortId *poll_routes(const Fabric *fabric)
 {
-    const Port *origin = fabric_port(fabric, fabric->origin);
-    PortId *via = indices_all_none(fabric->nodes.count);
-    AUTO_FREE Indices queue = {0};
-    ARRAY_PUSH(queue, origin->node);
-    for (size_t next = 0; next < queue.count; next++) {
-        NODE_PORTS_EACH (port, fabric, fabric_node(fabric, queue.items[next])) {
-            const bool may_leave = port_on_switch(fabric, port) || port == origin;
-            const NodeId far = may_leave && port_neighbour_switch(fabric, port)
-                                   ? port_peer(fabric, port)->node
-                                   : origin->node;
-            if (far != origin->node && via[far] == NONE) {
-                via[far] = port_id(fabric, port);
-                ARRAY_PUSH(queue, far);
-            }
-        }
-    }
-    return via;
+    return ways_from(fabric, fabric_port(fabric, fabric->origin));
 }
 
 bool poll_aim(Poll *poll, const Fabric *fabric, const Port *port)
@@ -31,22 +16,13 @@ bool poll_aim(Poll *poll, const Fabric *fabric, const Port *port)
 
 bool poll_aim_by(Poll *poll, const Fabric *fabric, const PortId *routes, const Port *port)
 {
-    const Port *origin = fabric_port(fabric, fabric->origin);
-    DirectedPath backwards = {0};
-    bool reached = port == origin;
-    for (PortId hop = port_on_switch(fabric, port) ? routes[port->node] : port->peer;
-         !reached && hop != NONE;) {
-        const Port *out = fabric_port(fabric, hop);
-        if (!path_extend(&backwards, out->number))
-            break;
-        reached = out->node == origin->node;
-        hop = routes[out->node];
-    }
-    if (!reached)
+    AUTO_FREE Indices exits = {0};
+    if (!way_to(fabric, fabric_port(fabric, fabric->origin), routes, port, &exits) ||
+        exits.count > PATH_HOPS_MAX)
         return false;
     poll->path.hops = 0;
-    while (backwards.hops)
-        path_extend(&poll->path, backwards.ports[--backwards.hops]);
+    PORTS_EACH (out, fabric, exits)
+        path_extend(&poll->path, out->number);
     poll->node_guid = port_node(fabric, port)->guid;
     poll->port_guid = port->guid;
     poll->port_number = port->number;

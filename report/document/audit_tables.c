@@ -70,6 +70,19 @@ static GETTER(get_waived_until)
     return cell_text(waiver && *waiver->until ? waiver->until : NULL);
 }
 
+static GETTER(get_crossing)
+{
+    const Finding *finding = row->item;
+    return finding->scope ? cell_hosts(&finding->crossing) : cell_text(NULL);
+}
+
+static const char *scope_name(unsigned scope)
+{
+    static const char *const names[] = {
+        [SCOPE_OWN] = "own", [SCOPE_ROUTES] = "routes", [SCOPE_FABRIC] = "fabric"};
+    return scope < COUNT_OF(names) ? names[scope] : NULL;
+}
+
 static const Column finding_columns[] = {
     {"rule", "RULE", .get = get_rule},
     {"severity", "LEVEL", FIELD(Finding, severity), .name_of = severity_name},
@@ -89,6 +102,8 @@ static const Column finding_columns[] = {
     {"caused_by", NULL, .get = get_caused_by},
     {"waiver_reason", NULL, .get = get_waiver_reason},
     {"waived_until", NULL, .get = get_waived_until},
+    {"scope", NULL, FIELD(Finding, scope), .name_of = scope_name},
+    {"crossed_by", NULL, .get = get_crossing},
 };
 
 Table findings_table(const char *key, const Findings *findings, size_t first, size_t end)

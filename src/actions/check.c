@@ -1,6 +1,7 @@
 /* --check, and the audits against a file. They share one report and one verdict. */
 #include "src/cli/action.h"
 
+#include "src/actions/selecting.h"
 #include "src/cli/audit.h"
 
 #include <string.h>
@@ -34,10 +35,36 @@ static SITE_USE(site_use)
                                 : (SiteUse){.inputs = options->named_areas | AREA_BIT(PLAN)};
 }
 
+/* An area or an audit that the command line names is wanted for the whole fabric. */
+static bool is_bare(const Options *options)
+{
+    Areas from_site = AREA_BIT(LIDS);
+    for (Area area = 0; area < AREA_COUNT; area++)
+        from_site |= options->site_lines[area] ? 1U << area : 0;
+    return options->other_areas && !(options->other_areas & AREA_BIT(PARTITIONS)) &&
+           !(options->named_areas & ~from_site) && !options->left_out && !options->with;
+}
+
 static void add_needs(const Run *run, ScanNeeds *needs)
 {
     needs->for_checks |=
         audit_parts(run->options) | (audit_wants_growth(run->options) ? PART_SAMPLES : 0);
+    if (needs->is_alone && needs->request.map && is_bare(run->options)) {
+        needs->request.job = audit_job(run);
+        needs->request.may_be_partial = true;
+    }
+}
+
+static ExitStatus find_job(Run *run, Error *error)
+{
+    return audit_job(run) ? require_matching_host(run, run->inputs->of_area[AREA_BASELINE], error)
+                          : EXIT_DONE;
+}
+
+static bool validate(const Run *run, Error *error)
+{
+    return !run->options->query.match.count || !(run->others.any & ACTION_EXPORTS) ||
+           FAIL(error, "--match does not go with --export");
 }
 
 static void check(Run *run)
@@ -56,8 +83,10 @@ static const Option rows[] = {
 const Action action_check = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_AUDITS | ACTION_TAKES_AUDIT_FILES |
-              ACTION_IN_BROWSER,
+              ACTION_IN_BROWSER | ACTION_MATCHES,
     .site_use = site_use,
     .add_needs = add_needs,
+    .validate = validate,
+    .prepare = find_job,
     .run = check,
 };

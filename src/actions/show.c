@@ -14,11 +14,11 @@ static void add_needs(const Run *run, ScanNeeds *needs)
 {
     const Options *options = run->options;
     const Parts counters = PART_ERRORS | PART_TRAFFIC | (options->sample ? PART_SAMPLES : 0U);
-    needs->whole |= PART_SWITCH_INFO | PART_SMS | (options->left_out & counters ? 0 : counters);
+    needs->whole |= PART_SMS | (options->left_out & counters ? 0 : counters);
     needs->request.shown = ((const Showing *)run->state)->text;
-    /* A plan or a baseline is about the whole fabric. */
+    needs->request.counts_only_shown = needs->is_alone;
     needs->request.may_be_partial =
-        needs->is_alone && !run->inputs->of_area[AREA_PLAN] && !run->inputs->of_area[AREA_BASELINE];
+        needs->is_alone && (needs->request.map || !run->inputs->of_area[AREA_PLAN]);
 }
 
 /* Two owners of a LID or GUID are the answer to the question; two of a name are not. */
@@ -27,17 +27,14 @@ static ExitStatus find_subject(Run *run, Error *error)
     Showing *showing = run->state;
     if (!subject_find(run->fabric, showing->text, &showing->subject, error))
         return status_of_not_found(run->fabric, error);
-    if (showing->subject.is_one || showing->subject.is_address)
+    if (showing->subject.is_one || showing->subject.is_address || showing->subject.is_list)
         return EXIT_DONE;
     subject_is_ambiguous(run->fabric, &showing->subject, showing->text, error);
     return EXIT_USAGE;
 }
 
-/* Of a part of the fabric, only what can be judged cable by cable. */
 static Areas areas_to_check(const Run *run)
 {
-    if (run->fabric->is_partial)
-        return AREA_BIT(LINKS) | AREA_BIT(COUNTERS);
     return areas_of_use(AREA_USUALLY) | areas_of_use(AREA_WITH_ALL) | areas_of_use(AREA_WITH_NAME) |
            (run->inputs->of_area[AREA_PLAN] ? AREA_BIT(PLAN) : 0);
 }
@@ -63,7 +60,9 @@ static Parts parts_with_own_holes(const Fabric *fabric, const Subject *subject)
 static void show(Run *run)
 {
     const Subject *subject = &((const Showing *)run->state)->subject;
-    const AuditRequest request = audit_request(run->options, run->inputs, areas_to_check(run));
+    AuditRequest request = audit_request(run->options, run->inputs, areas_to_check(run));
+    if (run->fabric->is_partial)
+        audit_request_for_part(&request, AREA_BIT(LINKS) | AREA_BIT(COUNTERS) | AREA_BIT(PLAN));
     AUTO(audit_free) Audit audit = audit_run(run->fabric, &request);
     run->needed |= PART_TOPOLOGY | parts_with_own_holes(run->fabric, subject);
     run->incomplete |=
@@ -83,8 +82,8 @@ static const Option rows[] = {
 
 const Action action_show = {
     .options = rows,
-    .traits = ACTION_SCANS | ACTION_REPORTS,
-    .site_use = site_use_plan,
+    .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_TAKES_AUDIT_FILES,
+    .site_use = site_use_map,
     .state_size = sizeof(Showing),
     .add_needs = add_needs,
     .prepare = find_subject,

@@ -36,8 +36,10 @@ static ExitStatus find_ends(Run *run, Error *error)
 
 static void run_trace(Run *run)
 {
-    AUTO_FREE TracedRails rails = {0};
-    ARRAY_EACH (const EndPair, ends, ((const Tracing *)run->state)->pairs) {
+    const EndPairs *pairs = &((const Tracing *)run->state)->pairs;
+    AUTO_FREE TracedRails rails = {.pairs = pairs};
+    run->found |= pairs->unpaired.count != 0;
+    ARRAY_EACH (const EndPair, ends, *pairs) {
         const Rail rail = {*ends, trace_route(run->fabric, ends->from.port, ends->to.lid),
                            trace_route(run->fabric, ends->to.port, ends->from.lid)};
         const bool is_unknown = rail.there.fate == FATE_UNKNOWN || rail.back.fate == FATE_UNKNOWN;
@@ -55,7 +57,7 @@ static void run_trace(Run *run)
 
 static void free_tracing(void *state)
 {
-    ARRAY_FREE(((Tracing *)state)->pairs);
+    end_pairs_free(&((Tracing *)state)->pairs);
 }
 
 static const Option rows[] = {
@@ -68,7 +70,8 @@ static const Option rows[] = {
 
 const Action action_trace = {
     .options = rows,
-    .traits = ACTION_SCANS | ACTION_REPORTS,
+    .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_TAKES_AUDIT_FILES,
+    .site_use = site_use_map,
     .state_size = sizeof(Tracing),
     .validate = validate,
     .add_needs = add_needs,

@@ -37,3 +37,8 @@ SITE_USE(site_use_plan)
 {
     return (SiteUse){.inputs = AREA_BIT(PLAN)};
 }
+
+SITE_USE(site_use_map)
+{
+    return (SiteUse){.inputs = AREA_BIT(PLAN) | AREA_BIT(BASELINE)};
+}

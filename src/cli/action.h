@@ -49,6 +49,7 @@ typedef struct {
                  const void *state __attribute__((unused)))
 SITE_USE(site_use_all);
 SITE_USE(site_use_plan); /* for the classes of ports */
+SITE_USE(site_use_map);  /* that, and the baseline */
 
 /* What the actions share while they run. */
 typedef struct {

@@ -49,6 +49,19 @@ AuditRequest audit_request(const Options *options, const Inputs *inputs, Areas a
     return request;
 }
 
+void audit_request_for_part(AuditRequest *request, Areas areas)
+{
+    request->areas &= areas;
+    request->required &= areas;
+    request->left_out = 0;
+}
+
+const Selectors *audit_job(const Run *run)
+{
+    const Selectors *match = &run->options->query.match;
+    return match->count && !(run->traits & (ACTION_QUERIES | ACTION_EXPORTS)) ? match : NULL;
+}
+
 bool audit_wants_growth(const Options *options)
 {
     return options->sample && (areas_asked_for(options) & AREA_BIT(COUNTERS));
@@ -82,18 +95,23 @@ void run_audit(Run *run)
     const Options *options = run->options;
     AuditRequest request = audit_request(options, run->inputs, areas_asked_for(options));
     const bool is_prose = output_form(&run->output) == FORM_PROSE;
+    request.job = audit_job(run);
+    if (run->fabric->is_partial)
+        audit_request_for_part(&request, AREA_BIT(LINKS) | AREA_BIT(COUNTERS) | AREA_BIT(SM) |
+                                             AREA_BIT(PLAN));
     request.is_terse = is_prose && options->other_areas && !options->verbose;
     if (is_prose && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))
         request.notes = NULL; /* they are on the screen already */
     AUTO(document_free) Document document = document_make(run->fabric, &request);
     const Audit *audit = &document.audit;
     document_add_facts(&document);
-    run_require(run, areas_needs(options->named_areas | audit->checked) |
-                         (request.wants_growth ? PART_SAMPLES : 0));
+    const Parts needs =
+        areas_needs(request.required | audit->checked) | (request.wants_growth ? PART_SAMPLES : 0);
+    run_require(run, request.job && !audit->job.has_holes ? needs & ~run->fabric->parts : needs);
     run->found |= document.verdict == VERDICT_FAIL;
     run->incomplete |= !audit->complete;
     run->holes_shown = is_prose ? areas_needs(audit->checked) : 0;
-    if (is_prose && options->other_areas)
+    if (is_prose && options->other_areas && !request.job)
         add_hints(run, &document);
     report_audit(&run->output, &document);
     run->site_is_shown |= is_prose && (audit->checked || audit->skipped);

@@ -192,7 +192,7 @@ const Option shared_options[] = {
     {"ber-limit", 0, "RATIO", SECTION_REPORTS, set_ber_limit,
      .help = "the most bit errors that --check=phy allows after FEC (1e-12)"},
     {"match", 0, "SELECTOR", SECTION_LISTS, add_match,
-     .help = "rows of these nodes; for a cable, either end"},
+     .help = "rows of these nodes, or for a cable either end; the hosts of --check or --bandwidth"},
     {"where", 0, "'COLUMN OP VALUE'", SECTION_LISTS, add_condition,
      .help = "= != < <= > >= ~ (a glob) or !~; columns are the JSON keys"},
     {"sort", 0, "COLUMN,...", SECTION_LISTS, add_sort, .help = "in this order; -COLUMN descends"},

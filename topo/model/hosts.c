@@ -146,3 +146,8 @@ const char *owner_name(const Fabric *fabric, const Port *port)
     const Host *host = node_host(fabric, node);
     return host && host->name ? host->name : node->label;
 }
+
+uint64_t host_key(const Host *host)
+{
+    return host->name ? name_key(host->name) : (uintptr_t)host;
+}

@@ -10,6 +10,8 @@ void fabric_group_nodes(Fabric *fabric);
 /* NULL for a switch or a built-in node. */
 const Host *node_host(const Fabric *fabric, const Node *node);
 const Host *fabric_find_host(const Fabric *fabric, const char *name);
+/* Equal for one host in several fabrics, if it has a name. */
+uint64_t host_key(const Host *host);
 /* The name of the host or switch that the port belongs to. */
 const char *owner_name(const Fabric *fabric, const Port *port);
 /* The cabled ports of hosts, in the natural order of their names. `selected`, by NodeId, may be

@@ -2,6 +2,7 @@
 
 #include "base/parse.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define TEXT_MAX 512
@@ -148,4 +149,38 @@ bool pattern_matches(const char *pattern, const char *text)
         now = next;
     }
     return now.at[length];
+}
+
+static bool append_ranges(Strings *stems, const PatternPiece *piece, size_t most)
+{
+    Strings longer = {0};
+    ARRAY_EACH (char *const, stem, *stems) {
+        PatternRange range;
+        if (!piece->ranges)
+            strings_add(&longer, "%s%.*s", *stem, (int)piece->length, piece->text);
+        for (const char *at = piece->ranges; at && pattern_take_range(&at, &range);)
+            for (uint64_t number = range.low; number <= range.high && longer.count <= most;
+                 number++)
+                strings_add(&longer, "%s%.*s%0*" PRIu64, *stem, (int)piece->length, piece->text,
+                            (int)range.width, number);
+    }
+    strings_free(stems);
+    *stems = longer;
+    return longer.count <= most;
+}
+
+bool pattern_expand(const char *pattern, size_t most, Strings *names)
+{
+    AUTO(strings_free) Strings stems = {0};
+    strings_add(&stems, "%s", "");
+    PatternPiece piece;
+    for (const char *at = pattern; pattern_take_piece(&at, &piece);)
+        if (names->count > most || !append_ranges(&stems, &piece, most - names->count))
+            return false;
+    /* What the pieces passed over, such as a class of letters, leaves names that do not match. */
+    if (strpbrk(pattern, "*?") || !stems.count || !pattern_matches(pattern, stems.items[0]))
+        return false;
+    ARRAY_EACH (char *const, stem, stems)
+        strings_add(names, "%s", *stem);
+    return true;
 }

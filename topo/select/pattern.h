@@ -25,3 +25,7 @@ typedef struct {
 /* Every text that a pattern matches holds each of its pieces. These two return false at the end. */
 bool pattern_take_piece(const char **cursor, PatternPiece *piece);
 bool pattern_take_range(const char **cursor, PatternRange *range);
+
+/* Adds the names of a pure host list, such as gpu[01-03]. False, and it adds none, if the pattern
+ * has a wildcard or would make `names` longer than `most`. */
+bool pattern_expand(const char *pattern, size_t most, Strings *names);

@@ -10,9 +10,18 @@ typedef struct {
     TraceEnd from, to;
 } EndPair;
 
-typedef ARRAY(EndPair) EndPairs;
+#define END_PAIRS_MAX 4096
 
-/* Each text is a subject of subject.h. Hosts with several adapters give a pair for each rail, so
- * that every adapter is in one. The caller frees the pairs. */
+typedef struct {
+    EndPair *items;
+    size_t count, capacity;
+    Indices unpaired; /* ports whose partner is missing from a host that should have one */
+    bool are_rails;   /* between two hosts, with no port in two pairs */
+} EndPairs;
+
+void end_pairs_free(EndPairs *pairs);
+
+/* Each text is a subject of subject.h. Hosts with several adapters give a pair for each rail, and
+ * host lists give those of every two hosts. The caller frees the pairs. */
 EndLookup trace_find_pairs(const Fabric *fabric, const char *from, const char *to, EndPairs *pairs,
                            Error *error);
