@@ -137,11 +137,9 @@ bool command_validate(const Command *command, Error *error)
             return false;
     }
     const bool has_audit = traits & ACTION_TAKES_AUDIT_FILES;
-    if (options->area_paths[AREA_FAILOVER].count && !has_audit)
-        return FAIL(error, "--sm-files needs --check, --export or the browser");
-    if (options->area_paths[AREA_BASELINE].count && !has_audit)
-        return FAIL(error, "--baseline needs --check, --show, --trace, --list hosts, --export or "
-                           "the browser; --diff OLD lists every change");
+    if ((options->area_paths[AREA_FAILOVER].count || options->area_paths[AREA_BASELINE].count) &&
+        !has_audit)
+        return FAIL(error, NO_USE_FOR_AUDIT_FILES);
     return !options->area_paths[AREA_GUID2LID].count || (options->named_areas & AREA_BIT(PLAN)) ||
            (other_actions(command, NULL).any & ACTION_EXPORTS) ||
            FAIL(error, "--guid2lid needs --check-lid-plan PLAN or --export guid2lid");

@@ -49,7 +49,9 @@ static const Column columns[] = {
     {"rcv_packets", NULL, get_counter, .argument = COUNTER_RCV_PACKETS},
     {"saturated", NULL, .get = get_saturated},
     PEER_COLUMNS,
+    {NULL, "BOTH ENDS", .get = get_cable_errors},
     {"errors", "ERRORS", .get = get_error_readings},
+    {"link_errors", NULL, .get = get_cable_errors},
 };
 
 const List list_counters = {.name = "counters",

@@ -12,6 +12,7 @@ typedef struct {
     bool (*has_row)(const Fabric *fabric, const Port *port);
     void (*fill)(Table *table, const Fabric *fabric);
     bool rows_are_cables;
+    bool is_of_an_audit; /* the caller gives its table the items of host_statuses */
     /* Where the order that programs get is not the best for people: the --sort that is. */
     const char *order;
     /* Whether nothing could be read, though no hole says so. May be NULL. */
@@ -24,6 +25,7 @@ Table list_table(const List *list, const Fabric *fabric, const Placement *placem
 /* A file here defines each `list_NAME`. */
 // clang-format off
 #define ALL_LISTS(LIST) \
+    LIST(hosts) \
     LIST(nodes) \
     LIST(ports) \
     LIST(links) \

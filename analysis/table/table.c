@@ -25,6 +25,7 @@ bool table_row(const Table *table, size_t index, Row *row)
     row->table = table;
     row->fabric = table->fabric;
     row->index = index;
+    row->host = NULL;
     row->item = table->items ? (const char *)table->items + id * table->item_size : NULL;
     row->port =
         has_id && !table->items && !table->open_row ? fabric_port(table->fabric, (PortId)id) : NULL;

@@ -43,6 +43,7 @@ typedef struct {
     size_t index;
     const void *item;  /* if the table has items */
     const Port *port;  /* what the row is about, if anything; port 0 for a whole node */
+    const Host *host;  /* if it is about a whole host */
     Label text, shown; /* room for the texts of a cell, which last until the next is made */
 } Row;
 

@@ -64,5 +64,5 @@ void output_member(Output *output, const char *key, json_t *value); /* takes the
 void write_empty_line(Output *output);
 void write_scalar(FILE *stream, const Cell *cell, const char *quote);
 
-extern const Format format_text, format_json, format_csv;
+extern const Format format_text, format_json, format_csv, format_hostlist;
 extern const Format *const formats_all[]; /* it ends with NULL */

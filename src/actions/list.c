@@ -1,10 +1,14 @@
 /* --list: prints tables. */
 #include "src/cli/action.h"
 
-#include "analysis/audit/audit.h"
+#include "analysis/audit/host_status.h"
 #include "analysis/list/list.h"
 #include "analysis/table/counter_columns.h"
+#include "report/document/document.h"
 #include "src/actions/selecting.h"
+#include "src/cli/audit.h"
+#include "topo/model/labels.h"
+#include "topo/select/selector_index.h"
 
 #include <string.h>
 
@@ -17,6 +21,8 @@ typedef struct {
 typedef struct {
     ARRAY(Listed) lists;
     Placement placement;
+    Document *document; /* these two only for the list of hosts */
+    HostStatuses hosts;
 } Listing;
 
 static void list_lists(Choices *choices)
@@ -61,11 +67,42 @@ static Parts needs_of(const Listing *listing)
     return needs;
 }
 
+static bool runs_checks(const Listing *listing)
+{
+    ARRAY_EACH (const Listed, listed, listing->lists)
+        if (listed->list->is_of_an_audit)
+            return true;
+    return false;
+}
+
+static Areas areas_to_check(const Options *options)
+{
+    return areas_asked_for(options) |
+           areas_not_left_out(options,
+                              areas_of_use(AREA_USUALLY) | areas_of_extra_parts(options->with));
+}
+
+static SITE_USE(site_use)
+{
+    return (runs_checks(state) ? site_use_all : site_use_plan)(options, state);
+}
+
+static bool validate(const Run *run, Error *error)
+{
+    const Paths *paths = run->options->area_paths;
+    return runs_checks(run->state) || (run->others.any & ACTION_TAKES_AUDIT_FILES) ||
+           (!paths[AREA_BASELINE].count && !paths[AREA_FAILOVER].count) ||
+           FAIL(error, NO_USE_FOR_AUDIT_FILES);
+}
+
 static void add_needs(const Run *run, ScanNeeds *needs)
 {
     const Selectors *match = &run->options->query.match;
     needs->whole |= needs_of(run->state);
 
+    if (runs_checks(run->state))
+        needs->for_checks |= areas_needs(areas_to_check(run->options)) | audit_parts(run->options) |
+                             (run->options->sample ? PART_SAMPLES : 0U);
     if (needs->is_alone && match->count)
         needs->request.counted = match;
 }
@@ -87,12 +124,34 @@ static bool select_rows(const Run *run, Listed *listed, Error *error)
     return selected || FAIL(error, "--list %s: %s", listed->list->name, error->text);
 }
 
+static void judge_hosts(Run *run)
+{
+    Listing *listing = run->state;
+    AuditRequest request = audit_request(run->options, run->inputs, areas_to_check(run->options));
+    request.wants_growth = run->options->sample;
+    listing->document = NEW(Document, 1);
+    *listing->document = document_make(run->fabric, &request);
+    const Audit *audit = &listing->document->audit;
+    listing->hosts = host_statuses(audit, areas_needs(audit->checked));
+    run->needed |= areas_needs(audit->checked);
+    run->incomplete |= !audit->complete;
+    ARRAY_EACH (char *const, line, listing->document->omissions)
+        run_remark(run, label("%s", *line));
+    if (!request.inputs[AREA_BASELINE] && !request.inputs[AREA_CABLING] &&
+        output_form(&run->output) == FORM_PROSE)
+        run_remark(run, label("without a baseline, hosts that are off the fabric have no row"));
+}
+
 static ExitStatus prepare(Run *run, Error *error)
 {
     Listing *listing = run->state;
     listing->placement = placement_make(run->inputs->of_area[AREA_PLAN], run->fabric);
+    if (runs_checks(listing))
+        judge_hosts(run);
     ARRAY_EACH (Listed, listed, listing->lists) {
         listed->table = list_table(listed->list, run->fabric, &listing->placement);
+        if (listed->list->is_of_an_audit)
+            TABLE_SET_ITEMS(&listed->table, listing->hosts);
         if (!select_rows(run, listed, error))
             return EXIT_USAGE;
     }
@@ -113,16 +172,46 @@ static void note_if_unsupported(const Run *run, Parts needs)
     }
 }
 
+/* A cable's fault shows at the end that receives, which --match may have left out. */
+static void note_far_errors(Run *run)
+{
+    const Fabric *fabric = run->fabric;
+    AUTO_FREE bool *selected = nodes_selected(fabric, &run->options->query.match);
+    const Port *worst = NULL;
+    uint64_t most = 0, count = 0;
+    ARRAY_EACH (const Port, port, fabric->ports) {
+        const Port *peer = port_peer(fabric, port);
+        const Counters *counters = peer && selected[peer->node] && !selected[port->node]
+                                       ? port_counters(fabric, port)
+                                       : NULL;
+        const uint64_t errors = counters ? counters_error_total(counters) : 0;
+        count += errors != 0;
+        worst = errors > most ? port : worst;
+        most = MAX(most, errors);
+    }
+    if (worst)
+        output_print(&run->output,
+                     "%s, at the far end of the cable of %s, counts %s%s. --where 'link_errors>0' "
+                     "tests both ends.\n",
+                     port_label(fabric, worst).text,
+                     port_label(fabric, port_peer(fabric, worst)).text, counted(most, "error").text,
+                     count > 1
+                         ? label("; %s have some too", counted(count - 1, "more far end").text).text
+                         : "");
+}
+
 static void print_lists(Run *run)
 {
     const Listing *listing = run->state;
     Parts required = 0;
-    note_if_nothing_matches(&run->options->query, run->fabric, NULL);
+    note_if_nothing_matches(&run->options->query, run->fabric, run->inputs->of_area[AREA_BASELINE]);
     ARRAY_EACH (const Listed, listed, listing->lists) {
         run_require(run, listed->list->needs & ~required);
         required |= listed->list->needs;
         output_table(&run->output, &listed->selection.table);
         note_selection(&listed->selection);
+        if (listed->list == &list_counters && run->options->query.match.count)
+            note_far_errors(run);
         note_if_unsupported(run, listed->list->needs);
         run->incomplete |= listed->list->is_unread && listed->list->is_unread(run->fabric);
     }
@@ -137,6 +226,10 @@ static void free_listing(void *state)
     }
     ARRAY_FREE(listing->lists);
     placement_free(&listing->placement);
+    ARRAY_FREE(listing->hosts);
+    if (listing->document)
+        document_free(listing->document);
+    free(listing->document);
 }
 
 static const Option rows[] = {
@@ -146,8 +239,9 @@ static const Option rows[] = {
 
 const Action action_list = {
     .options = rows,
-    .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_QUERIES,
-    .site_use = site_use_plan,
+    .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_QUERIES | ACTION_TAKES_AUDIT_FILES,
+    .site_use = site_use,
+    .validate = validate,
     .state_size = sizeof(Listing),
     .read_inputs = check_columns,
     .add_needs = add_needs,

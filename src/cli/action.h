@@ -22,6 +22,10 @@ enum {
 };
 typedef unsigned Traits;
 
+#define NO_USE_FOR_AUDIT_FILES                                                                     \
+    "--baseline or --sm-files needs --check, --show, --trace, --list hosts, --export or the "      \
+    "browser; --diff OLD lists every change"
+
 /* The other actions that were asked for. */
 typedef struct {
     Traits any;           /* that at least one of them has */
