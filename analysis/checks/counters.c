@@ -6,8 +6,10 @@
 #include "topo/parts/counters.h"
 #include "topo/parts/samples.h"
 
-/* Every busy port waits now and then. It matters from one tick for this many bytes sent. */
-#define BYTES_PER_TOLERABLE_TICK 400
+/* Every busy port waits now and then. It matters from this share of the time that was watched or,
+ * without two samples, of the time that the port spent sending. */
+#define TOLERABLE_WAITING 0.02
+#define USUAL_BYTES_PER_TICK 8 /* Quantum's, for a device whose own is not known */
 
 static const Rule rule_port_errors = {
     .name = "port-errors",
@@ -62,6 +64,7 @@ typedef struct {
     Counters values;
     uint32_t grown;     /* a bit for each Counter whose value is a difference */
     uint32_t excessive; /* and for each that is reported */
+    double waiting;     /* as such a share; 0 if the tick or the traffic is not known */
     bool is_sampled;    /* so any growth of an error counter is too much */
 } Reading;
 
@@ -117,6 +120,10 @@ static DESCRIBE(describe_reading)
     text_add(text, "%s: %s", cable_label(fabric, port).text, join_label(&list).text);
     if (reading->excessive & reading->grown)
         text_add(text, reading->is_sampled ? " while it was watched" : " since the baseline");
+    if (reading->waiting > 0 && reading->is_sampled)
+        text_add(text, "; it waited %.0f%% of the time", reading->waiting * 100);
+    else if (reading->waiting > 0)
+        text_add(text, "; it waited %.0f%% as long as it sent", reading->waiting * 100);
 }
 
 static bool is_above(const Reading *reading, const Thresholds *thresholds, Counter counter)
@@ -157,9 +164,17 @@ static void check_waiting(const Port *port, Reading *reading, const Thresholds *
                           Findings *findings)
 {
     const uint64_t *value = reading->values.value;
+    const unsigned tick = port_bytes_per_wait_tick(findings->fabric, port);
+    const bool is_stuck = counter_is_saturated(&reading->values, COUNTER_XMIT_WAIT);
+    const double lost = (double)value[COUNTER_XMIT_WAIT] * (tick ? tick : USUAL_BYTES_PER_TICK),
+                 sent = (double)value[COUNTER_XMIT_BYTES];
+    const bool is_timed =
+        reading->is_sampled && port_wait_share(findings->fabric, port, &reading->waiting);
+    if (!reading->is_sampled && tick && sent > 0 && !is_stuck)
+        reading->waiting = lost / sent;
     const bool outweighs_traffic =
-        thresholds->wait_is_absolute || counter_is_saturated(&reading->values, COUNTER_XMIT_WAIT) ||
-        value[COUNTER_XMIT_WAIT] > value[COUNTER_XMIT_BYTES] / BYTES_PER_TOLERABLE_TICK;
+        thresholds->wait_is_absolute || is_stuck ||
+        (is_timed ? reading->waiting > TOLERABLE_WAITING : lost > sent * TOLERABLE_WAITING);
     reading->excessive = 1U << COUNTER_XMIT_WAIT;
     if (is_above(reading, thresholds, COUNTER_XMIT_WAIT) && outweighs_traffic)
         WITH_DETAILS(finding_add(findings, &rule_port_congestion, port, describe_reading), *reading)

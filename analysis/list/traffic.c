@@ -9,6 +9,7 @@ static const Column columns[] = {
     TRAFFIC_COLUMNS,
     {"new_errors", "NEW ERRORS", .get = get_new_errors},
     {"rate", NULL, .get = get_rate},
+    {"wait_share", "WAITING", .get = get_wait_share},
 };
 
 static bool has_link(const Fabric *fabric, const Port *port)

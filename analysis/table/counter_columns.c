@@ -81,6 +81,11 @@ GETTER(get_wait_per_second)
     return measured(row, port_wait_per_second, show_whole);
 }
 
+GETTER(get_wait_share)
+{
+    return measured(row, port_wait_share, show_share);
+}
+
 GETTER(get_new_errors)
 {
     uint64_t count = 0;

@@ -9,7 +9,8 @@ Getter get_port_errors, get_cable_errors;
 /* The first again, which people see as "SymbolErrorCounter 500, LinkDownedCounter 1". */
 Getter get_error_readings;
 
-Getter get_xmit_gbps, get_rcv_gbps, get_utilization, get_wait_per_second, get_new_errors;
+Getter get_xmit_gbps, get_rcv_gbps, get_utilization, get_wait_per_second, get_wait_share,
+    get_new_errors;
 
 // clang-format off
 #define TRAFFIC_COLUMNS \

@@ -143,6 +143,18 @@ TEST(waiting_is_weighed_against_traffic)
     expect_findings(fabric, AREA_BIT(COUNTERS), "");
     counters->value[COUNTER_XMIT_BYTES] = 1000000000;
     expect_findings(fabric, AREA_BIT(COUNTERS),
+                    "port-congestion: leaf1:2 to cn2: PortXmitWait 5,000,000; it waited 4% as long "
+                    "as it sent\n");
+    /* A tick of Switch-IB is 16 times Quantum's, and an unknown device's gives no share. */
+    counters->value[COUNTER_XMIT_BYTES] = 16000000000;
+    expect_findings(fabric, AREA_BIT(COUNTERS), "");
+    model_named(fabric, "leaf1")->device_id = 0xCB20;
+    expect_findings(fabric, AREA_BIT(COUNTERS),
+                    "port-congestion: leaf1:2 to cn2: PortXmitWait 5,000,000; it waited 4% as long "
+                    "as it sent\n");
+    model_named(fabric, "leaf1")->device_id = 1;
+    counters->value[COUNTER_XMIT_BYTES] = 1000000000;
+    expect_findings(fabric, AREA_BIT(COUNTERS),
                     "port-congestion: leaf1:2 to cn2: PortXmitWait 5,000,000\n");
     fabric_free(fabric);
 }

@@ -231,7 +231,7 @@ TEST(only_ports_that_match_are_asked_and_a_snapshot_keeps_their_rates)
     Fake *fake = fake_create(model_tree(2, 2, 4), 0);
     fake->before_send = flow;
     Watched watched = watch(fake, &(ScanRequest){.parts = PART_SAMPLES, .counted = &selectors});
-    assert_int_equal(fake->pma_sent, 1 + 2 + 2);
+    assert_int_equal(fake->pma_sent, 2 * (1 + 2 + 2)); /* both ends of its cable */
     assert_in_range(fake->now, 5 * SECOND, 5 * SECOND + SECOND / 10);
     assert_int_equal(watched.seen->holes.count, 0);
 

@@ -171,3 +171,25 @@ const PartKind part_traffic = {
     .noun = "traffic counters",
     .needs = PART_ERRORS,
 };
+
+/* From NVIDIA's manual for ibdiagnet. No source gives an adapter's tick. */
+unsigned port_bytes_per_wait_tick(const Fabric *fabric, const Port *port)
+{
+    enum {
+        SWITCH_X = 0xC738,
+        SWITCH_IB = 0xCB20,
+        SWITCH_IB_2 = 0xCF08,
+        QUANTUM = 0xD2F0,
+        QUANTUM_2 = 0xD2F2,
+        QUANTUM_3 = 0xD2F4
+    };
+    switch (port_on_switch(fabric, port) ? port_node(fabric, port)->device_id : 0) {
+    case SWITCH_X:
+    case SWITCH_IB:
+    case SWITCH_IB_2: return 32U * link_rate(fabric, port).lanes;
+    case QUANTUM:
+    case QUANTUM_2:
+    case QUANTUM_3: return 8;
+    default: return 0;
+    }
+}

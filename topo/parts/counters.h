@@ -68,3 +68,6 @@ const Counters *port_counters(const Fabric *fabric, const Port *port);
 /* By PortId. */
 Counters *fabric_edit_counters(Fabric *fabric);
 void code_counters(Codec *codec, Counters *counters);
+
+/* How many bytes the port could have sent in one tick of PortXmitWait; 0 if that is not known. */
+unsigned port_bytes_per_wait_tick(const Fabric *fabric, const Port *port);

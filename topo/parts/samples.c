@@ -165,3 +165,14 @@ const PartKind part_samples = {
     .is_stored = has_growth,
     .code = code_sample,
 };
+
+bool port_wait_share(const Fabric *fabric, const Port *port, double *share)
+{
+    const double link_bytes = rate_data_gbps(link_rate(fabric, port)) * 1e9 / 8;
+    const unsigned bytes = port_bytes_per_wait_tick(fabric, port);
+    double ticks;
+    if (!bytes || link_bytes == 0 || !port_wait_per_second(fabric, port, &ticks))
+        return false;
+    *share = MIN(ticks * bytes / link_bytes, 1);
+    return true;
+}

@@ -50,6 +50,8 @@ bool port_rcv_gbps(const Fabric *fabric, const Port *port, double *gbps);
 /* The busier direction's share of the link's data rate, from 0 to 1. */
 bool port_utilization(const Fabric *fabric, const Port *port, double *share);
 bool port_wait_per_second(const Fabric *fabric, const Port *port, double *ticks);
+/* The share of the time in which the port had data and could not send it, from 0 to 1. */
+bool port_wait_share(const Fabric *fabric, const Port *port, double *share);
 /* The sum over the error counters. If some are unknown it is a lower bound, and never 0. */
 bool port_new_errors(const Fabric *fabric, const Port *port, uint64_t *count);
 /* The time between the port's two readings of that counter. */
