@@ -5,14 +5,19 @@
 
 #include <string.h>
 
-#define ROUTINE_KEPT_MAX 2000 /* a small fabric would otherwise leave a million files */
-#define JOURNAL_SHARE 4       /* one part in so many */
+#define ROUTINE_KEPT_MAX 1000 /* a small fabric would otherwise leave a million files */
+#define HOUR_MS (3600 * 1000LL)
+#define DAY_MS (24 * HOUR_MS)
+#define HOURLY_DAYS 14
+#define JOURNAL_SHARE 4 /* one part in so many */
 #define JOURNAL_LIMIT_MIN (16 * 1024ULL)
 #define JOURNAL_LIMIT_MAX (64 * MIB) /* a post-mortem holds it all in memory */
 
 typedef enum {
     KEEP_ROUTINE,
-    KEEP_CHANGE,
+    KEEP_CHANGE, /* on a large fabric, nearly every snapshot shows some */
+    KEEP_HOURLY, /* the first of its hour, or of its day, which --trend needs */
+    KEEP_DAILY,
     KEEP_DURING_INCIDENT,
     KEEP_INCIDENT_EDGE,
     KEEP_LEVELS
@@ -41,21 +46,36 @@ void retention_free(Retention *retention)
     map_free(&retention->importance);
 }
 
+static Importance importance_by_time(const StoredSnapshots *stored, size_t index)
+{
+    const Millis time = stored->items[index].time,
+                 previous = index ? stored->items[index - 1].time : 0;
+    if (time / DAY_MS != previous / DAY_MS)
+        return KEEP_DAILY;
+    return time / HOUR_MS != previous / HOUR_MS &&
+                   ARRAY_LAST(*stored).time - time < HOURLY_DAYS * DAY_MS
+               ? KEEP_HOURLY
+               : KEEP_ROUTINE;
+}
+
 Strings retention_surplus(const Retention *retention, const StoredSnapshots *stored,
                           uint64_t budget, const char *keep)
 {
     Strings surplus = {0};
+    AUTO_FREE Importance *levels = NEW(Importance, stored->count);
     uint64_t total = 0;
     size_t routine = 0;
-    ARRAY_EACH (const StoredSnapshot, snapshot, *stored) {
-        total += snapshot->bytes;
-        routine += importance_of(retention, snapshot->name) == KEEP_ROUTINE;
+    for (size_t i = 0; i < stored->count; i++) {
+        levels[i] =
+            MAX(importance_of(retention, stored->items[i].name), importance_by_time(stored, i));
+        total += stored->items[i].bytes;
+        routine += levels[i] == KEEP_ROUTINE;
     }
     for (Importance level = KEEP_ROUTINE; level < KEEP_LEVELS; level++) {
         for (size_t i = 0; i + 1 < stored->count && (total > budget || routine > ROUTINE_KEPT_MAX);
              i++) {
             const StoredSnapshot *snapshot = &stored->items[i];
-            if (importance_of(retention, snapshot->name) != level || !strcmp(snapshot->name, keep))
+            if (levels[i] != level || !strcmp(snapshot->name, keep))
                 continue;
             ARRAY_PUSH(surplus, mem_copy_text(snapshot->name));
             total -= snapshot->bytes;

@@ -77,5 +77,33 @@ TEST(the_journal_gives_up_routine_then_details_then_whole_incidents)
     timeline_free(&timeline);
 }
 
-RUN_TESTS(CASE(a_full_outbox_counts_what_it_drops_and_keeps_the_story),
+TEST(a_year_of_snapshots_thins_out_to_hours_and_days)
+{
+    const Millis minute = 60000, hour = 60 * minute, day = 24 * hour, end = 365 * day;
+    AUTO_FREE StoredSnapshots stored = {0};
+    Retention retention = {0};
+    for (Millis time = day; time <= end; time += time < end - 2 * day ? 20 * minute : minute) {
+        ARRAY_PUSH(stored, (StoredSnapshot){.time = time, .bytes = 1});
+        TEXT_COPY(ARRAY_LAST(stored).name, recording_snapshot_name(time).text);
+    }
+    for (uint64_t budget = 5000; budget >= 500; budget /= 10) {
+        AUTO(strings_free) Strings surplus = retention_surplus(&retention, &stored, budget, "");
+        AUTO(map_free) Map gone = {0};
+        ARRAY_EACH (char *const, name, surplus)
+            map_tally(&gone, hash_text(*name));
+        ARRAY_KEEP_IF(snapshot, stored, map_get(&gone, hash_text(snapshot->name)) == NONE);
+        assert_in_range(stored.count, 365, MIN(budget, 1700));
+        assert_int_equal(stored.items[0].time, day);
+        for (size_t i = 1; i < stored.count; i++) {
+            const Millis age = end - stored.items[i - 1].time;
+            assert_true(stored.items[i].time - stored.items[i - 1].time <=
+                        (age < 12 * hour && budget > 500 ? minute
+                         : age < 5 * day                 ? hour
+                                                         : day));
+        }
+    }
+}
+
+RUN_TESTS(CASE(a_year_of_snapshots_thins_out_to_hours_and_days),
+          CASE(a_full_outbox_counts_what_it_drops_and_keeps_the_story),
           CASE(the_journal_gives_up_routine_then_details_then_whole_incidents))
