@@ -1,5 +1,7 @@
 """The prediction of a failover, against what the real OpenSM then does."""
 
+import contextlib
+import inspect
 import os
 import random
 import re
@@ -57,7 +59,7 @@ class Pair:
         self.live.fabscan("--save", "before.fab", "--with", "partitions")
         self.master.kill()
         killed = time.time()
-        self.standby.wait_for_log("Entering MASTER")
+        self.standby.wait_for_log("Entering MASTER", 15)
         clock, micros = re.findall(
             r"(\S+) (\d+) \S+ \S+ -> Entering DISCOVERING", self.standby.log()
         )[-1]
@@ -66,7 +68,7 @@ class Pair:
             (int(after) - before) * unit
             for after, before, unit in zip(clock.split(":"), since_midnight, (3600, 60, 1))
         )
-        self.standby.wait_for_log("SUBNET UP")
+        self.standby.wait_for_log("SUBNET UP", 15)
         diff = self.live.report("--diff", "before.fab", "--with", "partitions", status=1)
         changed = {kind: set() for kind in ("lid-changed", "prefix-changed", "pkeys-changed")}
         for row in diff["changes"]:
@@ -75,9 +77,21 @@ class Pair:
         return changed, waited % 86400 + int(micros) / 1e6 - killed % 1
 
 
-@pytest.fixture
-def pair(simulate, tmp_path):
-    return Pair(simulate, tmp_path)
+def on_a_pair(test):
+    """Under ibsim, a standby now and then stalls in its discovery; the test is then staged anew."""
+
+    def staged(simulate, tmp_path, **parameters):
+        for attempt in "123":
+            (tmp_path / attempt).mkdir()
+            with contextlib.suppress(TimeoutError):
+                return test(Pair(simulate, tmp_path / attempt), **parameters)
+        pytest.fail("OpenSM stalled three times")
+
+    _, *others = inspect.signature(test).parameters.values()
+    staged.__signature__ = inspect.Signature(
+        [*list(inspect.signature(staged).parameters.values())[:2], *others]
+    )
+    return staged
 
 
 def random_lids(pair, dice, lmc):
@@ -116,6 +130,7 @@ def random_partitions(pair, dice):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@on_a_pair
 def test_the_predicted_ports_are_those_that_change(pair, seed):
     dice = random.Random(seed)
     lmc = dice.choice([0, 0, 1, 2])
@@ -147,6 +162,7 @@ def test_the_predicted_ports_are_those_that_change(pair, seed):
     assert predicted["takeover_seconds_min"] - 0.3 <= waited <= predicted["takeover_seconds"] + 2
 
 
+@on_a_pair
 def test_the_wait_is_in_the_predicted_range(pair):
     pair.start_master()
     pair.start_standby("sminfo_polling_timeout 1500\npolling_retry_number 1\n")
@@ -157,6 +173,7 @@ def test_the_wait_is_in_the_predicted_range(pair):
     )  # half an interval tells one poll more or less
 
 
+@on_a_pair
 def test_equal_files_raise_nothing_and_only_self_moves(pair):
     partitions = "Default=0x7fff, ipoib : ALL, SELF=full ;\n"
     pair.start_master("honor_guid2lid_file TRUE\n", partitions=partitions)
@@ -174,6 +191,7 @@ def test_equal_files_raise_nothing_and_only_self_moves(pair):
     }
 
 
+@on_a_pair
 def test_a_record_that_is_too_small_for_the_lmc_is_dropped(pair):
     pair.start_master("lmc 1\n")
     records = nets.guid2lid_text({pair.guid("cn002"): 0x100, pair.guid("leaf1"): 0x102})
@@ -182,6 +200,7 @@ def test_a_record_that_is_too_small_for_the_lmc_is_dropped(pair):
     assert pair.fail_over()[0]["lid-changed"] == {"leaf1"}
 
 
+@on_a_pair
 def test_opensm_does_not_find_a_guid_in_capitals(pair):
     pair.start_master()
     record = f"0x{pair.guid('cn002'):016X} 0x0100 0x0100\n\n"
@@ -191,6 +210,7 @@ def test_opensm_does_not_find_a_guid_in_capitals(pair):
     assert pair.fail_over()[0]["lid-changed"] == set()
 
 
+@on_a_pair
 def test_another_sm_key_is_named_and_never_printed(pair):
     pair.start_master("sm_key 0x5ec2e7aa\n")
     pair.start("cn016", "sm_priority 10\nsm_key 0x5ec2e7bb\n", "", "", "Entering MASTER")
@@ -202,6 +222,7 @@ def test_another_sm_key_is_named_and_never_printed(pair):
     assert not re.search(f"5ec2e7|{0x5ec2e7aa}|{0x5ec2e7bb}", str(result))
 
 
+@on_a_pair
 def test_a_new_prefix_shows_in_the_baseline_and_the_post_mortem(pair):
     pair.start_master()
     pair.start_standby("subnet_prefix 0xfec0000000000007\n")
@@ -218,6 +239,7 @@ def test_a_new_prefix_shows_in_the_baseline_and_the_post_mortem(pair):
     assert "prefix-changed" in [row["reason"] for row in result["outages"]]
 
 
+@on_a_pair
 def test_the_manual_s_command_collects_flags_and_files(pair):
     pair.start_master()
     roots = write(pair.root / "roots.txt", f"{pair.guid('spine1'):#x}\n")
