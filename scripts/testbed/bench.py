@@ -14,6 +14,7 @@ from typing import Any
 
 from . import nets, references
 from .bench_actions import bench_actions
+from .bench_jobs import bench_site, race_bandwidth, time_bandwidth
 from .bench_logs import bench_logs
 from .bench_partitions import race_partitions
 from .bench_plan import bench_plan
@@ -226,6 +227,9 @@ def bench_medium(build: Path, directory: Path) -> None:
         require(" 0 bad nodes" in theirs.output.read_text(), "ibqueryerrors found errors")
         for work, result in bench_queries(live).items():
             say(work, result)
+        for work, result in bench_site(live, "M", ROUNDS).items():
+            say(work, result)
+        say("`--bandwidth`, M", race_bandwidth(live, manager.directory, ROUNDS))
         race_verifiers(live, manager.directory)
         count_sparse_reads(live)
         say(*race_partitions(live, HOST, ROUNDS, SERVICE_SECONDS))
@@ -254,7 +258,10 @@ def bench_large(build: Path, directory: Path) -> None:
             "`--save --with all`, L",
             f"{run.seconds:.1f} s, {queries:,} MADs, {run.megabytes:.0f} MB",
         )
+        for work, result in bench_site(live, "L", ROUNDS).items():
+            say(work, result)
     live.verify("L", "out.fab")
+    say("`--bandwidth`, L", time_bandwidth(live, "full.fab", ROUNDS))
     for work, result in bench_actions(live, "full.fab", ROUNDS).items():
         say(work, result)
     delays, idle = browser_figures(
@@ -296,6 +303,7 @@ def bench_limit(build: Path, directory: Path) -> None:
 
 
 def main(build: Path, chosen: list[str]) -> None:
+    os.environ["FABSCAN_SITE"] = "none"
     parts = {
         "M": bench_medium,
         "L": bench_large,
