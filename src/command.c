@@ -136,6 +136,10 @@ bool command_validate(const Command *command, Error *error)
                               error))
             return false;
     }
+    if (options->has_window && !(traits & ACTION_TAKES_WINDOW))
+        return FAIL(error, "--since and --until need --postmortem PATH or --trend PATH");
+    if (options->window.since > options->window.until)
+        return FAIL(error, "--since is after --until");
     const bool has_audit = traits & ACTION_TAKES_AUDIT_FILES;
     if ((options->area_paths[AREA_FAILOVER].count || options->area_paths[AREA_BASELINE].count) &&
         !has_audit)

@@ -137,10 +137,12 @@ int execute(const Command *command)
         .output = {.stream = stdout, .format = options->format, .verbose = options->verbose}};
     Error error;
     const Task *sole = NULL;
-    bool is_ready = inputs_read(options, &inputs, &error);
+    ASKED_TASKS_EACH (task, command)
+        run.traits |= task->action->traits;
+    const Parts parts = run.traits & ACTION_NEEDS_ONLY_CABLES ? PART_TOPOLOGY : PARTS_ALL;
+    bool is_ready = inputs_read(options, parts, &inputs, &error);
     ASKED_TASKS_EACH (task, command) {
         const Action *action = task->action;
-        run.traits |= action->traits;
         sole = action->take_over ? task : sole;
         is_ready =
             is_ready && (!action->read_inputs || action->read_inputs(for_task(&run, task), &error));

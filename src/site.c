@@ -139,6 +139,8 @@ static bool is_wanted(const Command *command, const Wants *wants, const OptionRo
         return command->tasks[row->action].is_asked;
     if (area_of(row) != AREA_COUNT)
         return wants->use.inputs >> area_of(row) & 1;
+    if (!strcmp(option->name, "since") || !strcmp(option->name, "until"))
+        return wants->traits & ACTION_TAKES_WINDOW;
     if (option->section == SECTION_LISTS)
         return wants->traits & ACTION_QUERIES;
     if (option->section == SECTION_SOURCE)

@@ -234,7 +234,7 @@ static READ_INPUT(read_baseline)
 {
     /* Replaced by the fabric as it is now, it would never show the fault again. */
     file_protect_path(paths->items[0]);
-    const Fabric *baseline = load_paths(paths->items, 1, names, notes, error);
+    const Fabric *baseline = load_parts(paths->items, 1, parts, names, notes, error);
     if (!baseline || (baseline->parts & PART_TOPOLOGY))
         return (void *)baseline;
     fabric_free(baseline);

@@ -98,10 +98,12 @@ typedef struct {
 
 typedef ARRAY(const char *) Paths;
 
-/* Returns NULL on failure. Each reader uses only some of the parameters. */
+/* Returns NULL on failure. Each reader uses only some of the parameters; `parts` are those that
+ * will be needed of a fabric in the file. */
 #define READ_INPUT(name)                                                                           \
     void *name(const Paths *paths, const NameMap *names __attribute__((unused)),                   \
-               Strings *notes __attribute__((unused)), Error *error)
+               Parts parts __attribute__((unused)), Strings *notes __attribute__((unused)),        \
+               Error *error)
 
 /* The option that names an area's input. */
 typedef struct {

@@ -102,6 +102,7 @@ bool condition_fits(const Condition *condition, const Cell *cell, Error *error)
         return true;
     switch (cell->kind) {
     case CELL_NULL:
+    case CELL_SERIES:
     case CELL_HOSTS: break;
     case CELL_TEXT:
         if (cell->scale && condition->relation != IS_EQUAL && !cell->scale(value))
@@ -149,6 +150,7 @@ static bool compare(const Condition *condition, const Cell *cell, int *order)
     uint64_t guid;
     switch (cell->kind) {
     case CELL_NULL:
+    case CELL_SERIES:
     case CELL_HOSTS: return false;
     case CELL_TEXT:
         *order = cell->scale ? ORDER(cell->scale(cell->text), cell->scale(condition->value))

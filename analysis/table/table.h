@@ -15,7 +15,8 @@ typedef enum {
     CELL_BOOL,
     CELL_GUID,
     CELL_LID,
-    CELL_HOSTS, /* an array of names in JSON, and a host list elsewhere */
+    CELL_HOSTS,  /* an array of names in JSON, and a host list elsewhere */
+    CELL_SERIES, /* `number` values: an array in JSON, and a sparkline for people */
 } CellKind;
 
 typedef struct Cell Cell;
@@ -26,6 +27,7 @@ struct Cell {
     double real;
     const char *text;
     const HostSet *hosts;
+    const double *series;                /* NAN is unknown */
     bool is_wordy;                       /* a number that people see as words */
                                          /* All of these may be NULL. */
     const char *shown;                   /* what people see instead of the value */

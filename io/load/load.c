@@ -10,6 +10,7 @@
 
 typedef struct {
     Import *import;
+    Parts parts;
     const NameMap *names;
     Strings *notes;
     const Fabric *snapshot;
@@ -23,7 +24,8 @@ static bool load_snapshot(Loading *loading, Input *input, Error *error)
                     "%s and %s are both snapshots; load one of them, or compare them with --diff",
                     loading->snapshot_name.text, input_name(input));
     loading->snapshot_name = label("%s", input_name(input));
-    loading->snapshot = snapshot_read(input, loading->names, loading->notes, error);
+    loading->snapshot =
+        snapshot_read_parts(input, loading->parts, loading->names, loading->notes, error);
     return loading->snapshot;
 }
 
@@ -70,10 +72,10 @@ static bool load_path(Loading *loading, const char *path, Error *error)
                                   : load_directory(loading, path, error);
 }
 
-const Fabric *load_paths(const char *const *paths, size_t count, const NameMap *names,
+const Fabric *load_parts(const char *const *paths, size_t count, Parts parts, const NameMap *names,
                          Strings *notes, Error *error)
 {
-    Loading loading = {import_begin(notes), names, notes, NULL, {""}};
+    Loading loading = {import_begin(notes), parts, names, notes, NULL, {""}};
     bool loaded = true;
     for (size_t i = 0; loaded && i < count; i++)
         loaded = load_path(&loading, paths[i], error);
@@ -92,4 +94,10 @@ const Fabric *load_paths(const char *const *paths, size_t count, const NameMap *
                   paths[0]);
     fabric_free(loading.snapshot);
     return NULL;
+}
+
+const Fabric *load_paths(const char *const *paths, size_t count, const NameMap *names,
+                         Strings *notes, Error *error)
+{
+    return load_parts(paths, count, PARTS_ALL, names, notes, error);
 }

@@ -21,7 +21,7 @@ typedef struct {
     Builder builder;
     ARRAY(Cable) cables;
     ScanInfo scan;
-    Parts parts;
+    Parts parts, omitted;
     Place origin;
     Fabric *fabric;
     size_t skipped; /* chunks that only a later release knows */
@@ -83,7 +83,7 @@ static bool finish_topology(Loader *loader)
     AUTO_FREE NodeId *ids = NEW(NodeId, builder->drafts.count);
     Fabric *fabric = loader->fabric = builder_finish(builder, ids);
     fabric->scan = loader->scan;
-    fabric->parts = loader->parts & parts_known();
+    fabric->parts = loader->parts & parts_known() & ~loader->omitted;
     bool in_order = true;
     for (NodeId id = 0; id < fabric->nodes.count; id++)
         in_order &= ids[id] == id;
@@ -158,7 +158,8 @@ static bool read_chunk(Loader *loader, uint16_t tag)
     if (!loader->fabric && !finish_topology(loader))
         return false;
     if (part)
-        return !(loader->damage = part_read(part, loader->fabric, &loader->codec));
+        return (part->bit & loader->omitted) ||
+               !(loader->damage = part_read(part, loader->fabric, &loader->codec));
     return !is_hole || read_hole(loader);
 }
 
@@ -223,9 +224,10 @@ static const Fabric *read_fabric(Loader *loader, Input *input, const NameMap *na
     return fabric;
 }
 
-const Fabric *snapshot_read(Input *input, const NameMap *names, Strings *notes, Error *error)
+const Fabric *snapshot_read_parts(Input *input, Parts parts, const NameMap *names, Strings *notes,
+                                  Error *error)
 {
-    Loader loader = {.origin = {NONE, 0}};
+    Loader loader = {.omitted = ~(parts | PART_TOPOLOGY), .origin = {NONE, 0}};
     input_tighten_limit(input, LIMIT_SNAPSHOT_BYTES);
     const Fabric *fabric = read_fabric(&loader, input, names, error);
     if (!fabric && input_failure(input))
@@ -239,6 +241,24 @@ const Fabric *snapshot_read(Input *input, const NameMap *names, Strings *notes, 
     ARRAY_FREE(loader.cables);
     ARRAY_FREE(loader.codec.bytes);
     return fabric;
+}
+
+const Fabric *snapshot_read(Input *input, const NameMap *names, Strings *notes, Error *error)
+{
+    return snapshot_read_parts(input, PARTS_ALL, names, notes, error);
+}
+
+bool snapshot_read_time(Input *input, Millis *time, Error *error)
+{
+    Loader loader = {0};
+    const bool is_read = read_header(input, error) &&
+                         ((chunk_read(input, &loader.codec) && loader.codec.tag == TAG_SCAN) ||
+                          FAIL(error, "truncated or damaged: the snapshot's records end early"));
+    if (is_read)
+        code_scan(&loader.codec, &loader.scan, &loader.parts, &loader.origin);
+    *time = loader.scan.finished;
+    ARRAY_FREE(loader.codec.bytes);
+    return is_read || FAIL(error, "%s: %s", input_name(input), error->text);
 }
 
 const Fabric *snapshot_read_path(const char *path, const NameMap *names, Error *error)

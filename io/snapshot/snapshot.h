@@ -11,3 +11,8 @@ bool snapshot_recognise(Input *input);
 /* `names` and `notes` may be NULL. */
 const Fabric *snapshot_read(Input *input, const NameMap *names, Strings *notes, Error *error);
 const Fabric *snapshot_read_path(const char *path, const NameMap *names, Error *error);
+/* Passes over all parts but the topology and these, which is faster. */
+const Fabric *snapshot_read_parts(Input *input, Parts parts, const NameMap *names, Strings *notes,
+                                  Error *error);
+/* When its scan ended, from its first record alone; 0 if it was made from a dump. */
+bool snapshot_read_time(Input *input, Millis *time, Error *error);

@@ -1,6 +1,7 @@
 #include "report/output/output.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define PARAGRAPH_WIDTH 78
 
@@ -91,12 +92,27 @@ static void write_number(FILE *stream, uint64_t number)
     fwrite_unlocked(start, 1, (size_t)(digits + sizeof digits - start), stream);
 }
 
+/* An array in JSON, and numbers between blanks in CSV. */
+static void write_series(FILE *stream, const Cell *cell, bool is_json)
+{
+    fputs(is_json ? "[" : "", stream);
+    for (size_t i = 0; i < cell->number; i++) {
+        fputs(!i ? "" : is_json ? ", " : " ", stream);
+        if (isnan(cell->series[i]))
+            fputs(is_json ? "null" : "?", stream);
+        else
+            fprintf(stream, "%.15g", cell->series[i]);
+    }
+    fputs(is_json ? "]" : "", stream);
+}
+
 void write_scalar(FILE *stream, const Cell *cell, const char *quote)
 {
     switch (cell->kind) {
     case CELL_GUID: fprintf(stream, "%s0x%016" PRIx64 "%s", quote, cell->number, quote); break;
     case CELL_REAL: fprintf(stream, "%.10g", cell->real); break;
     case CELL_BOOL: fputs(cell->number ? "true" : "false", stream); break;
+    case CELL_SERIES: write_series(stream, cell, *quote); break;
     case CELL_NULL:
     case CELL_TEXT:
     case CELL_HOSTS: break;

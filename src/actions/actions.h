@@ -20,6 +20,7 @@
     ACTION(IMPACT, impact) \
     ACTION(DIFF, diff) \
     ACTION(POSTMORTEM, postmortem) \
+    ACTION(TREND, trend) \
     ACTION(SELFTEST, selftest) \
     ACTION(EXPORT, export) \
     ACTION(BROWSE, browse) \

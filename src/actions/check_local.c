@@ -71,7 +71,8 @@ static const Option rows[] = {
 const Action action_check_local = {
     .options = rows,
     .stray = "--expect-ports and --expect-rate need --check-local",
-    .traits = ACTION_REPORTS | ACTION_TAKES_AUDIT_FILES | ACTION_OF_ALL_PORTS,
+    .traits =
+        ACTION_REPORTS | ACTION_TAKES_AUDIT_FILES | ACTION_OF_ALL_PORTS | ACTION_NEEDS_ONLY_CABLES,
     .state_size = sizeof(HostExpectations),
     .site_use = site_use,
     .validate = validate,

@@ -2,14 +2,13 @@
 #include "src/cli/action.h"
 
 #include "analysis/history/event_hosts.h"
-#include "io/log/stamp.h"
 #include "report/html/postmortem_page.h"
 #include "report/postmortem.h"
 #include "src/actions/selecting.h"
 
 typedef struct {
     HistoryRequest request;
-    bool has_since, has_until, has_table;
+    bool has_table;
     HistoryTable table;
     History history;
     HistoryView view;
@@ -19,20 +18,6 @@ static SETTER(add_path)
 {
     ARRAY_PUSH(((Postmortem *)field)->request.paths, value);
     return true;
-}
-
-static SETTER(set_since)
-{
-    Postmortem *postmortem = field;
-    return postmortem->has_since =
-               moment_parse(value, false, &postmortem->request.window.since, error);
-}
-
-static SETTER(set_until)
-{
-    Postmortem *postmortem = field;
-    return postmortem->has_until =
-               moment_parse(value, true, &postmortem->request.window.until, error);
 }
 
 static bool add_clock_rule(Postmortem *postmortem, ClockRuleKind kind, char *text, Error *error)
@@ -77,14 +62,12 @@ static SETTER(set_table)
 static bool validate(const Run *run, Error *error)
 {
     const Postmortem *postmortem = run->state;
-    const Window window = postmortem->request.window;
     if (run->options->export_format &&
         ((run->others.any & (ACTION_REPORTS | ACTION_EXPORTS)) || postmortem->has_table ||
          run->options->format->form != FORM_PROSE))
         return FAIL(error, "--postmortem exports only html, and then goes with no --table, --json, "
                            "--format or other report");
-    return !postmortem->has_since || !postmortem->has_until || window.since <= window.until ||
-           FAIL(error, "--since is after --until");
+    return true;
 }
 
 static ExitStatus read_history(Run *run, Error *error)
@@ -92,8 +75,7 @@ static ExitStatus read_history(Run *run, Error *error)
     Postmortem *postmortem = run->state;
     HistoryRequest *request = &postmortem->request;
     Strings notes = {0};
-    request->window.since = postmortem->has_since ? request->window.since : WINDOW_ALL.since;
-    request->window.until = postmortem->has_until ? request->window.until : WINDOW_ALL.until;
+    request->window = run->options->window;
     request->fabric = run->fabric->nodes.count ? run->fabric : NULL;
     request->names = &run->inputs->names;
     const bool readable = history_read(request, &postmortem->history, &notes, error);
@@ -131,9 +113,7 @@ static void free_postmortem(void *state)
 static const Option rows[] = {
     {"postmortem", 0, "PATH", SECTION_ACTIONS, add_path,
      .help = "report the events of a recording or OpenSM log; repeatable"},
-    {"since", 0, "TIME", SECTION_RECORDING, set_since,
-     .help = "report from '2026-03-01 02:14' (UTC), or from 12h ago"},
-    {"until", 0, "TIME", SECTION_RECORDING, set_until, .help = "and up to this time"},
+
     {"table", 0, "WHAT", SECTION_RECORDING, set_table, .help = "print one table, as for CSV: {}",
      .choices = list_tables},
     {"log-year", 0, "LOG=YEAR", SECTION_RECORDING, add_year,
@@ -147,9 +127,8 @@ static const Option rows[] = {
 
 const Action action_postmortem = {
     .options = rows,
-    .stray =
-        "--since, --until, --table, --log-year, --log-zone and --log-shift need --postmortem PATH",
-    .traits = ACTION_REPORTS | ACTION_QUERIES | ACTION_IS_OFFLINE,
+    .stray = "--table, --log-year, --log-zone and --log-shift need --postmortem PATH",
+    .traits = ACTION_REPORTS | ACTION_QUERIES | ACTION_IS_OFFLINE | ACTION_TAKES_WINDOW,
     .own_export = "html",
     .site_use = site_use_plan,
     .state_size = sizeof(Postmortem),

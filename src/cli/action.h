@@ -17,8 +17,10 @@ enum {
     ACTION_OF_ALL_PORTS = 1 << 8,      /* a site's choice of a source does not concern it */
     ACTION_IS_OFFLINE =
         1 << 9, /* the default site, which is that of the live fabric, does not either */
-    ACTION_MAKES_SITE = 1 << 10, /* it reads a site only if --site names one */
-    ACTION_MATCHES = 1 << 11,    /* --match chooses its hosts */
+    ACTION_MAKES_SITE = 1 << 10,        /* it reads a site only if --site names one */
+    ACTION_MATCHES = 1 << 11,           /* --match chooses its hosts */
+    ACTION_TAKES_WINDOW = 1 << 12,      /* --since and --until */
+    ACTION_NEEDS_ONLY_CABLES = 1 << 13, /* of the baseline, which then loads faster */
 };
 typedef unsigned Traits;
 

@@ -33,14 +33,14 @@ static bool read_diags_files(const Options *options, Inputs *inputs, Error *erro
     return were_read;
 }
 
-static bool read_area_inputs(const Options *options, Inputs *inputs, Error *error)
+static bool read_area_inputs(const Options *options, Parts parts, Inputs *inputs, Error *error)
 {
     for (Area area = 0; area < AREA_COUNT; area++) {
         if (!options->area_paths[area].count)
             continue;
         Strings notes = {0};
-        inputs->of_area[area] =
-            area_kind(area)->input.read(&options->area_paths[area], &inputs->names, &notes, error);
+        inputs->of_area[area] = area_kind(area)->input.read(&options->area_paths[area],
+                                                            &inputs->names, parts, &notes, error);
         keep_notes(inputs, &notes);
         if (!inputs->of_area[area] && options->site_lines[area] &&
             options->area_paths[area].count == 1)
@@ -52,10 +52,11 @@ static bool read_area_inputs(const Options *options, Inputs *inputs, Error *erro
     return true;
 }
 
-bool inputs_read(const Options *options, Inputs *inputs, Error *error)
+bool inputs_read(const Options *options, Parts parts, Inputs *inputs, Error *error)
 {
     inputs->thresholds = thresholds_default();
-    return read_diags_files(options, inputs, error) && read_area_inputs(options, inputs, error) &&
+    return read_diags_files(options, inputs, error) &&
+           read_area_inputs(options, parts, inputs, error) &&
            (!options->diff || (inputs->old = inputs_load(inputs, &options->diff, 1, error)));
 }
 

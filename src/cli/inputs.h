@@ -15,7 +15,8 @@ typedef struct {
     DiagsConfig config;
 } Inputs;
 
-bool inputs_read(const Options *options, Inputs *inputs, Error *error);
+/* Of a baseline, only the topology and `parts` need be read. */
+bool inputs_read(const Options *options, Parts parts, Inputs *inputs, Error *error);
 void inputs_free(Inputs *inputs);
 /* Loads a fabric under the user's names, and says what was passed over. */
 const Fabric *inputs_load(Inputs *inputs, const char *const *paths, size_t count, Error *error);

@@ -5,6 +5,7 @@
 #include "analysis/table/query.h"
 #include "mad/engine/engine.h"
 #include "report/output/output.h"
+#include "topo/event/timeline.h"
 
 /* What several actions share. The rest is in each action's own state. */
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     EngineOptions engine;
     Parts with, left_out;
     Millis interval, sample; /* 0 if not given */
+    Window window;
+    bool has_window;
 
     /* What to audit. */
     Areas named_areas; /* by name, or by an option of their own: these must be in the source */

@@ -2,6 +2,7 @@
 
 #include "base/parse.h"
 #include "io/load/diags_files.h"
+#include "io/log/stamp.h"
 #include "report/output/output.h"
 #include "topo/parts/registry.h"
 
@@ -12,7 +13,7 @@
 
 Options options_default(void)
 {
-    return (Options){.engine = engine_defaults(), .format = &format_text};
+    return (Options){.engine = engine_defaults(), .window = WINDOW_ALL, .format = &format_text};
 }
 
 void options_free(Options *options)
@@ -165,6 +166,16 @@ static SETTER(set_limit)
     return read_bounded(value, 0, UINT32_MAX, &options->query.limit, error);
 }
 
+static SETTER(set_since)
+{
+    return options->has_window = moment_parse(value, false, &options->window.since, error);
+}
+
+static SETTER(set_until)
+{
+    return options->has_window = moment_parse(value, true, &options->window.until, error);
+}
+
 #define AT(member) offsetof(Options, member)
 
 const Option shared_options[] = {
@@ -216,6 +227,9 @@ const Option shared_options[] = {
      .help = "the span over which traffic and the growth of counters are measured (5)"},
     {"interval", 0, "SECONDS", SECTION_RECORDING, set_seconds, AT(interval),
      .help = "between polls (1), or the browser's refreshes"},
+    {"since", 0, "TIME", SECTION_RECORDING, set_since,
+     .help = "report from '2026-03-01 02:14' (UTC), or from 12h ago"},
+    {"until", 0, "TIME", SECTION_RECORDING, set_until, .help = "and up to this time"},
     {"help", 'h', NULL, SECTION_OTHER, set_flag, AT(help), .help = "this text"},
     {"version", 'V', NULL, SECTION_OTHER, set_flag, AT(version), .help = "the version"},
     {"complete", 0, "OPTION", SECTION_OTHER, set_text, AT(complete),

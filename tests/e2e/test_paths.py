@@ -17,6 +17,7 @@ READERS = {
     "--check-partitions": LOADED,
     "--diff": LOADED,
     "--postmortem": [],
+    "--trend": [],
     "--plan": LOADED,
     "--baseline": [*LOADED, "--check"],
     "--guid2lid": [*LOADED, "--check-lid-plan", PLAN],

@@ -130,7 +130,7 @@ def test_match_takes_either_end_of_a_cable_and_one_end_of_a_port(dump):
         ("--list ports --where port<>1", "is not COLUMN OP VALUE"),
         ("--list ports --columns name,,port", "empty name"),
         ("--list ports --limit -1", "not a whole number"),
-        ("--summary --limit 1", "need --list, --diff or"),
+        ("--summary --limit 1", "need --list, --diff, --trend or"),
         ("--diff old --where kind=node-remved", "did you mean 'node-removed'?"),
     ],
 )

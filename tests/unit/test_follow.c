@@ -104,10 +104,30 @@ static Label describe_port(const Fabric *fabric, const Port *port)
                  peer && port_counters(fabric, peer));
 }
 
+static bool has_slow_link(const Fabric *whole, const Node *node)
+{
+    AUTO(audit_free) Audit audit = audit_run(whole, &(AuditRequest){.areas = AREA_BIT(LINKS)});
+    ARRAY_EACH (const Finding, finding, audit.findings) {
+        const Port *port = finding_port(finding);
+        if (!strcmp(finding->rule->name, "link-slower-than-peers") &&
+            (port_node(whole, port) == node || port_neighbour(whole, port) == node))
+            return true;
+    }
+    return false;
+}
+
 TEST(a_shown_node_is_the_same_either_way)
 {
+    unsigned short_cuts = 0;
     for (unsigned seed = 0; seed < seed_count(500); seed++) {
-        Fake *fake = fake_create(model_random(&(Random){seed}), seed);
+        Fabric *truth = seed % 2 ? model_random(&(Random){seed}) : model_tree(2, 1, 6);
+        if (seed % 4 == 0) {
+            Port *slow = &truth->ports.items[truth->links.items[seed / 4 % truth->links.count]],
+                 *peer = &truth->ports.items[slow->peer];
+            slow->rate.speed = peer->rate.speed = SPEED_EDR;
+            slow->speeds_enabled = peer->speeds_enabled = 1U << SPEED_EDR;
+        }
+        Fake *fake = fake_create(truth, seed);
         const Label lid = random_lid(fake);
         const ScanRequest request = {.parts = PART_ERRORS, .shown = lid.text};
         const Fabric *quick = scan_for(fake, request, true),
@@ -119,12 +139,16 @@ TEST(a_shown_node_is_the_same_either_way)
             assert_string_equal(describe_port(quick, node_port(quick, found, port->number)).text,
                                 describe_port(whole, port).text);
         assert_int_equal(quick->holes.count, 0);
-        REQUIRE(quick->is_partial == (expected->type == NODE_SWITCH || expected->port_count == 1),
+        REQUIRE(!quick->is_partial ||
+                    ((expected->type == NODE_SWITCH || expected->port_count == 1) &&
+                     !has_slow_link(whole, expected)),
                 "seed %u: the wrong way", seed);
+        short_cuts += quick->is_partial;
         fabric_free(quick);
         fabric_free(whole);
         fake_destroy(fake);
     }
+    assert_in_range(short_cuts, seed_count(500) / 3, seed_count(500) * 9 / 10);
 }
 
 static bool takes_short_cut(Fake *fake, const char *from, const char *to)

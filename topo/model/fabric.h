@@ -43,6 +43,7 @@ enum {
 };
 typedef uint32_t Parts;
 #define PART_BITS 32
+#define PARTS_ALL (~(Parts)0)
 
 typedef enum { NODE_CA = 1, NODE_SWITCH, NODE_ROUTER } NodeType;
 typedef enum { STATE_UNKNOWN, STATE_DOWN, STATE_INIT, STATE_ARMED, STATE_ACTIVE } PortState;
