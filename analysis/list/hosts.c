@@ -1,7 +1,7 @@
 /* The list of hosts. Its rows come from an audit. */
 #include "analysis/list/list.h"
 
-#include "analysis/audit/host_status.h"
+#include "analysis/findings/host_status.h"
 #include "topo/model/labels.h"
 
 static bool open_host(Row *row)

@@ -1,7 +1,7 @@
 /* --list: prints tables. */
 #include "src/cli/action.h"
 
-#include "analysis/audit/host_status.h"
+#include "analysis/findings/host_status.h"
 #include "analysis/list/list.h"
 #include "analysis/table/counter_columns.h"
 #include "report/document/document.h"

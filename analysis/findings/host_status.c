@@ -1,4 +1,4 @@
-#include "analysis/audit/host_status.h"
+#include "analysis/findings/host_status.h"
 
 const char *host_state_name(unsigned state)
 {
