@@ -83,8 +83,9 @@ static Indices places_of(const Narrowing *job, const Finding *finding)
 static bool is_on_routes(const Narrowing *job, Finding *finding, const Indices *places)
 {
     AUTO(map_free) Map passed = {0};
-    const bool is_direct = finding_port(finding) && job->routes.is_crossed[places->items[0]];
-    const size_t first = finding_port(finding) && !is_direct, end = is_direct ? 1 : places->count;
+    const bool has_port = places->count && finding_port(finding);
+    const bool is_direct = has_port && job->routes.is_crossed[places->items[0]];
+    const size_t first = has_port && !is_direct, end = is_direct ? 1 : places->count;
     for (size_t i = first; i < end; i++)
         if (job->routes.is_crossed[places->items[i]])
             map_tally(&passed, places->items[i]);

@@ -99,7 +99,9 @@ static Indices judge_hosts(Impact *impact, const SwitchGraph *graph, const uint8
             *fate |= LOSES;
             continue;
         }
-        *fate |= loses_uplink(graph, port_neighbour(fabric, port)) ? KEEPS | IS_SLOWED : KEEPS;
+        *fate |= KEEPS;
+        if (loses_uplink(graph, port_neighbour(fabric, port)))
+            *fate |= IS_SLOWED;
         ARRAY_PUSH(remaining, port_id(fabric, port));
     }
     for (HostId host = 0; host < fabric->hosts.count; host++) {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define DOWNS_FROM 5 /* as Azure's node health checks count within a day */
-#define ONE_MORE_DOWN_MS (7 * 86400 * 1000LL)
+#define ONE_MORE_DOWN_MS (7LL * 86400 * 1000)
 #define DOWNS_SATURATED 255
 
 static const Rule rule_port_count = {
@@ -160,9 +160,9 @@ static void check_pcie(PortFault fault, Audit *audit)
 {
     const HostPort *port = fault.port;
     const PcieLink now = port->pcie, own = port->pcie_of_adapter, slot = port->pcie_of_slot;
-    if (!pcie_gbps(now) || !pcie_gbps(own))
+    if (pcie_gbps(now) <= 0 || pcie_gbps(own) <= 0)
         return;
-    const bool slot_limits = pcie_gbps(slot) && pcie_gbps(now) >= rate_data_gbps(port->rate);
+    const bool slot_limits = pcie_gbps(slot) > 0 && pcie_gbps(now) >= rate_data_gbps(port->rate);
     fault.pcie = slot_limits ? (PcieLink){MIN(own.lanes, slot.lanes),
                                           MIN(own.gigatransfers, slot.gigatransfers)}
                              : own;

@@ -59,7 +59,7 @@ static const Guid2lidEntry *record_for(const LidManager *manager, const Port *po
 static bool record_holds(const LidManager *manager, const Guid2lidEntry *record)
 {
     const Port *port = fabric_find_port(manager->fabric, record->guid);
-    const uint32_t size = record->last - record->first + 1U;
+    const uint32_t size = (uint32_t)(record->last - record->first + 1);
     return (size == 1 || record->first % (1U << manager->lmc) == 0) &&
            (!port || size >= 1U << lmc_for(manager, port));
 }

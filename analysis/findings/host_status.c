@@ -63,7 +63,7 @@ static void note_finding(const Audit *audit, const Finding *finding, Map *rows,
     const Fabric *baseline = audit->request.inputs[AREA_BASELINE];
     ARRAY_EACH (const Host *const, host, finding->hosts) {
         uint32_t row = map_get(rows, host_key(*host));
-        if (row == NONE) {
+        if (row >= statuses->count) {
             const Host *known =
                 baseline && (*host)->name ? fabric_find_host(baseline, (*host)->name) : NULL;
             map_put(rows, host_key(*host), row = (uint32_t)statuses->count);

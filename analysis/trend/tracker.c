@@ -164,22 +164,23 @@ void tracker_finish(Tracker *tracker, const Fabric *last)
 {
     AUTO_FREE PortId *port_of = indices_all_none(tracker->watches.count);
     ARRAY_EACH (const Port, port, last->ports) {
-        const PortWatch *watch =
-            port_is_present(last, port) ? find_watch(tracker, last, port) : NULL;
-        if (!watch)
+        const uint32_t index =
+            port_is_present(last, port) ? map_get(&tracker->by_port, key_of(last, port)) : NONE;
+        if (index == NONE)
             continue;
-        const size_t index = (size_t)(watch - tracker->watches.items);
+        const PortWatch *watch = &tracker->watches.items[index];
         port_of[index] = port_id(last, port);
         for (Counter counter = 0; counter < ERROR_COUNTER_COUNT; counter++)
             tracker->stuck += counter_is_saturated(&watch->counters, counter) &&
                               map_get(&tracker->by_counter, (uint64_t)index << 8 | counter) == NONE;
     }
     ARRAY_EACH (Trend, trend, tracker->trends) {
+        if (port_of[trend->watch] == NONE)
+            continue;
         const PortWatch *watch = &tracker->watches.items[trend->watch];
         if (!trend_is_of_ber(trend))
             judge_counter(tracker, watch, trend);
-        if (port_of[trend->watch] != NONE &&
-            (!trend_is_of_ber(trend) || judge_ber(tracker, watch, trend)))
+        if (!trend_is_of_ber(trend) || judge_ber(tracker, watch, trend))
             trend->port = fabric_port(last, port_of[trend->watch]);
     }
     ARRAY_KEEP_IF(trend, tracker->trends, trend->port);

@@ -8,7 +8,7 @@
 #include "src/actions/selecting.h"
 
 /* Counters add up, so of more snapshots than this, only enough are read to fill the spans. */
-#define SNAPSHOTS_READ_MAX (8 * SPANS_MAX)
+#define SNAPSHOTS_READ_MAX (8L * SPANS_MAX)
 
 typedef struct {
     const char *directory;
@@ -51,7 +51,7 @@ static void read_series(const Run *run, const SnapshotSeries *series)
         ARRAY_PUSH(times, snapshot->time);
     Tracker *tracker = &((Trending *)run->state)->report.tracker;
     tracker->spans = spans_make(times.items, times.count);
-    const Millis step = series->count > SNAPSHOTS_READ_MAX
+    const Millis step = times.count > SNAPSHOTS_READ_MAX
                             ? (ARRAY_LAST(times) - times.items[0]) / SNAPSHOTS_READ_MAX
                             : 0;
     ARRAY_EACH (const DatedSnapshot, snapshot, *series)

@@ -25,8 +25,8 @@ def promtool(tmp_path, test):
 
 
 def expect(tmp_path, first, then, *alerts, is_fresh=True, lasting=MINUTES):
-    """The scan says `first`, from minute CHANGE `then`, and after so many minutes `first` again. Exactly
-    these alerts, each a name and a rule or node, must have fired meanwhile."""
+    """The scan says `first`, from minute CHANGE `then`, and after so many minutes `first` again.
+    Exactly these alerts, each a name and a rule or node, must have fired meanwhile."""
     need("promtool")
     series = []
     for name in {**first, **then}:

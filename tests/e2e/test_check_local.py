@@ -1,4 +1,4 @@
-"""--check-local: on a written sysfs tree, and as root under ibsim. test_guest.py has the kernel's."""
+"""--check-local: on a written sysfs tree, and as root under ibsim. See also test_guest.py."""
 
 import os
 
