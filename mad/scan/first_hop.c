@@ -1,8 +1,8 @@
 #include "mad/scan/first_hop.h"
 
 #include "mad/discover/attributes.h"
-#include "mad/engine/session.h"
 #include "mad/scan/scan.h"
+#include "mad/session/session.h"
 
 #define MADS_PER_PORT 20
 #define RETRIES 1 /* a prolog must not wait long for a switch that is silent */

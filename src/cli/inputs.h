@@ -2,8 +2,8 @@
 #pragma once
 
 #include "io/load/diags_files.h"
-#include "mad/engine/session.h"
 #include "mad/scan/scan.h"
+#include "mad/session/session.h"
 #include "src/cli/option.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* The flight recorder: polls the SMs every interval, and scans when they give it a reason to. */
 #pragma once
 
-#include "mad/engine/session.h"
 #include "mad/scan/scan.h"
+#include "mad/session/session.h"
 #include "src/record/outbox.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Scans, and then reads the counters again for each line of input, as the browser does. After each
  * reading it prints one line of JSON. */
-#include "mad/engine/session.h"
 #include "mad/scan/scan.h"
+#include "mad/session/session.h"
 #include "topo/parts/samples.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
  * that would touch a device, with the return codes of the real ones. */
 #include "testing.h"
 
-#include "mad/engine/session.h"
+#include "mad/session/session.h"
 
 #include <endian.h>
 #include <errno.h>

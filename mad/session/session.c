@@ -1,4 +1,4 @@
-#include "mad/engine/session.h"
+#include "mad/session/session.h"
 
 #include "topo/model/labels.h"
 
