@@ -17,7 +17,7 @@ endfunction()
 
 fabscan_library(base base PkgConfig::ZSTD ZLIB::ZLIB)
 fabscan_library(topo topo fabscan_base m)
-fabscan_library(mad mad fabscan_topo PkgConfig::UMAD PkgConfig::VERBS)
+fabscan_library(mad mad fabscan_topo PkgConfig::UMAD PkgConfig::VERBS PkgConfig::PCAP)
 fabscan_library(io io fabscan_topo PkgConfig::JANSSON)
 fabscan_library(analysis analysis fabscan_io)
 fabscan_library(report report fabscan_analysis)

@@ -12,7 +12,8 @@ typedef struct {
     uint16_t tag; /* of the chunk that was read */
     bool overrun; /* a read went past the end of the chunk */
     size_t position;
-    ARRAY(uint8_t) bytes; /* the chunk in hand */
+    ARRAY(uint8_t) bytes;          /* the chunk in hand */
+    struct Anonymizer *anonymizer; /* for whoever writes a name, GUID or serial; may be NULL */
 } Codec;
 
 void codec_bytes(Codec *codec, void *bytes, size_t count);

@@ -11,6 +11,7 @@
 #define LIMIT_OTHER_LINES 8000000 /* lines of a dump that are not table entries */
 #define LIMIT_BAD_LINES 1000
 
+#define LIMIT_CAPTURE_TRIES 4000000
 #define LIMIT_NODES 131072
 #define LIMIT_PORTS 2097152
 #define LIMIT_TABLE_BYTES (512 * MIB)

@@ -16,6 +16,7 @@ BuildRequires:  pkgconf-pkg-config
 BuildRequires:  systemd-rpm-macros
 BuildRequires:  rdma-core-devel
 BuildRequires:  libmnl-devel
+BuildRequires:  libpcap-devel
 BuildRequires:  ncurses-devel
 BuildRequires:  jansson-devel >= 2.11
 BuildRequires:  libzstd-devel >= 1.4

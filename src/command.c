@@ -1,5 +1,6 @@
 #include "src/command.h"
 
+#include "base/files.h"
 #include "base/parse.h"
 #include "src/cli/options.h"
 
@@ -116,10 +117,32 @@ static OtherActions other_actions(const Command *command, const Task *one)
     return others;
 }
 
+static bool validate_capture(const Command *command, Traits traits, Error *error)
+{
+    const Options *options = &command->options;
+    const bool scans = (traits & ACTION_SCANS) || command->tasks[DO_BROWSE].is_asked;
+    if (options->load.count && (options->capture || options->replay))
+        return FAIL(error,
+                    "--load sends no MADs, so it combines with neither --capture nor --replay");
+    if (!scans && (options->capture || options->replay))
+        return FAIL(error, "--capture and --replay need an action that scans the fabric once, such "
+                           "as --check or --save, or the browser");
+    if (options->anonymize && !options->capture && !command->tasks[DO_SAVE].is_asked)
+        return FAIL(
+            error,
+            "--anonymize needs --save or --capture; to anonymize a report, make it from that file");
+    if (options->capture && is_standard_output(options->capture))
+        return FAIL(error, "--capture cannot go to standard output, which has the report");
+    return !options->anonymize || !options->capture || !is_stream(options->capture) ||
+           FAIL(error, ANONYMIZE_NEEDS_A_FILE);
+}
+
 bool command_validate(const Command *command, Error *error)
 {
     const Options *options = &command->options;
     const Traits traits = other_actions(command, NULL).any;
+    if (!validate_capture(command, traits, error))
+        return false;
     TableQuery refused = options->query;
     refused.match.count = traits & ACTION_MATCHES ? 0 : refused.match.count;
     if (!query_is_empty(&refused) && !(traits & ACTION_QUERIES))

@@ -147,11 +147,20 @@ int execute(const Command *command)
         is_ready =
             is_ready && (!action->read_inputs || action->read_inputs(for_task(&run, task), &error));
     }
+    /* Last, so that a mistake in another file costs no earlier capture. */
+    if (is_ready && options->capture)
+        is_ready = (inputs.capture = capture_open(options->capture, options->anonymize, &error));
     int status = EXIT_USAGE;
     if (!is_ready)
         print_error("%s", error.text);
     else
         status = sole ? sole->action->take_over(for_task(&run, sole)) : run_together(command, &run);
+    if (!capture_close(inputs.capture, &error)) {
+        print_error("%s", error.text);
+        status = EXIT_USAGE;
+    } else if (inputs.capture && options->anonymize) {
+        print_mapping_note(options->capture);
+    }
     strings_free(&run.remarks);
     return status;
 }

@@ -202,7 +202,7 @@ static char *choose_site(const Command *command, Traits traits)
         return strcmp(name, "none") ? site_file_path(name) : NULL;
     char *path = site_file_path("default");
     const bool is_live =
-        !options->load.count && ((traits & ACTION_SCANS) || !(traits & ACTION_IS_OFFLINE));
+        source_is_live(options) && ((traits & ACTION_SCANS) || !(traits & ACTION_IS_OFFLINE));
     if (is_live && !(traits & ACTION_MAKES_SITE) && file_exists(path))
         return path;
     free(path);

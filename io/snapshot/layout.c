@@ -1,11 +1,21 @@
 #include "io/snapshot/layout.h"
 
+#include "topo/model/anonymizer.h"
+
+static void code_guid(Codec *codec, uint64_t *guid)
+{
+    *guid = anonymize_guid(codec->anonymizer, *guid);
+    codec_u64(codec, guid);
+}
+
 void code_scan(Codec *codec, ScanInfo *scan, Parts *parts, Place *origin)
 {
     Parts first_parts = *parts & FIRST_PARTS, later_parts = *parts & ~FIRST_PARTS;
     codec_u32(codec, &first_parts);
     codec_i64(codec, &scan->started);
     codec_i64(codec, &scan->finished);
+    anonymize_name(codec->anonymizer, scan->host, sizeof scan->host);
+    anonymize_name(codec->anonymizer, scan->device, sizeof scan->device);
     CODEC_TEXT(codec, scan->host);
     CODEC_TEXT(codec, scan->device);
     codec_u8(codec, &scan->device_port);
@@ -20,8 +30,8 @@ void code_scan(Codec *codec, ScanInfo *scan, Parts *parts, Place *origin)
 
 void code_node(Codec *codec, Node *node)
 {
-    codec_u64(codec, &node->guid);
-    codec_u64(codec, &node->system_guid);
+    code_guid(codec, &node->guid);
+    code_guid(codec, &node->system_guid);
     codec_u32(codec, &node->vendor_id);
     codec_u16(codec, &node->device_id);
     codec_u8(codec, &node->type);
@@ -37,7 +47,7 @@ void code_node(Codec *codec, Node *node)
 
 void code_port(Codec *codec, Port *port, Place *peer)
 {
-    codec_u64(codec, &port->guid);
+    code_guid(codec, &port->guid);
     codec_u8(codec, &port->link);
     code_place(codec, peer);
     codec_u8(codec, &port->state);

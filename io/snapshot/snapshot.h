@@ -6,6 +6,8 @@
 
 /* `omit` may name PART_ROUTES and the counters. */
 bool snapshot_write(const Fabric *fabric, Parts omit, const char *path, Error *error);
+/* Under pseudonyms, whose mapping is written beside it. */
+bool snapshot_write_anonymized(const Fabric *fabric, Parts omit, const char *path, Error *error);
 /* Looks at the first bytes without consuming them. */
 bool snapshot_recognise(Input *input);
 /* `names` and `notes` may be NULL. */

@@ -1,6 +1,8 @@
 #include "io/snapshot/snapshot.h"
 
+#include "base/limits.h"
 #include "io/snapshot/layout.h"
+#include "topo/model/anonymizer.h"
 #include "topo/model/labels.h"
 #include "topo/parts/registry.h"
 
@@ -23,6 +25,10 @@ static void write_node(const Fabric *fabric, const Node *original, ChunkWriter *
 {
     Codec *codec = chunk_codec(writer);
     Node node = *original;
+    Label alias = label("%s", node.alias ? node.alias : "");
+    anonymize_name(codec->anonymizer, node.description, sizeof node.description);
+    anonymize_name(codec->anonymizer, alias.text, LIMIT_NAME_BYTES + 1);
+    node.alias = codec->anonymizer ? alias.text : node.alias;
     code_node(codec, &node);
     for (unsigned number = 0; number <= node.port_count; number++) {
         Port port = *node_port(fabric, original, number);
@@ -47,17 +53,23 @@ static void write_hole(const Fabric *fabric, const Hole *hole, ChunkWriter *writ
     Label wording = is_later && !hole->note ? hole_label(fabric, hole) : (Label){""};
     StoredHole stored = {hole->kind->number, hole->cause,         {hole->node, hole->port},
                          hole->note,         hole->kind->affects, wording.text};
+    if (chunk_codec(writer)->anonymizer) {
+        wording = hole_label_without_names(hole);
+        stored.note = hole->node == NONE ? wording.text : NULL;
+    }
     code_hole(chunk_codec(writer), &stored);
     chunk_write(writer, is_later ? TAG_LATER_HOLE : TAG_HOLE);
 }
 
-bool snapshot_write(const Fabric *fabric, Parts omit, const char *path, Error *error)
+static bool write_file(const Fabric *fabric, Parts omit, Anonymizer *anonymizer, const char *path,
+                       Error *error)
 {
     uint8_t header[SNAPSHOT_HEADER_BYTES] = SNAPSHOT_MAGIC;
     header[sizeof SNAPSHOT_MAGIC] = SNAPSHOT_FORMAT;
     ChunkWriter *writer = chunk_writer_open(path, header, sizeof header, error);
     if (!writer)
         return false;
+    chunk_codec(writer)->anonymizer = anonymizer;
     write_scan(fabric, fabric->parts & ~omit, writer);
     ARRAY_EACH (const Node, node, fabric->nodes)
         write_node(fabric, node, writer);
@@ -68,4 +80,20 @@ bool snapshot_write(const Fabric *fabric, Parts omit, const char *path, Error *e
         write_hole(fabric, hole, writer);
     chunk_write(writer, TAG_END);
     return chunk_writer_close(writer, error);
+}
+
+bool snapshot_write(const Fabric *fabric, Parts omit, const char *path, Error *error)
+{
+    return write_file(fabric, omit, NULL, path, error);
+}
+
+bool snapshot_write_anonymized(const Fabric *fabric, Parts omit, const char *path, Error *error)
+{
+    AUTO_ANONYMIZER Anonymizer *anonymizer = anonymizer_create();
+    omit |= PART_LOCAL; /* its GIDs hold this host's addresses */
+    if (!write_file(fabric, omit, anonymizer, "/dev/null", error))
+        return false;
+    anonymizer_settle(anonymizer);
+    return anonymizer_write_mapping(anonymizer, path, error) &&
+           write_file(fabric, omit, anonymizer, path, error);
 }

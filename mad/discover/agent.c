@@ -126,6 +126,7 @@ HoleCause cause_of(const Reply *reply)
     case OUTCOME_SILENT: return CAUSE_SILENT;
     case OUTCOME_REFUSED: return CAUSE_REFUSED;
     case OUTCOME_SKIPPED: return CAUSE_CHANGED;
+    case OUTCOME_UNCAPTURED: return CAUSE_NOT_IN_FILE;
     case OUTCOME_ANSWERED: break;
     }
     return CAUSE_NONSENSE;

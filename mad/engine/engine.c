@@ -264,7 +264,7 @@ static bool receive(Engine *engine, uint64_t wait_us)
     const Received received =
         engine->transport->receive(engine->transport, mad, (uint32_t)(wait_us / 1000 + 1));
     engine->failed |= received == RECEIVED_FAILURE;
-    if (received != RECEIVED_DATAGRAM && received != RECEIVED_TIMEOUT)
+    if (received == RECEIVED_NOTHING || received == RECEIVED_FAILURE)
         return false;
     const uint32_t slot = wire_tid(mad) & (WINDOW_MAX - 1);
     const Ticket *ticket = engine->slots[slot];
@@ -273,6 +273,8 @@ static bool receive(Engine *engine, uint64_t wait_us)
         return true; /* late, duplicate, or not ours */
     if (received == RECEIVED_TIMEOUT)
         handle_loss(engine, vacate(engine, slot));
+    else if (received == RECEIVED_UNCAPTURED)
+        finish(engine, vacate(engine, slot), OUTCOME_UNCAPTURED, NULL);
     else if (wire_is_response(mad))
         handle_answer(engine, slot, mad);
     return true;
@@ -386,7 +388,7 @@ uint64_t engine_sent(const Engine *engine)
     return engine->sent;
 }
 
-const Transport *engine_transport(const Engine *engine)
+Transport *engine_transport(const Engine *engine)
 {
     return engine->transport;
 }

@@ -43,4 +43,4 @@ void engine_start_afresh(Engine *engine);
 /* The transport's clock, in microseconds. */
 uint64_t engine_now(const Engine *engine);
 uint64_t engine_sent(const Engine *engine);
-const Transport *engine_transport(const Engine *engine);
+Transport *engine_transport(const Engine *engine);

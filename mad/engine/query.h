@@ -14,7 +14,13 @@ typedef enum {
     QUERY_POLL,     /* urgent, with few tries; engine_run does not wait for it */
 } QueryKind;
 
-typedef enum { OUTCOME_ANSWERED, OUTCOME_SILENT, OUTCOME_REFUSED, OUTCOME_SKIPPED } Outcome;
+typedef enum {
+    OUTCOME_ANSWERED,
+    OUTCOME_SILENT,
+    OUTCOME_REFUSED,
+    OUTCOME_SKIPPED,
+    OUTCOME_UNCAPTURED, /* a replayed capture lacks it, which says nothing about the node */
+} Outcome;
 
 typedef struct {
     Outcome outcome;

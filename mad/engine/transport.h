@@ -1,13 +1,15 @@
 /* What the engine needs from the world: a way to send and receive datagrams, and a clock. */
 #pragma once
 
+#include "base/clock.h"
 #include "mad/engine/wire.h"
 
 typedef enum {
     RECEIVED_NOTHING,
     RECEIVED_DATAGRAM,
-    RECEIVED_TIMEOUT, /* the header of a request that the kernel gave up on */
-    RECEIVED_FAILURE, /* the port is gone for good */
+    RECEIVED_TIMEOUT,    /* the header of a request that the kernel gave up on */
+    RECEIVED_UNCAPTURED, /* the header of a request that a replayed capture lacks */
+    RECEIVED_FAILURE,    /* the port is gone for good */
 } Received;
 
 typedef struct Transport Transport;
@@ -22,4 +24,10 @@ struct Transport {
     char device[64];
     uint8_t port;
     bool is_limited_member; /* of the default partition, in which all but SMPs are sent */
+    bool is_replay;         /* its clock is then the capture's time of day */
+    char host[65];          /* of a replay */
 };
+
+/* Where and when the fabric is seen. */
+Label transport_host(const Transport *transport);
+Millis transport_time(Transport *transport);

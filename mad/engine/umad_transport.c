@@ -8,8 +8,6 @@
 #include <poll.h>
 #include <string.h>
 
-#define GSI_QP 1
-#define GSI_QKEY 0x80010000U
 #define UMAD_HEADER_MAX 64 /* umad_size() grows to this once a port is open */
 
 #define UNREGISTERED INT_MIN
@@ -116,8 +114,9 @@ static int open_port(const UmadPort *port)
 static UmadTransport *new_transport(const UmadPort *named, const UmadPort *gsi)
 {
     UmadTransport *self = NEW(UmadTransport, 1);
-    self->base = (Transport){send_mad,      receive_mad,           now_us, close_transport, "",
-                             named->number, gsi->is_limited_member};
+    self->base = (Transport){
+        send_mad,        receive_mad,           now_us,
+        close_transport, .port = named->number, .is_limited_member = gsi->is_limited_member};
     TEXT_COPY(self->base.device, named->device);
     self->smi = self->gsi = -1;
     for (MadClass each = 0; each < MAD_CLASS_COUNT; each++)

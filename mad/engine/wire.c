@@ -64,7 +64,7 @@ void wire_build_get(uint8_t mad[MAD_BYTES], const MadRequest *request, uint32_t 
     mad[AT_CLASS] = layout->number;
     mad[AT_CLASS_VERSION] = layout->version;
     mad[AT_METHOD] = METHOD_GET; /* the only place that sets a method */
-    wire_put(mad + AT_TID_LOW, tid, 4);
+    wire_set_tid(mad, tid);
     wire_put(mad + AT_ATTRIBUTE, request->attribute, 2);
     wire_put(mad + AT_MODIFIER, request->modifier, 4);
     memcpy(mad + layout->data_offset, request->payload, PAYLOAD_BYTES);
@@ -79,6 +79,37 @@ void wire_build_get(uint8_t mad[MAD_BYTES], const MadRequest *request, uint32_t 
     wire_put(mad + AT_DR_SLID, LID_PERMISSIVE, 2);
     wire_put(mad + AT_DR_DLID, LID_PERMISSIVE, 2);
     memcpy(mad + AT_FIRST_HOP, request->path.ports, request->path.hops);
+}
+
+MadRequest wire_parse_get(const uint8_t mad[MAD_BYTES], uint16_t lid)
+{
+    MadRequest request = {.mad_class = wire_class(mad),
+                          .attribute = wire_attribute(mad),
+                          .modifier = wire_modifier(mad)};
+    memcpy(request.payload, mad + class_layouts[request.mad_class].data_offset, PAYLOAD_BYTES);
+    if (request.mad_class == MAD_SA)
+        request.component_mask = wire_get(mad + AT_COMPONENT_MASK, 8);
+    if (request.mad_class != MAD_SMP)
+        request.lid = lid;
+    for (unsigned hop = 0;
+         request.mad_class == MAD_SMP && hop < mad[AT_HOP_COUNT] && hop < PATH_HOPS_MAX; hop++)
+        path_extend(&request.path, mad[AT_FIRST_HOP + hop]);
+    return request;
+}
+
+void wire_set_tid(uint8_t *mad, uint32_t tid)
+{
+    wire_put(mad + AT_TID_LOW, tid, 4);
+}
+
+uint16_t wire_attribute(const uint8_t *mad)
+{
+    return (uint16_t)wire_get(mad + AT_ATTRIBUTE, 2);
+}
+
+uint32_t wire_modifier(const uint8_t *mad)
+{
+    return (uint32_t)wire_get(mad + AT_MODIFIER, 4);
 }
 
 uint32_t wire_tid(const uint8_t *mad)
@@ -106,11 +137,15 @@ bool wire_is_about(const uint8_t *mad, const MadRequest *request)
         return false;
     /* An agent that redirects answers with its ClassPortInfo instead. */
     return (request->mad_class != MAD_SMP && wire_status(mad)) ||
-           (wire_get(mad + AT_ATTRIBUTE, 2) == request->attribute &&
-            wire_get(mad + AT_MODIFIER, 4) == request->modifier);
+           (wire_attribute(mad) == request->attribute && wire_modifier(mad) == request->modifier);
 }
 
 bool wire_is_response(const uint8_t *mad)
 {
     return mad[AT_METHOD] == METHOD_GET_RESPONSE;
+}
+
+bool wire_is_get(const uint8_t *mad)
+{
+    return mad[AT_METHOD] == METHOD_GET && wire_class(mad) < MAD_CLASS_COUNT;
 }

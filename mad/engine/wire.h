@@ -11,6 +11,8 @@
 #define PATH_HOPS_MAX 63
 #define LID_PERMISSIVE 0xFFFF
 #define ALL_PORTS 0xFF
+#define GSI_QP 1
+#define GSI_QKEY 0x80010000U
 #define PKEY_DEFAULT_FULL 0xFFFF
 #define PKEY_DEFAULT_LIMITED 0x7FFF
 
@@ -52,12 +54,24 @@ enum {
     ATTR_GUID_INFO = 0x14,
     ATTR_PORT_INFO = 0x15,
     ATTR_PKEY_TABLE = 0x16,
+    ATTR_LANE_MAP = 0x17,
     ATTR_LINEAR_TABLE = 0x19,
     ATTR_MULTICAST_TABLE = 0x1B,
     ATTR_SM_INFO = 0x20,
+    ATTR_PORT_INFO_EXTENDED = 0x33,
+    ATTR_GENERAL_INFO_SMP = 0xFF17,
+    ATTR_ADAPTIVE_ROUTING = 0xFF20,
     ATTR_VENDOR_PORT_INFO = 0xFF90,
+    ATTR_VIRTUALIZATION = 0xFFB0,
 };
-enum { PMA_CLASS_PORT_INFO = 0x01, PMA_COUNTERS = 0x12, PMA_COUNTERS_EXTENDED = 0x1D };
+enum { ATTR_PATH_RECORD = 0x35 };                        /* of the SA */
+enum { ATTR_GENERAL_INFO = 0x17, ATTR_REGISTER = 0x51 }; /* in the vendor's class */
+enum {
+    PMA_CLASS_PORT_INFO = 0x01,
+    PMA_COUNTERS = 0x12,
+    PMA_COUNTERS_EXTENDED = 0x1D,
+    PMA_EXTENDED_SPEEDS = 0x1F
+};
 #define PMA_PORT_SELECT 1 /* the byte of a counter attribute that names the port */
 
 /* The exit port at each hop. */
@@ -88,11 +102,18 @@ uint64_t wire_get(const uint8_t *at, unsigned bytes);
 
 void wire_build_get(uint8_t mad[MAD_BYTES], const MadRequest *request, uint32_t tid,
                     uint64_t m_key);
+/* The reverse, for a Get of one of our classes that went to `lid`. */
+MadRequest wire_parse_get(const uint8_t mad[MAD_BYTES], uint16_t lid);
 /* The low half only: the kernel overwrites the other. */
 uint32_t wire_tid(const uint8_t *mad);
+void wire_set_tid(uint8_t *mad, uint32_t tid);
+uint16_t wire_attribute(const uint8_t *mad);
+uint32_t wire_modifier(const uint8_t *mad);
 /* MAD_CLASS_COUNT if it is none of ours. */
 MadClass wire_class(const uint8_t *mad);
 /* Without the direction bit of directed routes. */
 uint16_t wire_status(const uint8_t *mad);
 bool wire_is_about(const uint8_t *mad, const MadRequest *request);
 bool wire_is_response(const uint8_t *mad);
+/* Of one of our classes. */
+bool wire_is_get(const uint8_t *mad);

@@ -6,13 +6,6 @@
 #include "mad/read/vendor.h"
 #include "topo/parts/firmware.h"
 
-enum {
-    ATTR_GENERAL_INFO = 0x0017, /* in the vendor's class; the others are SMPs */
-    ATTR_GENERAL_INFO_SMP = 0xFF17,
-    ATTR_ADAPTIVE_ROUTING = 0xFF20,
-    ATTR_VIRTUALIZATION = 0xFFB0,
-};
-
 /* The SMP gives GeneralInfo in pieces. These are their modifiers, and their offsets in it. */
 enum { PIECE_HARDWARE = 0, PIECE_FIRMWARE = 1, PIECE_ABILITIES = 4 };
 enum { AT_HARDWARE = 0x00, AT_FIRMWARE = 0x20, AT_CLASS_ABILITIES = 0x80 };

@@ -10,8 +10,6 @@
 #include "topo/route/crossings.h"
 #include "topo/route/verify.h"
 
-#define ATTR_LANE_MAP 0x17
-#define ATTR_PATH_RECORD 0x35
 #define SA_TIMEOUT_MS 1000 /* a program answers, which may be busy with a sweep */
 #define SA_TRIES 2
 

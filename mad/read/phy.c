@@ -10,8 +10,6 @@
 #include "topo/parts/firmware.h"
 #include "topo/parts/phy.h"
 
-#define ATTR_PORT_INFO_EXTENDED 0x33
-#define PMA_EXTENDED_SPEEDS 0x1F
 #define PMA_LANES 12
 #define LOCAL_NUMBERS_PER_PORT 4
 #define REGISTER_TIMEOUT_MS 1000 /* a module is read over a slow bus */

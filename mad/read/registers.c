@@ -5,13 +5,13 @@
 #include <math.h>
 #include <string.h>
 
-#define ATTR_REGISTER 0x0051
 #define LOCAL_NUMBER_MAX 1023
 #define BY_PORT_NUMBER 0x40 /* in a register's third byte */
 
 enum { REGISTER_PPCNT = 0x5008, REGISTER_PLIB = 0x500A, REGISTER_PDDR = 0x5031 };
 /* In the attribute: the register follows a block number, and its contents follow its indices. */
 enum { AT_REGISTER = 4, AT_CONTENTS = AT_REGISTER + 8 };
+#define AT_SERIAL 0x3C /* in the module's page */
 
 static uint16_t u16_at(const uint8_t *data, unsigned offset)
 {
@@ -125,7 +125,7 @@ static void decode_module(const uint8_t *page, unsigned lanes, Phy *phy)
         return;
     decode_padded_text(page + 0x14, module->vendor, sizeof module->vendor);
     decode_padded_text(page + 0x24, module->part, sizeof module->part);
-    decode_padded_text(page + 0x3C, module->serial, sizeof module->serial);
+    decode_padded_text(page + AT_SERIAL, module->serial, sizeof module->serial);
     module->length_cm = decode_length_cm(page[0x05], form);
     for (Gauge gauge = 0; module->medium != MEDIUM_COPPER && gauge < GAUGE_COUNT; gauge++)
         module->gauges[gauge] = decode_gauge(page, &gauge_layouts[gauge], lanes);
@@ -185,4 +185,12 @@ bool register_decode_numbering(unsigned local_number, const uint8_t *data, unsig
 {
     *port_number = u16_at(data, AT_REGISTER + 2) & 0x3FFU;
     return is_about(data, (RegisterPort){(uint16_t)local_number, true});
+}
+
+size_t register_serial_offset(uint32_t id, const uint8_t *data)
+{
+    const bool is_module =
+        id == views[VIEW_MODULE].id &&
+        data[AT_REGISTER + views[VIEW_MODULE].selector_at] == views[VIEW_MODULE].selector;
+    return is_module ? AT_CONTENTS + AT_SERIAL : 0;
 }

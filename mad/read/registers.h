@@ -22,3 +22,5 @@ bool register_ask_numbering(unsigned local_number, MadRequest *request);
 bool register_decode(RegisterView view, RegisterPort port, const uint8_t *data, unsigned lanes,
                      Phy *phy);
 bool register_decode_numbering(unsigned local_number, const uint8_t *data, unsigned *port_number);
+/* Where in the data of a reply a module's serial number is, or 0. */
+size_t register_serial_offset(uint32_t id, const uint8_t *data);

@@ -33,6 +33,10 @@ static void on_sm_info(const Query *query, const Reply *reply)
     Agent *agent = query->context;
     Sm sm = {.port = query->detail};
     uint64_t port_guid;
+    if (reply->outcome == OUTCOME_UNCAPTURED) {
+        agent_fault(agent, &part_sms.hole, CAUSE_NOT_IN_FILE, agent_endpoint(agent));
+        return;
+    }
     if (reply->outcome != OUTCOME_ANSWERED || !decode_sm_info(reply->data, &sm, &port_guid)) {
         ask(agent, query->detail, ATTR_PORT_INFO, agent_endpoint(agent), on_second_look);
         return;

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define PADDED_BYTES 16
-
 enum { MAKER_MELLANOX = 0x0002C9, MAKER_VOLTAIRE = 0x0008F1, MAKER_BULL = 0x00119F };
 
 bool has_vendor_class(const NodeInfo *node)

@@ -12,5 +12,6 @@ bool has_vendor_class(const NodeInfo *node);
 /* Whether it also supports the vendor's SMPs: ConnectX-3, SwitchX and later. */
 bool has_vendor_smps(const NodeInfo *node);
 
-/* Sixteen bytes that are padded with blanks or zeros, if they do not fill the field. */
+#define PADDED_BYTES 16
+/* So many bytes that are padded with blanks or zeros, if they do not fill the field. */
 void decode_padded_text(const uint8_t *data, char *text, size_t size);

@@ -13,8 +13,6 @@
 #include "topo/parts/samples.h"
 #include "topo/parts/seal.h"
 
-#include <unistd.h>
-
 #define INTERRUPTED "the scan was interrupted"
 
 /* Adds the cables to keep away from: for each node that did not answer, the one into the first
@@ -124,12 +122,10 @@ static PassResult run_pass(Explorer *explorer, Pass pass, Map *to_avoid, Error *
 
 static void stamp(Fabric *fabric, const Engine *engine, ScanInfo scan)
 {
-    char host[sizeof scan.host] = "";
-    gethostname(host, sizeof host - 1);
-    TEXT_COPY_PRINTABLE(scan.host, host);
+    TEXT_COPY(scan.host, transport_host(engine_transport(engine)).text);
     TEXT_COPY_PRINTABLE(scan.device, engine_transport(engine)->device);
     scan.device_port = engine_transport(engine)->port;
-    scan.finished = clock_wall();
+    scan.finished = transport_time(engine_transport(engine));
     scan.queries = engine_sent(engine) - scan.queries;
     fabric->scan = scan;
 }
@@ -153,7 +149,8 @@ static Pass first_pass(const ScanRequest *request)
 static const Fabric *scan_once(Engine *engine, const ScanRequest *request, Progress *progress,
                                Error *error)
 {
-    const ScanInfo start = {.started = clock_wall(), .queries = engine_sent(engine)};
+    const ScanInfo start = {.started = transport_time(engine_transport(engine)),
+                            .queries = engine_sent(engine)};
 
     Map avoided = {0};
     Fabric *fabric = NULL;
@@ -178,7 +175,7 @@ static const Fabric *scan_once(Engine *engine, const ScanRequest *request, Progr
     if (!fabric)
         explain_stop(engine, error);
     map_free(&avoided);
-    if (fabric && (request->parts & PART_LOCAL)) {
+    if (fabric && (request->parts & PART_LOCAL) && !engine_transport(engine)->is_replay) {
         local_read(fabric_edit_local(fabric), NULL);
         fabric->parts |= PART_LOCAL;
     }
@@ -202,7 +199,7 @@ const Fabric *scan_counters(Engine *engine, const Fabric *earlier, uint32_t span
         return NULL;
     }
     fabric->parts |= PART_TRAFFIC | PART_SAMPLES;
-    fabric->scan.finished = clock_wall();
+    fabric->scan.finished = transport_time(engine_transport(engine));
     fabric->scan.queries += engine_sent(engine) - sent;
     return fabric_seal(fabric, error);
 }

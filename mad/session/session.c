@@ -81,15 +81,23 @@ static bool answers_itself(Engine *engine)
     return engine_run(engine) && answered;
 }
 
+static void start(Session *session, Transport *transport, const PortChoice *choice,
+                  const EngineOptions *options)
+{
+    session->transport = choice->capture ? capture_tap(choice->capture, transport) : transport;
+    session->engine = engine_create(session->transport, options);
+}
+
 static bool try_port(Search *search, const UmadPort *port, Session *session)
 {
     const UmadPort *partner = umad_ports_partner(&search->list, port);
     const UmadPort *smi = port->lacks_smi ? partner : port, *gsi = port->lacks_smi ? port : partner;
     if (smi->lacks_smi)
         return reject_without_smi(search, port);
-    if (!(session->transport = umad_transport_open(smi, gsi)))
+    Transport *transport = umad_transport_open(smi, gsi);
+    if (!transport)
         return reject_unopened(search, smi, errno);
-    session->engine = engine_create(session->transport, search->options);
+    start(session, transport, search->choice, search->options);
     if (answers_itself(session->engine))
         return true;
     session_close(session);
@@ -151,9 +159,21 @@ static void explain_absence(Search *search)
                          *name));
 }
 
+static bool open_replay(Session *session, const PortChoice *choice, const EngineOptions *options,
+                        Error *error)
+{
+    start(session, replay_transport(choice->replay), choice, options);
+    if (answers_itself(session->engine))
+        return true;
+    session_close(session);
+    return FAIL(error, "the capture holds no answer from its local port");
+}
+
 bool session_open(Session *session, const PortChoice *choice, const EngineOptions *options,
                   Error *error)
 {
+    if (choice->replay)
+        return open_replay(session, choice, options, error);
     AUTO(umad_ports_free) UmadPorts own = choice->among ? (UmadPorts){0} : umad_ports_list();
     Search search = {choice, options, choice->among ? *choice->among : own, UNFIT_ABSENT, error};
     *session = (Session){0};

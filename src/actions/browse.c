@@ -110,9 +110,13 @@ static ExitStatus open_source(Origin *origin, BrowserOptions *browser, Error *er
     if (!open_session(origin, error))
         return EXIT_UNKNOWN;
     const Transport *transport = origin->session.transport;
-    browser->source = (Source){
-        fetch_live,  recount_live, live_progress,
-        cancel_live, origin,       label("live %s:%u", transport->device, transport->port)};
+    browser->source = (Source){fetch_live,
+                               recount_live,
+                               live_progress,
+                               cancel_live,
+                               origin,
+                               label("%s %s:%u", transport->is_replay ? "replay" : "live",
+                                     transport->device, transport->port)};
     return EXIT_DONE;
 }
 

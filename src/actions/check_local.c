@@ -30,7 +30,7 @@ static SITE_USE(site_use)
 
 static bool validate(const Run *run, Error *error)
 {
-    return (!run->others.any && !run->options->load.count) ||
+    return (!run->others.any && source_is_live(run->options)) ||
            FAIL(error, "--check-local looks at this host now, so it combines with no other action, "
                        "and not with --load");
 }

@@ -109,7 +109,7 @@ static bool write_site_file(const Run *run, const char *name, Error *error)
     const NewSite *site = run->state;
     const Options *options = run->options;
     const ScanInfo *scan = &run->fabric->scan;
-    const bool is_live = !options->load.count;
+    const bool is_live = source_is_live(options);
     AUTO(text_free) Text text = {0};
     text_add(
         &text,

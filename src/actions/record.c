@@ -36,7 +36,7 @@ static SETTER(set_budget)
 
 static bool validate(const Run *run, Error *error)
 {
-    if (run->others.any || run->options->load.count)
+    if (run->others.any || !source_is_live(run->options))
         return FAIL(
             error,
             "--record watches the live fabric, and combines with neither --load nor other actions");

@@ -25,6 +25,8 @@ static bool check_path(const Run *run, Error *error)
     const char *path = ((const Save *)run->state)->path;
     if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
         return FAIL(error, "--save - would write a binary file to the terminal");
+    if (run->options->anonymize && is_stream(path))
+        return FAIL(error, ANONYMIZE_NEEDS_A_FILE);
     return new_file_possible(path, error);
 }
 
@@ -36,10 +38,13 @@ static void add_needs(const Run *run, ScanNeeds *needs)
 
 static ExitStatus save(Run *run, Error *error)
 {
+    const char *path = ((const Save *)run->state)->path;
     signals_catch();
-    const bool saved = snapshot_write(run->fabric, run->options->left_out,
-                                      ((const Save *)run->state)->path, error);
+    const bool saved = (run->options->anonymize ? snapshot_write_anonymized : snapshot_write)(
+        run->fabric, run->options->left_out, path, error);
     signals_release();
+    if (saved && run->options->anonymize)
+        print_mapping_note(path);
     run->needed |= run->fabric->parts & ~run->options->left_out;
     return saved ? EXIT_DONE : EXIT_USAGE;
 }

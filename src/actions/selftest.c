@@ -7,7 +7,7 @@
 
 static bool validate(const Run *run, Error *error)
 {
-    return !run->options->load.count ||
+    return source_is_live(run->options) ||
            FAIL(error, "--selftest tests this host, and cannot be used with --load");
 }
 

@@ -28,6 +28,9 @@ typedef unsigned Traits;
     "--baseline or --sm-files needs --check, --show, --trace, --list hosts, --export or the "      \
     "browser; --diff OLD lists every change"
 
+#define ANONYMIZE_NEEDS_A_FILE                                                                     \
+    "--anonymize needs a regular file, beside which the mapping is written"
+
 /* The other actions that were asked for. */
 typedef struct {
     Traits any;           /* that at least one of them has */

@@ -27,7 +27,7 @@ static bool read_diags_files(const Options *options, Inputs *inputs, Error *erro
     const bool were_read =
         diags_read_names(options->name_map, &inputs->names, &warnings, error) &&
         diags_read_thresholds(options->threshold_file, &inputs->thresholds, &warnings, error) &&
-        ((options->load.count && !(options->config && file_exists(options->config))) ||
+        ((!source_is_live(options) && !(options->config && file_exists(options->config))) ||
          diags_read_config(options->config, &inputs->config, &warnings, error));
     keep_notes(inputs, &warnings);
     return were_read;
@@ -52,11 +52,20 @@ static bool read_area_inputs(const Options *options, Parts parts, Inputs *inputs
     return true;
 }
 
+static bool read_replay(const char *path, Inputs *inputs, Error *error)
+{
+    Strings notes = {0};
+    inputs->replay = replay_read(path, &notes, error);
+    keep_notes(inputs, &notes);
+    return inputs->replay;
+}
+
 bool inputs_read(const Options *options, Parts parts, Inputs *inputs, Error *error)
 {
     inputs->thresholds = thresholds_default();
     return read_diags_files(options, inputs, error) &&
            read_area_inputs(options, parts, inputs, error) &&
+           (!options->replay || read_replay(options->replay, inputs, error)) &&
            (!options->diff || (inputs->old = inputs_load(inputs, &options->diff, 1, error)));
 }
 
@@ -65,6 +74,7 @@ void inputs_free(Inputs *inputs)
     name_map_free(&inputs->names);
     strings_free(&inputs->notes);
     fabric_free(inputs->old);
+    replay_free(inputs->replay);
     for (Area area = 0; area < AREA_COUNT; area++)
         if (inputs->of_area[area])
             area_kind(area)->input.free(inputs->of_area[area]);

@@ -13,6 +13,8 @@ typedef struct {
     const Fabric *old;         /* for --diff */
     Strings notes;             /* what the readers passed over, for the report */
     DiagsConfig config;
+    Replay *replay;   /* NULL without --replay */
+    Capture *capture; /* NULL without --capture */
 } Inputs;
 
 /* Of a baseline, only the topology and `parts` need be read. */

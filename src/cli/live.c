@@ -13,7 +13,9 @@ PortChoice live_port_choice(const Options *options, const Inputs *inputs)
     return (PortChoice){.device = options->device   ? options->device
                                   : *config->device ? config->device
                                                     : NULL,
-                        .port = options->has_port ? options->port : config->port};
+                        .port = options->has_port ? options->port : config->port,
+                        .replay = inputs->replay,
+                        .capture = inputs->capture};
 }
 
 EngineOptions live_engine_options(const Options *options, const Inputs *inputs)
@@ -31,7 +33,9 @@ ScanRequest live_full_request(const Options *options, const Inputs *inputs)
 {
 
     return (ScanRequest){
-        .parts = (parts_of_use(READ_USUALLY) & ~options->left_out) | options->with,
+        .parts = (parts_of_use(READ_USUALLY) & ~options->left_out &
+                  ~(options->replay ? PART_LOCAL : 0U)) |
+                 options->with,
         .no_vendor_attributes = inputs->config.no_vendor_attributes,
         .names = &inputs->names,
         .sample_ms = (uint32_t)MIN(options->sample, UINT32_MAX),

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "topo/model/anonymizer.h"
+
 void print_error(const char *format, ...)
 {
     AUTO(text_free) Text text = {0};
@@ -20,4 +22,10 @@ void print_notes(Strings *notes)
     ARRAY_EACH (char *const, note, *notes)
         print_error("%s", *note);
     strings_free(notes);
+}
+
+void print_mapping_note(const char *path)
+{
+    AUTO_FREE char *mapping = anonymizer_mapping_path(path);
+    print_error("%s is anonymized. Keep %s to yourself: it has the real names", path, mapping);
 }

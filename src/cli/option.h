@@ -10,6 +10,8 @@
 /* What several actions share. The rest is in each action's own state. */
 typedef struct {
     Paths load;
+    const char *replay, *capture;
+    bool anonymize;
     const char *device;
     uint8_t port;
     bool has_port, has_timeout, has_m_key; /* the command line overrides ibdiag.conf */
@@ -78,6 +80,12 @@ Setter set_flag;      /* a bool */
 Setter set_text;      /* a const char *, which may be given once */
 Setter set_seconds;   /* Millis */
 Setter add_area_path; /* an element of Options.area_paths */
+
+/* Whether the fabric is the one at this host, and not a file. */
+static inline bool source_is_live(const Options *options)
+{
+    return !options->load.count && !options->replay;
+}
 
 /* "compute (/etc/fabscan/compute.conf)". */
 Label site_label(const Options *options);

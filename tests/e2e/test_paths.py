@@ -18,6 +18,7 @@ READERS = {
     "--diff": LOADED,
     "--postmortem": [],
     "--trend": [],
+    "--replay": [],
     "--plan": LOADED,
     "--baseline": [*LOADED, "--check"],
     "--guid2lid": [*LOADED, "--check-lid-plan", PLAN],
@@ -26,7 +27,11 @@ READERS = {
     "--config": ["--explain", "all"],
     "--site": LOADED,
 }
-WRITERS = {"--save": LOADED, "--record": ["--duration", "0.1", "--ca", "no-such-device"]}
+WRITERS = {
+    "--capture": ["--replay", FIXTURES / "captures/demo.pcap.zst"],
+    "--save": LOADED,
+    "--record": ["--duration", "0.1", "--ca", "no-such-device"],
+}
 # An empty one of these is valid, and has this exit status.
 EMPTY_IS_VALID = {
     "--check-partitions": 3,

@@ -177,7 +177,7 @@ static uint64_t now_us(Transport *transport)
 Fake *fake_create(Fabric *truth, uint64_t seed)
 {
     Fake *fake = NEW(Fake, 1);
-    *fake = (Fake){{send_mad, receive_mad, now_us, NULL, "fake0", 1, false},
+    *fake = (Fake){{send_mad, receive_mad, now_us, .device = "fake0", .port = 1},
                    truth,
                    {seed},
                    .quirks = NEW(Quirks, truth->nodes.count),

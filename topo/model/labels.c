@@ -64,19 +64,24 @@ Label cable_label(const Fabric *fabric, const Port *port)
     return label("%s to %s", port_label(fabric, port).text, port_label(fabric, peer).text);
 }
 
+static const char *const causes[CAUSE_COUNT] = {
+    [CAUSE_SILENT] = "no answer",
+    [CAUSE_REFUSED] = "the query was refused",
+    [CAUSE_NONSENSE] = "the answer made no sense",
+    [CAUSE_CHANGED] = "it moved or vanished during the scan",
+    [CAUSE_TOO_FAR] = "it is beyond the 63 hops of a directed route",
+    [CAUSE_LIMIT] = "the fabric is larger than fabscan's limits",
+    [CAUSE_UNREACHABLE] = "LID routing does not reach it",
+    [CAUSE_NOT_IN_FILE] = "missing from the file, which may be cut off",
+};
+
+Label hole_label_without_names(const Hole *hole)
+{
+    return label("%sone or more nodes: %s", hole->kind->subject, causes[hole->cause]);
+}
+
 Label hole_label(const Fabric *fabric, const Hole *hole)
 {
-
-    static const char *const causes[CAUSE_COUNT] = {
-        [CAUSE_SILENT] = "no answer",
-        [CAUSE_REFUSED] = "the query was refused",
-        [CAUSE_NONSENSE] = "the answer made no sense",
-        [CAUSE_CHANGED] = "it moved or vanished during the scan",
-        [CAUSE_TOO_FAR] = "it is beyond the 63 hops of a directed route",
-        [CAUSE_LIMIT] = "the fabric is larger than fabscan's limits",
-        [CAUSE_UNREACHABLE] = "LID routing does not reach it",
-        [CAUSE_NOT_IN_FILE] = "missing from the file, which may be cut off",
-    };
     if (hole->note)
         return label("%s", hole->note);
     const Node *node = fabric_node(fabric, hole->node);

@@ -17,6 +17,7 @@ Label place_label(const Fabric *fabric, const Port *port);
 /* "leaf1:21 to spine2:1". */
 Label cable_label(const Fabric *fabric, const Port *port);
 Label hole_label(const Fabric *fabric, const Hole *hole);
+Label hole_label_without_names(const Hole *hole);
 
 /* These give NULL for what is unknown. */
 const char *node_type_name(NodeType type);

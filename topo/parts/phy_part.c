@@ -1,6 +1,7 @@
 #include "topo/parts/phy.h"
 
 #include "topo/change/changes.h"
+#include "topo/model/anonymizer.h"
 #include "topo/model/labels.h"
 
 #include <string.h>
@@ -34,6 +35,7 @@ static void code_module(Codec *codec, Module *module)
     code_choice(codec, &module->medium, MEDIUM_COUNT);
     CODEC_TEXT(codec, module->vendor);
     CODEC_TEXT(codec, module->part);
+    anonymize_serial(codec->anonymizer, module->serial, sizeof module->serial);
     CODEC_TEXT(codec, module->serial);
     codec_u32(codec, &module->length_cm);
     for (Measurement *each = module->gauges; each < module->gauges + GAUGE_COUNT; each++) {
