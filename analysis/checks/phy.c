@@ -115,13 +115,10 @@ static void check_ber(const Fabric *fabric, const Port *port, double limit, Find
 /* A module may serve several ports, which then share its temperature and supply. */
 static bool is_reported_earlier(const Fabric *fabric, const Port *port, Gauge gauge)
 {
-    const char *serial = module_at(fabric, port)->serial;
-    if (!*serial || (gauge != GAUGE_TEMPERATURE && gauge != GAUGE_SUPPLY))
+    if (gauge != GAUGE_TEMPERATURE && gauge != GAUGE_SUPPLY)
         return false;
     for (const Port *other = port - port->number; other < port; other++)
-        if (other->peer != port_id(fabric, port) &&
-            !strcmp(module_at(fabric, other)->serial, serial) &&
-            *gauge_alarm(fabric, other, gauge).text)
+        if (ports_share_module(fabric, other, port) && *gauge_alarm(fabric, other, gauge).text)
             return true;
     return false;
 }
@@ -148,7 +145,8 @@ static void check_fec(const Fabric *fabric, const Port *port, Findings *findings
 /* How many ports have a link, and of how many each thing could be judged. */
 typedef struct {
     size_t ports, ber, fec, module;
-    size_t unmonitored; /* copper and backplanes, which have nothing to judge */
+    size_t unmonitored;   /* copper and backplanes, which have nothing to judge */
+    size_t without_light; /* of `module`, those whose received light cannot be judged */
 } Coverage;
 
 static Coverage coverage_of(const Fabric *fabric)
@@ -165,6 +163,7 @@ static Coverage coverage_of(const Fabric *fabric)
         coverage.ber += ber_is_known(residual_ber(fabric, port));
         coverage.fec += phy_fec(phy) != FEC_UNKNOWN;
         coverage.module += has_limits;
+        coverage.without_light += has_limits && !gauge_has_limits(&phy->module, GAUGE_RX_POWER);
         coverage.unmonitored += !has_limits && (phy->module.medium == MEDIUM_COPPER ||
                                                 phy->module.medium == MEDIUM_BACKPLANE ||
                                                 link_is_internal(fabric, port));
@@ -206,6 +205,8 @@ static void run(const Fabric *fabric, Audit *audit)
     remark_on_unknown(audit, "The FEC mode is", known.fec, known.ports);
     remark_on_unknown(audit, "The module's readings or limits are",
                       known.module + known.unmonitored, known.ports);
+    remark_on_unknown(audit, "Of a module's readings, the optical power is",
+                      known.ports - known.without_light, known.ports);
 }
 
 const AreaKind area_phy = {

@@ -135,6 +135,46 @@ static bool may_hold_module(const SurveyTarget *target)
     return is_external(target, target->index);
 }
 
+/* Whether the light that was read may be another port's. */
+static bool needs_lane_map(const Fabric *fabric, const Port *port)
+{
+    const Module *module = &port_phy(fabric, port)->module;
+    if (module->is_mapped ||
+        (!module->gauges[GAUGE_RX_POWER].count && !module->gauges[GAUGE_TX_POWER].count))
+        return false;
+    NODE_PORTS_EACH (other, fabric, port_node(fabric, port))
+        if (ports_share_module(fabric, port, other))
+            return true;
+    return module->lanes > port->rate.lanes;
+}
+
+static bool lacks_lane_map(const SurveyTarget *target)
+{
+    return is_external(target, target->index) &&
+           needs_lane_map(fabric_of(target), agent_port(target->agent, (uint8_t)target->index));
+}
+
+static bool build_lane_map(const SurveyTarget *target, MadRequest *request)
+{
+    return register_ask_lanes(register_port(target), request);
+}
+
+static bool take_lane_map(SurveyTarget *target, const uint8_t *data)
+{
+    return register_decode_lanes(register_port(target), data,
+                                 &phy_of(target, target->index)->module);
+}
+
+static void forget_unmapped_light(Fabric *fabric)
+{
+    ARRAY_EACH (const Port, port, fabric->ports) {
+        if (!needs_lane_map(fabric, port))
+            continue;
+        Measurement *gauges = phy_edit(fabric, port)->module.gauges;
+        gauges[GAUGE_RX_POWER] = gauges[GAUGE_TX_POWER] = (Measurement){0};
+    }
+}
+
 static bool has_rs_fec(const SurveyTarget *target)
 {
     return is_linked(target) && fec_is_reed_solomon(phy_fec(phy_of(target, target->index)));
@@ -213,6 +253,8 @@ static const SurveyQuery queries[] = {
     VIEW_QUERY(VIEW_MODULE, may_hold_module),
     VIEW_QUERY(VIEW_OPERATION, is_linked),
     VIEW_QUERY(VIEW_FEC_BLOCKS, has_rs_fec),
+    {MAD_VENDOR, 0, lacks_lane_map, take_lane_map, .indices_per_port = 1,
+     .timeout_ms = REGISTER_TIMEOUT_MS, .build = build_lane_map},
     {MAD_PMA, ATTR_CLASS_PORT_INFO, wants_pma, .take = take_pma},
     {MAD_PMA, PMA_EXTENDED_SPEEDS, has_pma_blocks, take_pma_blocks, .indices_per_port = 1},
 };
@@ -263,6 +305,7 @@ bool read_phy(Explorer *explorer)
             survey_add(&survey, agent);
     }
     const bool finished = survey_run(&survey, queries, COUNT_OF(queries));
+    forget_unmapped_light(explorer->fabric);
     note_unheard(&survey);
     ARRAY_EACH (const SurveyTarget, target, survey.targets)
         note_unnumbered(target);

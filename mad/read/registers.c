@@ -8,7 +8,12 @@
 #define LOCAL_NUMBER_MAX 1023
 #define BY_PORT_NUMBER 0x40 /* in a register's third byte */
 
-enum { REGISTER_PPCNT = 0x5008, REGISTER_PLIB = 0x500A, REGISTER_PDDR = 0x5031 };
+enum {
+    REGISTER_PMLP = 0x5002,
+    REGISTER_PPCNT = 0x5008,
+    REGISTER_PLIB = 0x500A,
+    REGISTER_PDDR = 0x5031
+};
 /* In the attribute: the register follows a block number, and its contents follow its indices. */
 enum { AT_REGISTER = 4, AT_CONTENTS = AT_REGISTER + 8 };
 #define AT_SERIAL 0x3C /* in the module's page */
@@ -74,6 +79,13 @@ static uint32_t decode_length_cm(uint8_t code, uint8_t form)
     return is_cmis ? (code & 0x3FU) * unit_cm[code >> 6] : code * 100U;
 }
 
+static uint8_t lanes_of_form(uint8_t form)
+{
+    /* QSFP has 4, SFP 1, SFP-DD and DSFP 2. QSFP-DD, OSFP and what is not known have the most. */
+    static const uint8_t lanes[] = {4, 4, 1, 1, [5] = 2, [7] = 4, [10] = 2, 4};
+    return form < COUNT_OF(lanes) && lanes[form] ? lanes[form] : MODULE_LANES_MAX;
+}
+
 typedef struct {
     uint8_t at, limits_at; /* the high limit comes first */
     uint8_t monitor;       /* its bit among the monitors that the module has */
@@ -96,20 +108,36 @@ static int32_t thousandths(const uint8_t *page, unsigned offset, const GaugeLayo
     return (layout->is_signed ? (int16_t)raw : raw) * 1000 / layout->steps;
 }
 
+/* Without a monitor, every lane reads as 0 dBm or as 0 microwatts. */
+static bool shows_light(const uint8_t *page, const GaugeLayout *layout)
+{
+    for (unsigned lane = 0; lane < MODULE_LANES_MAX; lane++) {
+        const int32_t power = thousandths(page, layout->at + 2 * lane, layout);
+        if (power && power > NO_LIGHT)
+            return true;
+    }
+    return false;
+}
+
+/* Not all firmware names the monitors. A temperature or supply of 0 is none, but 0 dBm may be. */
+static bool has_gauge(const uint8_t *page, const GaugeLayout *layout)
+{
+    const uint8_t monitors = page[0x9E];
+    if (monitors && !(monitors & layout->monitor))
+        return false;
+    return layout->is_by_lane ? monitors || shows_light(page, layout) : u16_at(page, layout->at);
+}
+
 static Measurement decode_gauge(const uint8_t *page, const GaugeLayout *layout, unsigned lanes)
 {
-    /* Older firmware names no monitors. A temperature or supply of 0 is none, but 0 dBm is not. */
-    const uint8_t monitors = page[0x9E];
-    const bool is_present = layout->is_by_lane ? monitors & layout->monitor
-                                               : (!monitors || (monitors & layout->monitor)) &&
-                                                     u16_at(page, layout->at);
     const unsigned count = layout->is_by_lane ? MIN(lanes, MODULE_LANES_MAX) : 1;
-    if (!is_present || !count)
+    if (!count || !has_gauge(page, layout))
         return (Measurement){0};
     Measurement measured = {.count = (uint8_t)count,
                             .low = thousandths(page, layout->limits_at + 2U, layout),
                             .high = thousandths(page, layout->limits_at, layout)};
-    for (unsigned lane = 0; lane < count; lane++)
+    /* The lanes past the count are kept for register_decode_lanes. */
+    for (unsigned lane = 0; lane < (layout->is_by_lane ? MODULE_LANES_MAX : 1); lane++)
         measured.value[lane] = thousandths(page, layout->at + 2 * lane, layout);
     return measured;
 }
@@ -127,6 +155,7 @@ static void decode_module(const uint8_t *page, unsigned lanes, Phy *phy)
     decode_padded_text(page + 0x24, module->part, sizeof module->part);
     decode_padded_text(page + AT_SERIAL, module->serial, sizeof module->serial);
     module->length_cm = decode_length_cm(page[0x05], form);
+    module->lanes = lanes_of_form(form);
     for (Gauge gauge = 0; module->medium != MEDIUM_COPPER && gauge < GAUGE_COUNT; gauge++)
         module->gauges[gauge] = decode_gauge(page, &gauge_layouts[gauge], lanes);
 }
@@ -171,6 +200,11 @@ bool register_ask_numbering(unsigned local_number, MadRequest *request)
     return address(REGISTER_PLIB, (RegisterPort){(uint16_t)local_number, true}, request);
 }
 
+bool register_ask_lanes(RegisterPort port, MadRequest *request)
+{
+    return port.is_local && address(REGISTER_PMLP, port, request);
+}
+
 bool register_decode(RegisterView view, RegisterPort port, const uint8_t *data, unsigned lanes,
                      Phy *phy)
 {
@@ -185,6 +219,34 @@ bool register_decode_numbering(unsigned local_number, const uint8_t *data, unsig
 {
     *port_number = u16_at(data, AT_REGISTER + 2) & 0x3FFU;
     return is_about(data, (RegisterPort){(uint16_t)local_number, true});
+}
+
+/* `map` has a word for each of the port's lanes, with the module's lane in the first byte here.
+ * False unless they are distinct: firmware without a map leaves them all 0. */
+static bool pick_lanes(const uint8_t *map, unsigned width, Measurement *power)
+{
+    const Measurement of_module = *power;
+    unsigned seen = 0;
+    for (size_t lane = 0; lane < power->count; lane++) {
+        const unsigned source = map[4 * lane] & 0x0FU;
+        if (lane >= width || source >= MODULE_LANES_MAX || (seen >> source & 1))
+            return false;
+        seen |= 1U << source;
+        power->value[lane] = of_module.value[source];
+    }
+    return true;
+}
+
+bool register_decode_lanes(RegisterPort port, const uint8_t *data, Module *module)
+{
+    if (!is_about(data, port))
+        return false;
+    const uint8_t *head = data + AT_REGISTER, *rx_map = head + 4, *tx_map = head + 5;
+    const bool has_rx_map = head[0] & 0x80;
+    module->is_mapped =
+        pick_lanes(has_rx_map ? rx_map : tx_map, head[3], &module->gauges[GAUGE_RX_POWER]) &&
+        pick_lanes(tx_map, head[3], &module->gauges[GAUGE_TX_POWER]);
+    return true;
 }
 
 size_t register_serial_offset(uint32_t id, const uint8_t *data)

@@ -17,10 +17,15 @@ typedef struct {
 /* These return false for a number that names no single port. */
 bool register_ask(RegisterView view, RegisterPort port, MadRequest *request);
 bool register_ask_numbering(unsigned local_number, MadRequest *request);
+/* PMLP, which knows ports by their local numbers only. */
+bool register_ask_lanes(RegisterPort port, MadRequest *request);
 
 /* These return false for a reply about something else. `lanes` is 0 for a port without a link. */
 bool register_decode(RegisterView view, RegisterPort port, const uint8_t *data, unsigned lanes,
                      Phy *phy);
 bool register_decode_numbering(unsigned local_number, const uint8_t *data, unsigned *port_number);
+/* VIEW_MODULE gives the light of the module's first lanes. This puts the port's own in their place,
+ * if the reply names them. */
+bool register_decode_lanes(RegisterPort port, const uint8_t *data, Module *module);
 /* Where in the data of a reply a module's serial number is, or 0. */
 size_t register_serial_offset(uint32_t id, const uint8_t *data);

@@ -19,7 +19,7 @@ DEFINITIONS = Path("/usr/share/mstflint/prm_dbs/switch/ext/register_access_table
 SMP, PMA, VENDOR = 0x01, 0x04, 0x0A
 ANY = -1
 UNSUPPORTED, NO_SUCH_REGISTER, BAD_VALUE = 0x0C, 0x14, 0x1C
-GET_REGISTER, PPCNT, PLIB, PDDR = 0x51, 0x5008, 0x500A, 0x5031
+GET_REGISTER, PMLP, PPCNT, PLIB, PDDR = 0x51, 0x5002, 0x5008, 0x500A, 0x5031
 NO_ERRORS = (15, 255)
 
 
@@ -105,6 +105,8 @@ class Port:
     corrected: int = 1000
     uncorrectable: int = 0
     marks: tuple = (0, 0)  # bytes 44 and 47 of the vendor's PortInfo
+    lanes: tuple = (0, 1, 2, 3)  # of its module; empty if PMLP is refused
+    rx_lanes: tuple = ()  # if they are others
 
 
 @dataclass
@@ -200,12 +202,26 @@ def register_rules(address, port):
         yield register_rule(PDDR, "pddr_reg_ext", {**address, "page_select": page}, contents)
 
 
+def lane_rule(local, port):
+    words = b"".join(
+        pack("lane_2_module_mapping_ext", tx_lane=tx, rx_lane=rx)
+        for tx, rx in zip(port.lanes, port.rx_lanes or [0] * 8)
+    )
+    head = {"width": len(port.lanes), "rxtx": bool(port.rx_lanes)}
+    mapping = int.from_bytes(words.ljust(32, b"\0"), "big")
+    return register_rule(
+        PMLP, "pmlp_reg_ext", local, words[4:], lane_module_mapping=mapping, **head
+    )
+
+
 def device_rules(node, device):
     yield from device.first_rules
     yield from firmware_rules(node, device)
     for number, port in device.ports.items():
         yield from standard_rules(number, port)
         local = {"local_port": local_number(node, number), "lp_msb": 0}
+        if port.lanes:
+            yield lane_rule(local, port)
         if device.has_plib:
             yield register_rule(PLIB, "plib_reg_ext", local, ib_port=number)
             yield from register_rules({**local, "pnat": 0}, port)

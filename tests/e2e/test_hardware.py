@@ -11,6 +11,7 @@ from hardware import (
     PDDR,
     PLIB,
     PMA,
+    PMLP,
     PPCNT,
     SMP,
     UNSUPPORTED,
@@ -147,8 +148,8 @@ def test_registers_are_read_as_mstflint_defines_them(fabric, has_plib):
         "length_m": 2.5,
         "temperature_c": -5.5,
         "supply_v": 3.275,
-        "rx_power_dbm": -7,
-        "tx_power_dbm": -4,
+        "rx_power_dbm": -7 if has_plib else None,  # PMLP goes by local number only
+        "tx_power_dbm": -4 if has_plib else None,
         "alarm": None,
     }
 
@@ -166,7 +167,7 @@ def test_what_a_device_leaves_empty_is_unknown(fabric):
     keys = "raw_ber effective_ber symbol_ber temperature_c rx_power_dbm tx_power_dbm".split()
     assert [[rows["leaf1", at][key] for key in keys] for at in (1, 2, 3)] == [
         [None, None, None, None, None, None],
-        [4e-7, None, 3e-14, 45, None, None],
+        [4e-7, None, 3e-14, 45, -2, -2],
         [2e-8, 0, 0, None, -2, None],
     ]
     assert rows["leaf1", 3]["serial"] is None and ("leaf1", 5) not in rows
@@ -176,11 +177,14 @@ def test_what_a_device_leaves_empty_is_unknown(fabric):
 def test_every_request_is_a_get_and_zero_but_for_its_indices(fabric):
     fabric["leaf2"].has_plib = fabric["cn002"].has_registers = False
     fabric["cn003"].first_rules = [rule(VENDOR, 0x01, status=UNSUPPORTED)]
+    for name in ("leaf1", "leaf2"):
+        fabric[name].ports[1].module["cable_identifier"] = 8
     fabric.fabscan("--check=firmware,phy")
     # Each register's layout, and the fields that may be set. mstflint must call each an index.
     address = ["local_port", "lp_msb"]
     registers = {
         PLIB: ("plib_reg_ext", address),
+        PMLP: ("pmlp_reg_ext", address),
         PPCNT: ("ppcnt_reg_ext", [*address, "pnat", "grp"]),
         PDDR: ("pddr_reg_ext", [*address, "pnat", "page_select"]),
     }
@@ -211,6 +215,7 @@ def test_every_request_is_a_get_and_zero_but_for_its_indices(fabric):
             ("ppcnt_reg_ext", 0x16),
             ("pddr_reg_ext", 0),
             ("pddr_reg_ext", 3),
+            ("pmlp_reg_ext", 0),
         ),
     }
 
@@ -391,6 +396,53 @@ def test_modules_are_held_to_their_own_limits(fabric):
     assert "serial NEAR, and at the far end serial MT" in rows[0]["message"]
     assert "3 V, below its limit of 3.1 V; transmit power 7 dBm on lane 0, above" in str(rows[1])
     assert phy(fabric)["leaf2", 5]["serial"] == "SPARE"
+
+
+def twin_port_module(fabric, **readings):
+    """One OSFP in leaf1's first two ports."""
+    first, second = (fabric["leaf1"].ports[at] for at in (1, 2))
+    first.module = second.module = {**optical("TWIN"), "cable_identifier": 8, **readings}
+    second.lanes = (4, 5, 6, 7)
+    return first, second
+
+
+def test_each_port_of_a_module_has_its_own_light(fabric):
+    first, second = twin_port_module(fabric, rx_power_lane1=-20)
+    assert findings(fabric.report("--check=phy")) == [("module-alarm", "leaf1", 1)]
+    first.module.update(rx_power_lane1=0, rx_power_lane6=-20, tx_power_lane4=-5)
+    assert findings(fabric.report("--check=phy")) == [("module-alarm", "leaf1", 2)]
+    first.rx_lanes, second.rx_lanes = (7, 6, 5, 4), (3, 2, 1, 0)
+    rows = phy(fabric)
+    powers = [[rows["leaf1", at][f"{way}_power_dbm"] for way in ("rx", "tx")] for at in (1, 2)]
+    assert powers == [[-20, -2], [-2, -5]] and "on lane 1" in rows["leaf1", 1]["alarm"]
+
+
+@pytest.mark.parametrize("lanes", [(), (0, 0, 0, 0), (4, 5), (6, 7, 8, 9)])
+def test_light_that_may_be_another_port_s_is_unknown(fabric, lanes):
+    first, second = twin_port_module(fabric, rx_power_lane1=-20, cable_identifier=0)
+    wide, own = fabric["leaf2"].ports[1], fabric["leaf2"].ports[2]
+    wide.module.update(cable_identifier=8, rx_power_lane1=-20)
+    own.module.update(rx_power_lane1=-20)
+    first.lanes = second.lanes = wide.lanes = own.lanes = lanes
+    result = fabric.report("--check=phy")
+    assert findings(result) == [("module-alarm", "leaf2", 2)]
+    assert "optical power is unknown at 3 of 16 ports" in str(result["check"]["remarks"])
+
+
+def test_light_is_judged_without_the_mask_of_monitors(fabric):
+    def every_lane(way, power):
+        return {f"{way}_power_lane{lane}": power for lane in range(4)}
+
+    modules = [fabric["leaf1"].ports[at].module for at in (1, 2, 3, 4)]
+    for module in modules:
+        module["monitor_cap_mask"] = 0
+    modules[0].update(rx_power_lane1=-20)
+    modules[1].update(every_lane("rx", 0), rx_power_high_th=-1)
+    modules[2].update(every_lane("tx", -40))
+    modules[3].update(rx_power_lane1=-20, rx_power_high_th=0, rx_power_low_th=0)
+    assert findings(fabric.report("--check=phy")) == [("module-alarm", "leaf1", 1)]
+    rows = phy(fabric)
+    assert rows["leaf1", 2]["rx_power_dbm"] is rows["leaf1", 3]["tx_power_dbm"] is None
 
 
 def test_fec_modes_are_compared_from_one_source(fabric):

@@ -1,11 +1,11 @@
 #include "topo/parts/phy.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "topo/model/part.h"
 
 #define MAGNITUDE_OF_NO_ERRORS 255 /* devices say 15e-255 */
-#define NO_LIGHT (-40000)
 
 static const struct {
     const char *name, *unit;
@@ -163,6 +163,13 @@ Label module_label(const Module *module)
                : make;
 }
 
+bool ports_share_module(const Fabric *fabric, const Port *a, const Port *b)
+{
+    const char *serial = port_phy(fabric, a)->module.serial;
+    return a != b && a->peer != port_id(fabric, b) && *serial &&
+           !strcmp(serial, port_phy(fabric, b)->module.serial);
+}
+
 bool gauge_lowest(const Module *module, Gauge gauge, double *value)
 {
     const Measurement *measured = &module->gauges[gauge];
@@ -192,11 +199,11 @@ Label gauge_label(const Module *module, Gauge gauge)
 }
 
 /* Light means nothing at a port without a link. And no link runs on a dark lane, so that lane
- * belongs to another port of the same module. */
-static bool lane_is_in_use(const Port *port, const Module *module, unsigned lane)
+ * is not this link's, or is not measured. */
+static bool lane_is_in_use(const Port *port, const Module *module, Gauge gauge, unsigned lane)
 {
     const Measurement *received = &module->gauges[GAUGE_RX_POWER];
-    return port->link >= LINK_CABLED &&
+    return port->link >= LINK_CABLED && module->gauges[gauge].value[lane] > NO_LIGHT &&
            (lane >= received->count || received->value[lane] > NO_LIGHT);
 }
 
@@ -210,7 +217,7 @@ Label gauge_alarm(const Fabric *fabric, const Port *port, Gauge gauge)
         const int64_t value = measured->value[lane];
         const int64_t excess = MAX(value - measured->high, measured->low - value);
         if (excess > worst_excess &&
-            (!gauges[gauge].is_by_lane || lane_is_in_use(port, module, lane))) {
+            (!gauges[gauge].is_by_lane || lane_is_in_use(port, module, gauge, lane))) {
             worst_excess = excess;
             worst = lane;
         }

@@ -5,6 +5,7 @@
 #include "topo/model/part.h"
 
 #define MODULE_LANES_MAX 8
+#define NO_LIGHT (-40000) /* in thousandths of a dBm: the least that a module reports */
 /* The most errors for each bit that a link may leave after correction, unless the user says. */
 #define BER_LIMIT_DEFAULT 1e-12
 
@@ -56,6 +57,10 @@ typedef struct {
     char vendor[40], part[40], serial[40]; /* printable; empty if unknown */
     uint32_t length_cm;                    /* 0 if unknown */
     Measurement gauges[GAUGE_COUNT];
+
+    /* Only a scan needs these, and they are not stored. */
+    uint8_t lanes;  /* the most that its form can have */
+    bool is_mapped; /* the device said which of them are this port's */
 } Module;
 
 typedef struct {
@@ -105,6 +110,8 @@ BerKind phy_residual_ber(const Phy *phy);
 
 /* "Mellanox MFS1S00-H010E, serial MT2034FT01234", or empty. */
 Label module_label(const Module *module);
+/* Whether two ports of a node hold one module, and not the two ends of one cable. */
+bool ports_share_module(const Fabric *fabric, const Port *a, const Port *b);
 /* The lowest of its lanes. False if it is unknown. */
 bool gauge_lowest(const Module *module, Gauge gauge, double *value);
 /* Whether the module gives both a reading and limits for it. */
