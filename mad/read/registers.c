@@ -61,9 +61,9 @@ static void decode_operation(const uint8_t *page, unsigned lanes, Phy *phy)
     (void)lanes;
     static const Fec modes[] = {
         [0] = FEC_NONE,        [1] = FEC_FIRE_CODE,   [2] = FEC_RS_528,      [3] = FEC_RS_271,
-        [6] = FEC_RS_544,      [7] = FEC_RS_544,      [9] = FEC_RS_272,      [10] = FEC_RS_272,
-        [11] = FEC_RS_544_PLR, [12] = FEC_RS_544_PLR, [13] = FEC_RS_271_PLR, [14] = FEC_RS_272_PLR,
-        [15] = FEC_RS_272_PLR};
+        [4] = FEC_RS_544,      [5] = FEC_RS_544_PLR,  [6] = FEC_RS_544,      [7] = FEC_RS_544,
+        [8] = FEC_RS_544_PLR,  [9] = FEC_RS_272,      [10] = FEC_RS_272,     [11] = FEC_RS_544_PLR,
+        [12] = FEC_RS_544_PLR, [13] = FEC_RS_271_PLR, [14] = FEC_RS_272_PLR, [15] = FEC_RS_272_PLR};
     const uint16_t code = u16_at(page, 0x1C);
     /* Firmware that lacks the field leaves it 0, which the standard attribute may show. */
     if (code || phy->fec <= FEC_NONE)

@@ -372,6 +372,19 @@ def test_bad_links_are_ranked_and_named_with_their_serials(fabric):
         assert len(result["findings"]) == count and "(--ber-limit)" in result["check"]["remarks"][0]
 
 
+def test_interleaved_codes_are_known_with_their_retransmission(fabric):
+    for at, code in (1, 4), (2, 5), (3, 8):
+        port = fabric["leaf1"].ports[at]
+        port.vendor_fec, port.fec, port.effective = code, 99, (1, 10)
+    rows = phy(fabric)
+    assert [rows["leaf1", at]["fec"] for at in (1, 2, 3)] == [
+        "RS(544,514)",
+        "RS(544,514)+PLR",
+        "RS(544,514)+PLR",
+    ]
+    assert findings(fabric.report("--check=phy")) == [("ber-high", "leaf1", 1)]
+
+
 @pytest.mark.parametrize("limit", ["0", "1", "12", "-1e-12", "1e-12x", "nan"])
 def test_a_limit_must_be_a_ratio(limit):
     assert "such as 1e-12" in run("--check=phy", f"--ber-limit={limit}", status=2).stderr
