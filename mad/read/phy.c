@@ -248,7 +248,7 @@ static bool take_pma_blocks(SurveyTarget *target, const uint8_t *data)
 static const SurveyQuery queries[] = {
     {MAD_SMP, ATTR_PORT_INFO_EXTENDED, has_extended_info, take_mode, .indices_per_port = 1},
     {MAD_VENDOR, 0, lacks_local_number, take_numbering, .indices_per_port = LOCAL_NUMBERS_PER_PORT,
-     .timeout_ms = REGISTER_TIMEOUT_MS, .build = build_numbering},
+     .is_sparse = true, .timeout_ms = REGISTER_TIMEOUT_MS, .build = build_numbering},
     VIEW_QUERY(VIEW_BIT_ERRORS, is_linked),
     VIEW_QUERY(VIEW_MODULE, may_hold_module),
     VIEW_QUERY(VIEW_OPERATION, is_linked),
@@ -292,7 +292,7 @@ static void note_unnumbered(const SurveyTarget *target)
     for (unsigned number = 1; number <= target->agent->info.port_count; number++)
         if (!notes->local_numbers[number] && has_link(target, number))
             agent_fault_because(target->agent, target->survey->hole, CAUSE_LIMIT, (uint8_t)number,
-                                "its local number is none of those that fabscan can ask for");
+                                "the switch gave no local number for it that fabscan can ask for");
 }
 
 bool read_phy(Explorer *explorer)

@@ -155,6 +155,7 @@ static void admit(DeviceModel *model)
     while (model->next < model->end && (model->has_replied || !model->active)) {
         SurveyTarget *target = model->next++;
         target->index = target->survey->query_kind->indices_per_port ? 1 : 0;
+        target->knows_kind = false;
         if (advance(target))
             model->active++;
         else
@@ -166,12 +167,28 @@ static void take_answer(SurveyTarget *target, const uint8_t *data)
 {
     const SurveyQuery *query_kind = target->survey->query_kind;
     target->model->answering += !target->has_answered;
-    target->has_answered = true;
+    target->has_answered = target->knows_kind = true;
     if (!query_kind->take(target, data))
         miss(target, CAUSE_NONSENSE);
 }
 
-/* Returns whether to go on to its next index. */
+/* Returns whether to go on to its next index. A register may fail for one port alone. */
+static bool take_refusal(SurveyTarget *target, const Reply *reply)
+{
+    const SurveyQuery *query_kind = target->survey->query_kind;
+    const unsigned code = reply->status & STATUS_CODE;
+    if (reply_is_unsupported(reply) || code == STATUS_NO_SUCH_REGISTER)
+        return target->knows_kind;
+    if (code == STATUS_BAD_VALUE) /* that is: not for this index */
+        return true;
+    if (!query_kind->build || (reply->status & STATUS_BUSY))
+        miss(target, CAUSE_REFUSED);
+    else if (!query_kind->is_sparse)
+        agent_fault(target->agent, target->survey->hole, CAUSE_REFUSED, (uint8_t)target->index);
+    return !target->missed[query_kind->mad_class];
+}
+
+/* The same, for any outcome. */
 static bool take_reply(SurveyTarget *target, const Reply *reply)
 {
     const MadClass mad_class = target->survey->query_kind->mad_class;
@@ -188,13 +205,9 @@ static bool take_reply(SurveyTarget *target, const Reply *reply)
     target->model->has_replied = true;
     if (mad_class == MAD_SMP)
         agent_heard(target->agent, reply);
-    const unsigned code = reply->status & STATUS_CODE;
-    if (reply_is_unsupported(reply) || code == STATUS_NO_SUCH_REGISTER)
-        return false;
-    if (reply->outcome == OUTCOME_ANSWERED)
-        take_answer(target, reply->data);
-    else if (code != STATUS_BAD_VALUE) /* that is: not for this index */
-        miss(target, CAUSE_REFUSED);
+    if (reply->outcome != OUTCOME_ANSWERED)
+        return take_refusal(target, reply);
+    take_answer(target, reply->data);
     return !target->missed[mad_class];
 }
 

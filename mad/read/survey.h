@@ -24,6 +24,7 @@ typedef struct {
     Survey *survey;
     DeviceModel *model;
     uint8_t cause[MAD_CLASS_COUNT];
+    bool knows_kind; /* it has answered the kind of query in hand */
     bool has_answered, owes_silence, owes_sparing;
 } SurveyTarget;
 
@@ -38,6 +39,7 @@ typedef struct {
     uint32_t modifier; /* an SMP adds the index to it; a PMA query has that in PortSelect */
     /* With 0, the only index is 0. Otherwise they run from 1 to so many times the port count. */
     unsigned indices_per_port;
+    bool is_sparse;      /* many indices name nothing, so that a refusal of one is no hole */
     uint32_t timeout_ms; /* 0 for the usual */
     /* For a register: builds the request, and returns false if there is none. May be NULL. */
     bool (*build)(const SurveyTarget *target, MadRequest *request);

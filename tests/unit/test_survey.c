@@ -19,6 +19,8 @@ typedef struct {
     const char *deaf;
     uint16_t ignored;
     unsigned spared;
+    /* Switches give this status for that register of that local port. */
+    uint16_t odd_status, odd_register, odd_port;
 
     NodeId answering[NODES_MAX];
     unsigned answering_count;
@@ -75,6 +77,9 @@ static bool answer(void *context, const Port *arrival, uint8_t mad[MAD_BYTES])
         return false;
     }
     fill_reply(truth, arrival, mad);
+    if (attribute == REGISTER && read_field(mad + 20, 4) == agents->odd_register &&
+        mad[37] == agents->odd_port && port_on_switch(truth, arrival))
+        write_field(mad + 4, agents->odd_status, 2);
     return true;
 }
 
@@ -262,7 +267,29 @@ TEST(a_port_whose_local_number_is_not_asked_for_is_a_hole)
     finish(fake, found);
 }
 
-RUN_TESTS(CASE(a_port_whose_local_number_is_not_asked_for_is_a_hole),
+TEST(one_refused_index_costs_no_other_port)
+{
+    static const struct {
+        uint16_t status, id, local_port;
+        unsigned lost_port;
+    } cases[] = {{0x0400, 0x500A, 2, 0}, {0x10, 0x500A, 2, 0},   {0x14, 0x500A, 2, 0},
+                 {0x0C, 0x500A, 2, 0},   {0x0400, 0x500A, 1, 1}, {0x0400, 0x5008, 3, 2}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Agents agents = {.odd_status = cases[i].status, cases[i].id, cases[i].local_port};
+        Fake *fake = start(&agents, model_tree(1, 0, 3), 0);
+        const Fabric *found = scan_or_fail(fake, PART_PHY);
+        NODE_PORTS_EACH (port, found, model_named(found, "leaf1"))
+            assert_int_equal(ber_is_known(port_phy(found, port)->ber[BER_RAW]),
+                             port->peer != NONE && port->number != cases[i].lost_port);
+        assert_int_equal(found->holes.count, cases[i].lost_port != 0);
+        ARRAY_EACH (const Hole, hole, found->holes)
+            assert_int_equal(hole->port, cases[i].lost_port);
+        finish(fake, found);
+    }
+}
+
+RUN_TESTS(CASE(one_refused_index_costs_no_other_port),
+          CASE(a_port_whose_local_number_is_not_asked_for_is_a_hole),
           CASE(each_port_gets_its_own_readings_whatever_the_wire_does),
           CASE(under_loss_what_is_missing_has_its_hole),
           CASE(a_model_that_ignores_a_register_is_tried_on_three_nodes),
