@@ -15,6 +15,7 @@ typedef struct {
     uint32_t retries;
     uint32_t window;
     uint64_t m_key;
+    uint32_t service_level;  /* of queries to performance and vendor agents */
     uint64_t send_limit;     /* if not 0, queries are skipped once so many tries were sent */
     const atomic_bool *stop; /* may be NULL */
 } EngineOptions;

@@ -41,6 +41,7 @@ static void add_port(UmadPorts *list, const umad_ca_t *ca, const umad_port_t *po
         .lacks_smi = be32toh(port->capmask) & CAP_SMI_DISABLED,
         .lid = (uint16_t)port->base_lid,
         .sm_lid = (uint16_t)port->sm_lid,
+        .sm_sl = (uint8_t)port->sm_sl,
         .pkey_index = default_pkey_index(port),
         .node_guid = be64toh(ca->node_guid),
         .guid = be64toh(port->port_guid),

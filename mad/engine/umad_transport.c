@@ -17,6 +17,7 @@ typedef struct {
     int smi, gsi;                /* descriptors, often the same; negative if not open */
     int agents[MAD_CLASS_COUNT]; /* negative after a failure */
     uint16_t pkey_index;
+    uint8_t service_levels[MAD_CLASS_COUNT];
     _Alignas(8) uint8_t buffer[UMAD_HEADER_MAX + MAD_BYTES];
 } UmadTransport;
 
@@ -47,7 +48,8 @@ static bool send_mad(Transport *base, const uint8_t mad[MAD_BYTES], uint16_t lid
     const bool is_smp = class_layouts[mad_class].is_smp;
     memset(self->buffer, 0, UMAD_HEADER_MAX);
     memcpy(umad_get_mad(self->buffer), mad, MAD_BYTES);
-    umad_set_addr(self->buffer, lid, is_smp ? 0 : GSI_QP, 0, is_smp ? 0 : (int)GSI_QKEY);
+    umad_set_addr(self->buffer, lid, is_smp ? 0 : GSI_QP, self->service_levels[mad_class],
+                  is_smp ? 0 : (int)GSI_QKEY);
     umad_set_pkey(self->buffer, is_smp ? 0 : self->pkey_index);
     /* With a timeout of 0 the kernel would discard the reply. */
     return umad_send(descriptor_for(self, mad_class), agent, self->buffer, MAD_BYTES,
@@ -122,6 +124,7 @@ static UmadTransport *new_transport(const UmadPort *named, const UmadPort *gsi)
     for (MadClass each = 0; each < MAD_CLASS_COUNT; each++)
         self->agents[each] = UNREGISTERED;
     self->pkey_index = gsi->pkey_index;
+    self->service_levels[MAD_SA] = gsi->sm_sl;
     return self;
 }
 
@@ -135,9 +138,10 @@ static Transport *keep_if(UmadTransport *self, bool usable)
     return NULL;
 }
 
-Transport *umad_transport_open(const UmadPort *smi, const UmadPort *gsi)
+Transport *umad_transport_open(const UmadPort *smi, const UmadPort *gsi, unsigned service_level)
 {
     UmadTransport *self = new_transport(smi, gsi);
+    self->service_levels[MAD_PMA] = self->service_levels[MAD_VENDOR] = (uint8_t)service_level;
     self->smi = open_port(smi);
     const bool usable = agent_for(self, MAD_SMP) >= 0;
     /* Without a GSI only what is LID-routed is lost, and that then shows as unread. */

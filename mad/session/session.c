@@ -94,7 +94,7 @@ static bool try_port(Search *search, const UmadPort *port, Session *session)
     const UmadPort *smi = port->lacks_smi ? partner : port, *gsi = port->lacks_smi ? port : partner;
     if (smi->lacks_smi)
         return reject_without_smi(search, port);
-    Transport *transport = umad_transport_open(smi, gsi);
+    Transport *transport = umad_transport_open(smi, gsi, search->options->service_level);
     if (!transport)
         return reject_unopened(search, smi, errno);
     start(session, transport, search->choice, search->options);

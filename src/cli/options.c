@@ -10,6 +10,7 @@
 
 #define TIMEOUT_MAX_MS 600000
 #define RETRIES_MAX 100
+#define SERVICE_LEVEL_MAX 15
 
 Options options_default(void)
 {
@@ -61,6 +62,11 @@ static SETTER(set_retries)
 static SETTER(set_window)
 {
     return read_bounded(value, 1, WINDOW_MAX, &options->engine.window, error);
+}
+
+static SETTER(set_service_level)
+{
+    return read_bounded(value, 0, SERVICE_LEVEL_MAX, &options->engine.service_level, error);
 }
 
 static SETTER(set_m_key)
@@ -216,6 +222,8 @@ const Option shared_options[] = {
     {"outstanding", 'o', "N", SECTION_SCANNING, set_window,
      .help = "queries in flight (8; at most 2 to one node)"},
     {"m-key", 'y', "KEY", SECTION_SCANNING, set_m_key, .help = "the M_Key"},
+    {"sl", 0, "N", SECTION_SCANNING, set_service_level,
+     .help = "the service level of counter and vendor queries (0)"},
     {"config", 0, "FILE", SECTION_SCANNING, set_text, AT(config),
      .help = "read this instead of ibdiag.conf"},
     {"no-routes", 0, NULL, SECTION_SCANNING, leave_out_routes,

@@ -68,7 +68,7 @@ int main(void)
     if (!list.ports.count)
         return 1;
     printf("SMI: %s\n",
-           umad_transport_open(list.ports.items, list.ports.items) ? "opened" : strerror(errno));
+           umad_transport_open(list.ports.items, list.ports.items, 0) ? "opened" : strerror(errno));
     Transport *transport = umad_transport_open_gsi(list.ports.items);
     printf("GSI: %s\n", transport ? "opened" : strerror(errno));
     if (transport) {

@@ -34,6 +34,7 @@ static int descriptors[8];
 static uint8_t reply[MAD_BYTES];
 static bool has_reply;
 static Label last_pma;
+static unsigned last_sl;
 
 static const Device *device_named(const char *name)
 {
@@ -71,6 +72,7 @@ int umad_get_ca(const char *ca_name, umad_ca_t *ca)
                          .capmask = htobe32(kind == PLANES_GSI ? 0x400 : 0),
                          .port_guid =
                              kind >= PLANES_GSI ? 1 : 2 + (uint64_t)(device_named(ca_name) - host),
+                         .sm_sl = 3,
                          .pkeys_size = 3,
                          .pkeys = pkeys};
     TEXT_COPY(port.link_layer, kind == ETHERNET ? "Ethernet" : "InfiniBand");
@@ -137,7 +139,8 @@ int umad_close_port(int portid)
 int umad_register(int portid, int mgmt_class, int mgmt_version, uint8_t rmpp_version,
                   long method_mask[16 / sizeof(long)]) /* NOLINT: the signature is libibumad's */
 {
-    assert_true(portid > 0 && mgmt_version == 1 && !rmpp_version && !method_mask);
+    assert_true(portid > 0 && mgmt_version == 1 + (mgmt_class == CLASS_SA) && !rmpp_version &&
+                !method_mask);
     return mgmt_class == CLASS_PERFORMANCE;
 }
 
@@ -146,6 +149,7 @@ int umad_send(int portid, int agentid, void *umad, int length, int timeout_ms, i
     const ib_mad_addr_t *address = umad_get_mad_addr(umad);
     const Device *device = device_at(portid);
     assert_true(length == MAD_BYTES && timeout_ms > 0 && retries == 0);
+    last_sl = address->sl;
     if (agentid)
         last_pma = label("%s QP %u Q_Key %x P_Key index %u", device->name, be32toh(address->qpn),
                          be32toh(address->qkey), address->pkey_index);
@@ -224,6 +228,26 @@ TEST(each_kind_of_trouble_has_its_own_message)
                   "there is no mlx4_0.\nChoose with -C and -P from: mlx5_0 port 1");
 }
 
-RUN_TESTS(CASE(it_passes_over_ports_that_will_not_do),
+TEST(each_class_has_its_service_level)
+{
+    static const unsigned expected[MAD_CLASS_COUNT] = {
+        [MAD_PMA] = 5, [MAD_SA] = 3, [MAD_VENDOR] = 5};
+    EngineOptions options = engine_defaults();
+    options.service_level = 5;
+    Session session;
+    Error error;
+    host = HOST({"mlx5_0", GOOD});
+    REQUIRE(session_open(&session, &(PortChoice){0}, &options, &error), "%s", error.text);
+    for (MadClass mad_class = 0; mad_class < MAD_CLASS_COUNT; mad_class++) {
+        uint8_t mad[MAD_BYTES];
+        wire_build_get(mad, &(MadRequest){.mad_class = mad_class, .lid = 5}, 1, 0);
+        assert_true(session.transport->send(session.transport, mad, 5, 1));
+        assert_int_equal(last_sl, expected[mad_class]);
+    }
+    has_reply = false;
+    session_close(&session);
+}
+
+RUN_TESTS(CASE(each_class_has_its_service_level), CASE(it_passes_over_ports_that_will_not_do),
           CASE(a_multi_plane_adapter_uses_both_of_its_devices),
           CASE(each_kind_of_trouble_has_its_own_message))
