@@ -18,6 +18,7 @@ enum {
     CAN_GET_REGISTERS = 1 << 20,
 };
 
+#define CLASS_HAS_VS_KEY 0x0100 /* in ClassPortInfo's capability mask */
 #define SPECIAL_PORT_AGGREGATOR 1
 #define INTERNAL_PORTS_MAX 4 /* a switch numbers them after those on its panel */
 
@@ -76,7 +77,8 @@ static bool take_marks(SurveyTarget *target, const uint8_t *data)
 
 static bool take_class(SurveyTarget *target, const uint8_t *data)
 {
-    (void)data;
+    if (wire_get(data + 2, 2) & CLASS_HAS_VS_KEY)
+        firmware_of(target)->vs_key = VS_KEY_SUPPORTED;
     ((Notes *)target->notes)->has_class = true;
     return true;
 }

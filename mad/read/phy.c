@@ -259,28 +259,36 @@ static const SurveyQuery queries[] = {
     {MAD_PMA, PMA_EXTENDED_SPEEDS, has_pma_blocks, take_pma_blocks, .indices_per_port = 1},
 };
 
+static void note_silent_nodes(const Survey *survey, size_t count, const char *more)
+{
+    if (!count)
+        return;
+    const Label note = label("%s%s: no answer in the vendor's management class, from them or "
+                             "from others of their model%s",
+                             survey->hole->subject, counted(count, "node").text, more);
+    fabric_add_noted_hole(survey->explorer->fabric, survey->hole, CAUSE_SILENT, NONE, 0, note.text);
+}
+
 /* Nodes that may well offer their registers, and could not be asked whether they do. */
 static void note_unheard(Survey *survey)
 {
     Fabric *fabric = survey->explorer->fabric;
     AUTO(map_free) Map silent = {0};
+    AUTO(map_free) Map locked = {0};
     ARRAY_EACH (const SurveyTarget, target, survey->targets) {
         Agent *agent = target->agent;
-        if (node_firmware(fabric, agent_node(agent))->registers != REGISTERS_UNKNOWN)
+        const Firmware *firmware = node_firmware(fabric, agent_node(agent));
+        if (firmware->registers != REGISTERS_UNKNOWN)
             continue;
         if (lid_is_unreachable(fabric, agent_port(agent, agent_endpoint(agent))))
             agent_fault(agent, survey->hole, CAUSE_UNREACHABLE, agent_endpoint(agent));
         else if (membership_bars(agent))
             membership_fault(agent, survey->hole);
         else
-            map_put(&silent, agent->id, 0);
+            map_put(firmware->vs_key == VS_KEY_SUSPECTED ? &locked : &silent, agent->id, 0);
     }
-    if (silent.count) {
-        const Label note = label("%s%s: no answer in the vendor's management class, from them or "
-                                 "from others of their model",
-                                 survey->hole->subject, counted(silent.count, "node").text);
-        fabric_add_noted_hole(fabric, survey->hole, CAUSE_SILENT, NONE, 0, note.text);
-    }
+    note_silent_nodes(survey, silent.count, "");
+    note_silent_nodes(survey, locked.count, "; " VS_KEY_REASON);
 }
 
 /* Where registers go by local number, a port whose number did not turn up was never asked. */

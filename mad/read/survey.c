@@ -4,8 +4,10 @@
 #include "mad/read/membership.h"
 #include "mad/read/reach.h"
 #include "topo/model/builder.h"
+#include "topo/parts/firmware.h"
 
 #define TRIES 3
+#define ONLY_TRY_TIMEOUT_MS 1000
 #define SILENCES_MAX 3
 /* Hosts hang of their own accord, so among adapters one more may be silent for so many that are
  * not. */
@@ -74,6 +76,22 @@ static bool is_owed(const SurveyTarget *target)
     return !query_kind->has_other_way || !query_kind->has_other_way(target);
 }
 
+/* As it bears on the kind of query in hand. */
+static VsKey vs_key_of(const SurveyTarget *target)
+{
+    const Agent *agent = target->agent;
+    return target->survey->query_kind->mad_class == MAD_VENDOR
+               ? node_firmware(agent->explorer->fabric, agent_node(agent))->vs_key
+               : VS_KEY_NOT_ANNOUNCED;
+}
+
+static void suspect_vs_key(const DeviceModel *model)
+{
+    for (const SurveyTarget *target = model->first; target < model->end; target++)
+        firmware_edit(target->agent->explorer->fabric, agent_node(target->agent))->vs_key =
+            VS_KEY_SUSPECTED;
+}
+
 /* It is asked no more in this class. Whether silence is a hole shows only in the end. */
 static void miss(SurveyTarget *target, HoleCause cause)
 {
@@ -84,6 +102,9 @@ static void miss(SurveyTarget *target, HoleCause cause)
         return;
     if (mad_class != MAD_SMP && membership_bars(target->agent))
         membership_fault(target->agent, target->survey->hole);
+    else if ((cause == CAUSE_SILENT || cause == CAUSE_LIMIT) &&
+             vs_key_of(target) == VS_KEY_SUSPECTED)
+        target->owes_key = true;
     else if (cause == CAUSE_SILENT)
         target->owes_silence = true;
     else if (cause == CAUSE_LIMIT)
@@ -99,6 +120,8 @@ static void note_silence(SurveyTarget *target)
     const unsigned allowance =
         agent_is_switch(target->agent) ? 0 : model->answering / ADAPTERS_PER_SILENCE;
     model->is_stopped[mad_class] |= ++model->silences[mad_class] >= SILENCES_MAX + allowance;
+    if (vs_key_of(target) == VS_KEY_SUPPORTED)
+        suspect_vs_key(model);
     miss(target, CAUSE_SILENT);
 }
 
@@ -108,7 +131,7 @@ static bool may_be_asked(const Query *query)
     const MadClass mad_class = query->request.mad_class;
     const bool is_unproven = target->model->silences[mad_class] && !target->model->has_replied;
     return !target->model->is_stopped[mad_class] && !(is_unproven && runs_an_sm(target)) &&
-           !agent_is_cut_off(target->agent) &&
+           vs_key_of(target) != VS_KEY_SUSPECTED && !agent_is_cut_off(target->agent) &&
            (mad_class == MAD_SMP || !membership_bars(target->agent));
 }
 
@@ -142,8 +165,8 @@ static bool advance(SurveyTarget *target)
     }
     query.kind = QUERY_DOUBTFUL;
     query.is_alone = true;
-    query.tries = TRIES;
-    query.timeout_ms = query_kind->timeout_ms;
+    query.tries = vs_key_of(target) ? 1 : TRIES;
+    query.timeout_ms = MAX(query_kind->timeout_ms, vs_key_of(target) ? ONLY_TRY_TIMEOUT_MS : 0U);
     query.wanted = may_be_asked;
     query.context = target;
     engine_submit(agent->explorer->engine, &query);
@@ -223,22 +246,31 @@ static void on_reply(const Query *query, const Reply *reply)
     admit(target->model);
 }
 
+static void note_model_hole(const Survey *survey, const DeviceModel *model, size_t nodes,
+                            const char *reason)
+{
+    if (!nodes)
+        return;
+    const Label note =
+        label("%s%s with device ID 0x%04x: %s", survey->hole->subject, counted(nodes, "node").text,
+              model->first->agent->info.device_id, reason);
+    fabric_add_noted_hole(survey->explorer->fabric, survey->hole, CAUSE_SILENT, NONE, 0, note.text);
+}
+
 static void note_silent_holes(const Survey *survey, const DeviceModel *model)
 {
-    size_t spared = 0;
+    size_t spared = 0, locked = 0;
     for (const SurveyTarget *target = model->first; target < model->end; target++) {
         if (target->owes_silence)
             agent_fault(target->agent, survey->hole, CAUSE_SILENT, agent_endpoint(target->agent));
         else
             spared += target->owes_sparing;
+        locked += target->owes_key;
     }
-    if (!spared)
-        return;
-    const Label note = label(
-        "%s%s with device ID 0x%04x: not asked further, after others of that model gave no "
-        "answer",
-        survey->hole->subject, counted(spared, "node").text, model->first->agent->info.device_id);
-    fabric_add_noted_hole(survey->explorer->fabric, survey->hole, CAUSE_SILENT, NONE, 0, note.text);
+    note_model_hole(survey, model, spared,
+                    "not asked further, after others of that model gave no answer");
+    note_model_hole(survey, model, locked,
+                    "not asked further, after one gave no answer; " VS_KEY_REASON);
 }
 
 static void rule_out_unreachable(SurveyTarget *target)

@@ -2,13 +2,17 @@
  *
  *  - a node has one such query at a time, and none of a class after it was silent on that;
  *  - each kind of query goes to one node of a model, and to the others once that has replied;
- *  - a model is asked no more in a class after three of its nodes were silent on it.
+ *  - a model is asked no more in a class after three of its nodes were silent on it;
+ *  - a node that supports a VS_Key gets one try in the vendor's class, and its silence ends that
+ *    class for its model, in later surveys too.
  *
  * A model is a vendor and a device ID. What a node says that it does not support stays unknown. */
 #pragma once
 
 #include "mad/discover/explorer.h"
 #include "mad/read/registers.h"
+
+#define VS_KEY_REASON "a VS_Key is probably set, and fabscan sends none"
 
 typedef struct Survey Survey;
 typedef struct DeviceModel DeviceModel;
@@ -25,7 +29,7 @@ typedef struct {
     DeviceModel *model;
     uint8_t cause[MAD_CLASS_COUNT];
     bool knows_kind; /* it has answered the kind of query in hand */
-    bool has_answered, owes_silence, owes_sparing;
+    bool has_answered, owes_silence, owes_sparing, owes_key;
 } SurveyTarget;
 
 /* One kind of query. */

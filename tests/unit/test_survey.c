@@ -10,7 +10,7 @@
 #define NODES_MAX 512
 #define TRIES 3
 
-enum { GENERAL_INFO = 0x17, REGISTER = 0x51, GENERAL_INFO_SMP = 0xFF17 };
+enum { CLASS_PORT_INFO = 0x01, GENERAL_INFO = 0x17, REGISTER = 0x51, GENERAL_INFO_SMP = 0xFF17 };
 
 typedef struct {
     Fake *fake;
@@ -21,6 +21,7 @@ typedef struct {
     unsigned spared;
     /* Switches give this status for that register of that local port. */
     uint16_t odd_status, odd_register, odd_port;
+    bool supports_vs_key;
 
     NodeId answering[NODES_MAX];
     unsigned answering_count;
@@ -77,6 +78,8 @@ static bool answer(void *context, const Port *arrival, uint8_t mad[MAD_BYTES])
         return false;
     }
     fill_reply(truth, arrival, mad);
+    if (attribute == CLASS_PORT_INFO && agents->supports_vs_key)
+        write_field(mad + 32 + 2, 0x0100, 2);
     if (attribute == REGISTER && read_field(mad + 20, 4) == agents->odd_register &&
         mad[37] == agents->odd_port && port_on_switch(truth, arrival))
         write_field(mad + 4, agents->odd_status, 2);
@@ -288,7 +291,26 @@ TEST(one_refused_index_costs_no_other_port)
     }
 }
 
-RUN_TESTS(CASE(one_refused_index_costs_no_other_port),
+TEST(a_model_that_supports_a_vs_key_is_left_alone_after_one_silent_try)
+{
+    static const uint16_t locked[] = {GENERAL_INFO, REGISTER};
+    for (size_t i = 0; i < COUNT_OF(locked); i++) {
+        Agents agents = {.deaf = "cn", .ignored = locked[i], .supports_vs_key = true};
+        Fake *fake = start(&agents, model_tree(6, 2, 3), 0);
+        const Fabric *found = scan_or_fail(fake, PART_PHY);
+        assert_int_equal(nodes_with(agents.ignorings, 1), 1);
+        assert_int_equal(count_versions(found), found->nodes.count);
+        assert_int_equal(found->holes.count, 1);
+        assert_true(has_hole_saying(found, "18 nodes") &&
+                    has_hole_saying(found, "a VS_Key is probably set"));
+        assert_true(ber_is_known(
+            port_phy(found, node_port(found, model_named(found, "leaf2"), 1))->ber[0]));
+        finish(fake, found);
+    }
+}
+
+RUN_TESTS(CASE(a_model_that_supports_a_vs_key_is_left_alone_after_one_silent_try),
+          CASE(one_refused_index_costs_no_other_port),
           CASE(a_port_whose_local_number_is_not_asked_for_is_a_hole),
           CASE(each_port_gets_its_own_readings_whatever_the_wire_does),
           CASE(under_loss_what_is_missing_has_its_hole),

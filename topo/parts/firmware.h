@@ -17,6 +17,13 @@ typedef enum {
 /* Whether the node announces that a Get can read its registers. */
 typedef enum { REGISTERS_NOT_OFFERED, REGISTERS_OFFERED, REGISTERS_UNKNOWN } RegisterAccess;
 
+/* Whether a VS_Key may protect the vendor's class. Gets without it may count as violations. */
+typedef enum {
+    VS_KEY_NOT_ANNOUNCED,
+    VS_KEY_SUPPORTED,
+    VS_KEY_SUSPECTED, /* a node of its model that supports one was silent */
+} VsKey;
+
 typedef struct {
     uint32_t major, minor, patch; /* all 0 if unknown */
 } Version;
@@ -29,6 +36,7 @@ typedef struct {
     uint32_t uptime_seconds;                  /* 0 if unknown */
     uint8_t adaptive_routing, virtualization; /* each a Feature */
     uint8_t registers; /* a RegisterAccess; only a scan needs it, and it is not stored */
+    uint8_t vs_key;    /* a VsKey; likewise */
 } Firmware;
 
 extern const PartKind part_firmware;
