@@ -83,6 +83,11 @@ static GETTER(get_pfc)
                                : priorities_label(port->pfc_priorities));
 }
 
+static GETTER(get_members_pfc)
+{
+    return cell_label(row, members_pfc_label(row->item));
+}
+
 static GETTER(get_best_gid)
 {
     const LocalGid *best = local_best_roce_gid(fabric_local(row->fabric), (uint32_t)row->index);
@@ -109,6 +114,7 @@ static const Column port_columns[] = {
     {"peer_name", NULL, get_name, .argument = FAR},
     {"peer_port", NULL, get_port, .argument = FAR},
     {"problem", NULL, FIELD(LocalPort, problem)},
+    {"pfc_members", NULL, .get = get_members_pfc},
 };
 
 static GETTER(get_gid)

@@ -13,6 +13,15 @@ static const Rule rule_roce_pfc_all = {
     .remedy = "Enable PFC only for the priority that RoCE uses, on the host and on the switch.",
 };
 
+static const Rule rule_roce_pfc_mismatch = {
+    .name = "roce-pfc-mismatch",
+    .severity = SEVERITY_WARNING,
+    .rank = 455,
+    .meaning = "The members of a bond have priority flow control on for different priorities, so "
+               "whether a flow is lossless depends on the member that carries it.",
+    .remedy = "Give every member of the bond the same PFC priorities.",
+};
+
 static const Rule rule_roce_no_v2_gid = {
     .name = "roce-no-v2-gid",
     .severity = SEVERITY_WARNING,
@@ -29,10 +38,31 @@ static DESCRIBE(describe_port)
                                                  : "has no RoCE v2 GID");
 }
 
-static void report(const LocalState *local, const LocalPort *port, const Rule *rule,
-                   Findings *findings)
+/* The details are the LocalPort. */
+static DESCRIBE(describe_members)
 {
-    Finding *finding = finding_add(findings, rule, NULL, describe_port);
+    text_add(text, "%s:%d is a bond whose members differ in their PFC priorities (%s)",
+             finding->name, finding->port, members_pfc_label(finding->details).text);
+}
+
+static bool members_differ(const LocalPort *port)
+{
+    int32_t seen = NOT_REPORTED;
+    for (size_t i = 0; i < port->member_count; i++) {
+        const int32_t priorities = port->members[i].pfc_priorities;
+        if (priorities == NOT_REPORTED)
+            continue;
+        if (seen != NOT_REPORTED && priorities != seen)
+            return true;
+        seen = priorities;
+    }
+    return false;
+}
+
+static void report(const LocalState *local, const LocalPort *port, const Rule *rule,
+                   Describe *describe, Findings *findings)
+{
+    Finding *finding = WITH_DETAILS(finding_add(findings, rule, NULL, describe), *port);
     finding->name = local->devices.items[port->device].name;
     finding->guid = local->devices.items[port->device].guid;
     finding->port = port->number;
@@ -54,9 +84,11 @@ static void run(const Fabric *fabric, Audit *audit)
         if (port->layer != LAYER_ETHERNET)
             continue;
         if (port->pfc_priorities == ALL_PRIORITIES)
-            report(local, port, &rule_roce_pfc_all, &audit->findings);
+            report(local, port, &rule_roce_pfc_all, describe_port, &audit->findings);
+        if (members_differ(port))
+            report(local, port, &rule_roce_pfc_mismatch, describe_members, &audit->findings);
         if (gid_types_are_known(local, index) && !local_best_roce_gid(local, index))
-            report(local, port, &rule_roce_no_v2_gid, &audit->findings);
+            report(local, port, &rule_roce_no_v2_gid, describe_port, &audit->findings);
     }
 }
 
@@ -65,5 +97,5 @@ const AreaKind area_local = {
     .use = AREA_WITH_INPUT,
     .is_unlisted = true,
     .run = run,
-    .rules = RULES(&rule_roce_pfc_all, &rule_roce_no_v2_gid),
+    .rules = RULES(&rule_roce_pfc_all, &rule_roce_pfc_mismatch, &rule_roce_no_v2_gid),
 };

@@ -106,7 +106,7 @@ static void read_ports(LocalState *local, struct ibv_context *context, uint8_t c
         learn_from_gids(local, index);
         local_read_counters(local, index, context->device->ibdev_path);
         if (local->ports.items[index].layer == LAYER_ETHERNET)
-            local_read_pfc(local, index);
+            local_read_pfc(local, index, "/sys/class/net");
     }
 }
 

@@ -4,7 +4,6 @@
 #include "topo/model/local.h"
 
 #include <infiniband/verbs.h>
-#include <linux/netlink.h>
 
 /* sysfs.c. `device_path` is like /sys/class/infiniband/mlx5_0. */
 bool sysfs_read(const char *directory, const char *name, char *text, size_t size);
@@ -15,6 +14,5 @@ Label sysfs_port_path(const char *device_path, unsigned number);
 void local_read_gids(LocalState *local, uint32_t first_port, struct ibv_context *context,
                      const uint32_t *table_sizes);
 
-/* dcb.c */
-void local_read_pfc(LocalState *local, uint32_t port);
-void local_absorb_dcb_reply(LocalState *local, uint32_t port, const struct nlmsghdr *reply);
+/* dcb.c. `net_path` is like /sys/class/net. */
+void local_read_pfc(LocalState *local, uint32_t port, const char *net_path);

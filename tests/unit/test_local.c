@@ -211,20 +211,64 @@ TEST(unused_gid_slots_are_hidden_on_either_path)
     fabric_free(fabric);
 }
 
+/* What the kernel says of each net device. Those that are not listed have no DCB. */
+static struct {
+    const char *netdev;
+    uint8_t enabled;
+    size_t bytes;
+} dcb_devices[2];
+static Label dcb_asked;
+
+ssize_t mnl_socket_sendto(const struct mnl_socket *nl, const void *req, size_t siz)
+{
+    (void)nl;
+    dcb_asked =
+        label("%s", mnl_attr_get_str(mnl_nlmsg_get_payload_offset(req, sizeof(struct dcbmsg))));
+    return (ssize_t)siz;
+}
+
+ssize_t mnl_socket_recvfrom(const struct mnl_socket *nl, void *buf, size_t siz)
+{
+    (void)nl;
+    memset(buf, 0, siz);
+    struct nlmsghdr *message = mnl_nlmsg_put_header(buf);
+    message->nlmsg_type = NLMSG_ERROR;
+    for (size_t i = 0; i < COUNT_OF(dcb_devices); i++) {
+        if (!dcb_devices[i].netdev || strcmp(dcb_devices[i].netdev, dcb_asked.text) != 0)
+            continue;
+        const struct ieee_pfc pfc = {.pfc_cap = 8,
+                                     .pfc_en = dcb_devices[i].enabled,
+                                     .requests = {[3] = 41},
+                                     .indications = {[3] = 5}};
+        message->nlmsg_type = RTM_GETDCB;
+        mnl_nlmsg_put_extra_header(message, sizeof(struct dcbmsg));
+        mnl_attr_put_strz(message, DCB_ATTR_IFNAME, dcb_asked.text);
+        struct nlattr *nest = mnl_attr_nest_start(message, DCB_ATTR_IEEE);
+        mnl_attr_put_u32(message, DCB_ATTR_IEEE_ETS, 0);
+        mnl_attr_put(message, DCB_ATTR_IEEE_PFC, dcb_devices[i].bytes, &pfc);
+        mnl_attr_nest_end(message, nest);
+    }
+    return (ssize_t)message->nlmsg_len;
+}
+
+static void set_dcb(size_t index, const char *netdev, uint8_t enabled, size_t bytes)
+{
+    dcb_devices[index].netdev = netdev;
+    dcb_devices[index].enabled = enabled;
+    dcb_devices[index].bytes = bytes;
+}
+
+static void read_pfc_of(Fabric *fabric, const char *netdev)
+{
+    TEXT_COPY(fabric_edit_local(fabric)->ports.items[2].netdev, netdev);
+    local_read_pfc(fabric_edit_local(fabric), 2, "sys/net");
+    memset(dcb_devices, 0, sizeof dcb_devices);
+}
+
 static void absorb_pfc(Fabric *fabric, uint8_t enabled, size_t bytes)
 {
-    _Alignas(8) char buffer[1024] = {0};
-    const struct ieee_pfc pfc = {
-        .pfc_cap = 8, .pfc_en = enabled, .requests = {[3] = 41}, .indications = {[3] = 5}};
-    struct nlmsghdr *message = mnl_nlmsg_put_header(buffer);
-    message->nlmsg_type = RTM_GETDCB;
-    mnl_nlmsg_put_extra_header(message, sizeof(struct dcbmsg));
-    mnl_attr_put_strz(message, DCB_ATTR_IFNAME, "fixture0");
-    struct nlattr *nest = mnl_attr_nest_start(message, DCB_ATTR_IEEE);
-    mnl_attr_put_u32(message, DCB_ATTR_IEEE_ETS, 0);
-    mnl_attr_put(message, DCB_ATTR_IEEE_PFC, bytes, &pfc);
-    mnl_attr_nest_end(message, nest);
-    local_absorb_dcb_reply(fabric_edit_local(fabric), 2, message);
+    set_dcb(0, "fixture0", enabled, bytes);
+    read_pfc_of(fabric, "fixture0");
 }
 
 static Label warnings_of(const Fabric *fabric)
@@ -285,7 +329,41 @@ TEST(local_state_survives_a_snapshot)
     fabric_free(fabric);
 }
 
-RUN_TESTS(CASE(one_odd_device_or_field_hides_nothing_else),
+TEST(a_bond_has_the_flow_control_of_its_members)
+{
+    static const struct {
+        const char *second;
+        uint8_t enabled;
+        const char *lines[3], *warnings;
+    } cases[] = {
+        {"eth1",
+         0x08,
+         {"on for priorities: 3", "eth0: 3; eth1: 3", "pause_sent_priority_3 82"},
+         ""},
+        {"eth1",
+         0,
+         {"not known for the bond", "eth0: 3; eth1: none", ""},
+         "mlx5_10:1 is a bond whose members differ in their PFC priorities (eth0: 3; eth1: none);"},
+        {NULL, 0, {"not known for the bond", "eth0: 3; eth1: not reported", ""}, ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Error error;
+        Fabric *fabric = read_fixture();
+        put_file("net/bond0/bonding/slaves", "eth0 eth1");
+        set_dcb(0, "eth0", 0x08, sizeof(struct ieee_pfc));
+        set_dcb(1, cases[i].second, cases[i].enabled, sizeof(struct ieee_pfc));
+        read_pfc_of(fabric, "bond0");
+        assert_true(snapshot_write(fabric, 0, "local.fab", &error));
+        AUTO_FABRIC const Fabric *loaded = snapshot_read_path("local.fab", NULL, &error);
+        REQUIRE(loaded, "%s", error.text);
+        expect_lines(loaded, cases[i].lines, COUNT_OF(cases[i].lines));
+        assert_string_equal(warnings_of(loaded).text, cases[i].warnings);
+        fabric_free(fabric);
+    }
+}
+
+RUN_TESTS(CASE(a_bond_has_the_flow_control_of_its_members),
+          CASE(one_odd_device_or_field_hides_nothing_else),
           CASE(unused_gid_slots_are_hidden_on_either_path),
           CASE(flow_control_comes_from_dcb_replies), CASE(a_lost_v2_gid_is_a_warning_and_a_change),
           CASE(local_state_survives_a_snapshot))

@@ -63,7 +63,7 @@ static File first_release_file(bool has_tails)
     add_grown(&file, 6, BYTES(0, 47, 1), BYTES(9));
     add_grown(&file, 7, BYTES(8, CAUSE_REFUSED, 2, 1, 1, 'n'), BYTES(0x60, 0, 9));
     add_grown(&file, 8, BYTES(1, 'n', 1, 'f', 1, 'b', 1, 'p', 51, 52, 53, 54, 55, 56, 1), BYTES(9));
-    add_grown(&file, 9, BYTES(0, 61, 2, 3, 5, 4, 1, 62, 63, 64, 8, SPEED_QDR, 65, 66, 1, 67, 1, 'e', 1, 'p'), BYTES(9));
+    add_grown(&file, 9, BYTES(0, 61, 2, 3, 5, 4, 1, 62, 63, 64, 8, SPEED_QDR, 65, 66, 1, 67, 1, 'e', 1, 'p'), BYTES(1, 1, 'm', 8, 9));
     add_grown(&file, 10, BYTES(0, 71, 72, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 73, 3, 1, 'g'), BYTES(9));
     add_grown(&file, 11, BYTES(0, 74, 75), BYTES(9));
     add_grown(&file, 12, BYTES(0, 2, 1, 76, 1, 'k'), BYTES(9));

@@ -93,3 +93,15 @@ Label priorities_label(int32_t mask)
             join_add(&list, "%d", priority);
     return list.count ? join_label(&list) : label("none");
 }
+
+Label members_pfc_label(const LocalPort *port)
+{
+    Join list = {.separator = "; "};
+    for (const BondMember *member = port->members; member < port->members + port->member_count;
+         member++)
+        join_add(&list, "%s: %s", member->netdev,
+                 member->pfc_priorities == NOT_REPORTED
+                     ? "not reported"
+                     : priorities_label(member->pfc_priorities).text);
+    return join_label(&list);
+}

@@ -7,6 +7,7 @@
 
 #define NOT_REPORTED (-1)
 #define PRIORITY_COUNT 8
+#define BOND_MEMBERS_MAX 16
 
 /* Snapshots store the numbers of these enums. */
 typedef enum { LAYER_UNKNOWN, LAYER_INFINIBAND, LAYER_ETHERNET } LinkLayer;
@@ -22,6 +23,11 @@ typedef struct {
 } LocalDevice;
 
 typedef struct {
+    char netdev[16];
+    int32_t pfc_priorities;
+} BondMember;
+
+typedef struct {
     uint32_t device;
     uint8_t number, layer, state, phys_state, mtu_code, lmc;
     uint16_t lid, sm_lid;
@@ -31,6 +37,9 @@ typedef struct {
     int32_t pfc_priorities; /* a bit for each priority, or NOT_REPORTED */
     char netdev[32];
     char problem[200];
+    /* If the net device is a bond. Its own pfc_priorities are then what all members report. */
+    uint8_t member_count;
+    BondMember members[BOND_MEMBERS_MAX];
 } LocalPort;
 
 typedef struct {
@@ -75,6 +84,8 @@ Label gid_ip_label(const LocalGid *gid);
 const LocalGid *local_best_roce_gid(const LocalState *local, uint32_t port);
 /* "3,4", or "none". */
 Label priorities_label(int32_t mask);
+/* "eth0: 3,4; eth1: not reported", or empty if the port is no bond. */
+Label members_pfc_label(const LocalPort *port);
 
 /* The result of the RDMA self-test, which mad/local/selftest.h runs. */
 typedef enum { STEP_OK, STEP_FAILED, STEP_SKIPPED } StepStatus;

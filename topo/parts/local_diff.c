@@ -47,6 +47,8 @@ static Facts collect_facts(const LocalState *local)
         if (port->pfc_priorities != NOT_REPORTED)
             add_port_fact(&facts, local, index, "PFC priorities",
                           priorities_label(port->pfc_priorities).text);
+        else if (port->member_count)
+            add_port_fact(&facts, local, index, "PFC priorities", members_pfc_label(port).text);
     }
     ARRAY_EACH (const LocalGid, gid, local->gids)
         add_port_fact(

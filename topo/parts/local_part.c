@@ -79,6 +79,15 @@ static void code_local_port(Codec *codec, LocalPort *port)
     codec_i32(codec, &port->pfc_priorities);
     CODEC_TEXT(codec, port->netdev);
     CODEC_TEXT(codec, port->problem);
+    if (!codec_has_more(codec))
+        return;
+    codec_u8(codec, &port->member_count);
+    codec->overrun |= port->member_count > BOND_MEMBERS_MAX;
+    port->member_count = (uint8_t)MIN(port->member_count, BOND_MEMBERS_MAX);
+    for (size_t i = 0; i < port->member_count; i++) {
+        CODEC_TEXT(codec, port->members[i].netdev);
+        codec_i32(codec, &port->members[i].pfc_priorities);
+    }
 }
 
 static void code_local_gid(Codec *codec, LocalGid *gid)

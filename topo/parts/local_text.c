@@ -122,8 +122,10 @@ static void describe_port(Strings *lines, const Fabric *fabric, uint32_t index)
     strings_add(
         lines, "    PFC         %s",
         port->pfc_priorities == NOT_REPORTED
-            ? NOT_REPORTED_TEXT
+            ? (port->member_count ? "not known for the bond as a whole" : NOT_REPORTED_TEXT)
             : label("on for priorities: %s", priorities_label(port->pfc_priorities).text).text);
+    if (port->member_count)
+        strings_add(lines, "    Members     %s", members_pfc_label(port).text);
     if (port->pfc_priorities > 0)
         describe_counters(lines, local, index, GROUP_PAUSE, "Pauses");
     describe_counters(lines, local, index, GROUP_CONGESTION, "ECN, CNP");
