@@ -26,6 +26,7 @@ typedef struct {
     const Selectors *job;   /* with a map: these hosts, the routes between them, and the SMs */
     const char *shown;      /* what this names is read whole, with its cables' far ends */
     bool counts_only_shown; /* no other counters are read */
+    const Map *own_drops;   /* of earlier scans, from own_drops_remember; may be NULL */
     const NameMap *names;   /* may be NULL */
     Progress *progress;     /* may be NULL */
 } ScanRequest;

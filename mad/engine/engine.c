@@ -101,6 +101,7 @@ static void finish(Engine *engine, Ticket *ticket, Outcome outcome, const uint8_
                          .data = outcome == OUTCOME_ANSWERED ? mad + data_offset : NULL,
                          .status = mad ? wire_status(mad) : 0,
                          .was_retried = ticket->tries > 1,
+                         .lost_tries = ticket->tries - (mad != NULL),
                          .asked_at = ticket->first_sent_at ? ticket->first_sent_at : now,
                          .last_asked_at = ticket->last_sent_at ? ticket->last_sent_at : now,
                          .answered_at = now};

@@ -27,6 +27,7 @@ typedef struct {
     const uint8_t *data; /* the attribute, during the callback. It may hold keys: never store it */
     uint16_t status;     /* the MAD status of a refusal; otherwise 0 */
     bool was_retried;
+    uint32_t lost_tries; /* sent, and not answered */
     /* In the transport's time: the first try's start, the last one's, and the end. */
     uint64_t asked_at, last_asked_at, answered_at;
 } Reply;

@@ -2,6 +2,7 @@
 
 #include "mad/discover/agent.h"
 #include "mad/read/membership.h"
+#include "mad/read/own_drops.h"
 #include "mad/read/pma.h"
 #include "mad/read/reach.h"
 #include "topo/model/names.h"
@@ -27,7 +28,8 @@ struct Reading {
     Fabric *fabric;
     Counters *counters; /* these two by PortId */
     Sample *samples;
-    bool *is_wanted; /* by PortId */
+    bool *is_wanted;      /* by PortId */
+    uint32_t *lost_tries; /* likewise, to each endpoint */
     ARRAY(CounterTarget) targets;
     bool wants_traffic, has_tables;
     unsigned silences;
@@ -55,8 +57,10 @@ static bool has_not_given_up(const Query *query)
     return !silent_run_is_hopeless(&((const CounterTarget *)query->context)->reading->silent_run);
 }
 
-static void note_reply(Reading *reading, const Reply *reply)
+static void note_reply(const CounterTarget *target, const Reply *reply)
 {
+    Reading *reading = target->reading;
+    reading->lost_tries[port_id(reading->fabric, target->endpoint)] += reply->lost_tries;
     reading->explorer->progress->done++;
     silent_run_note(&reading->silent_run, reply);
 }
@@ -67,7 +71,7 @@ static void on_port(const Query *query, const Reply *reply)
     Reading *reading = target->reading;
     const uint8_t number = query->request.payload[PMA_PORT_SELECT];
     const PortId id = id_of(target, number);
-    note_reply(reading, reply);
+    note_reply(target, reply);
     if (!pma_absorb(query, reply, target->capabilities, &reading->counters[id],
                     &reading->samples[id])) {
         agent_fault(target->agent, &part_errors.hole, pma_cause(reply), number);
@@ -102,7 +106,7 @@ static void on_sum(const Query *query, const Reply *reply)
     CounterTarget *target = query->context;
     Counters sum = {0};
     Sample sample = {0};
-    note_reply(target->reading, reply);
+    note_reply(target, reply);
     if (!pma_absorb(query, reply, target->capabilities, &sum, &sample) ||
         counters_error_total(&sum) || sum.value[COUNTER_XMIT_WAIT]) {
         ask_each_port(target);
@@ -132,7 +136,7 @@ static void on_capabilities(const Query *query, const Reply *reply)
 {
     CounterTarget *target = query->context;
     Reading *reading = target->reading;
-    note_reply(reading, reply);
+    note_reply(target, reply);
     membership_note(target->agent, reply);
     reading->silences += reply->outcome == OUTCOME_SILENT && !membership_bars(target->agent);
     if (reply->outcome == OUTCOME_SKIPPED || reply->outcome == OUTCOME_SILENT)
@@ -234,6 +238,7 @@ bool read_counters(Explorer *explorer)
                        fabric_edit_counters(fabric),
                        fabric_edit_samples(fabric),
                        choose_ports(fabric, explorer->request),
+                       NEW(uint32_t, fabric->ports.count),
                        .wants_traffic = parts & PART_TRAFFIC,
                        .has_tables = parts & PART_ROUTES};
     choose_targets(&reading, explorer);
@@ -249,7 +254,10 @@ bool read_counters(Explorer *explorer)
         else if (!target->settled)
             agent_fault(target->agent, &part_errors.hole, CAUSE_SILENT, target->endpoint->number);
     }
+    own_drops_recall(explorer->request->own_drops, fabric);
+    own_drops_charge(fabric, reading.lost_tries);
     ARRAY_FREE(reading.targets);
+    free(reading.lost_tries);
     free(reading.is_wanted);
     return finished;
 }

@@ -3,8 +3,11 @@
  * NodeInfo. */
 #include "mad/read/recount.h"
 
+#include "mad/read/own_drops.h"
 #include "mad/read/pma.h"
 #include "topo/model/builder.h"
+
+#include <string.h>
 
 #define WAIT_STEP_US 100000
 
@@ -17,7 +20,9 @@ typedef struct {
     Progress *progress;
     Counters *counters; /* these three by PortId */
     Sample *samples;
-    Owner *owners; /* of each endpoint's LID */
+    Owner *owners; /* these three of each endpoint's LID */
+    bool *is_silent;
+    uint32_t *lost_tries;
     SilentRun silent_run;
     bool saw_new_owner;
 } Recount;
@@ -39,9 +44,27 @@ bool recount_wait(Engine *engine, const Fabric *earlier, uint32_t span_ms, Progr
     return true;
 }
 
+static PortId endpoint_of(const Recount *recount, PortId id)
+{
+    return port_id(recount->fabric,
+                   port_endpoint(recount->fabric, fabric_port(recount->fabric, id)));
+}
+
 static bool has_not_given_up(const Query *query)
 {
-    return !silent_run_is_hopeless(&((const Recount *)query->context)->silent_run);
+    const Recount *recount = query->context;
+    return !recount->is_silent[endpoint_of(recount, query->detail)] &&
+           !silent_run_is_hopeless(&recount->silent_run);
+}
+
+static void note_reply(const Query *query, const Reply *reply)
+{
+    Recount *recount = query->context;
+    const PortId endpoint = endpoint_of(recount, query->detail);
+    recount->progress->done++;
+    recount->is_silent[endpoint] |= reply->outcome == OUTCOME_SILENT;
+    recount->lost_tries[endpoint] += reply->lost_tries;
+    silent_run_note(&recount->silent_run, reply);
 }
 
 static void ask(Recount *recount, const Port *port, MadClass mad_class, uint16_t attribute,
@@ -71,8 +94,7 @@ static void on_counters(const Query *query, const Reply *reply)
     const Port *port = fabric_port(recount->fabric, query->detail);
     Sample *sample = &recount->samples[query->detail];
     const PmaCapabilities capabilities = pma_recall(sample);
-    recount->progress->done++;
-    silent_run_note(&recount->silent_run, reply);
+    note_reply(query, reply);
     if (!pma_absorb(query, reply, capabilities, &recount->counters[query->detail], sample))
         fabric_add_hole(recount->fabric, &part_errors.hole, pma_cause(reply), port->node,
                         port->number);
@@ -95,7 +117,7 @@ static bool read_watched_ports(Recount *recount, bool of_switches)
 
 static Owner *owner_of(const Recount *recount, const Port *port)
 {
-    return &recount->owners[port_id(recount->fabric, port_endpoint(recount->fabric, port))];
+    return &recount->owners[endpoint_of(recount, port_id(recount->fabric, port))];
 }
 
 /* Returns whether the reading is what one expects of the same port, in good health. */
@@ -104,6 +126,8 @@ static bool compare(Recount *recount, const Port *port)
     const PortId id = port_id(recount->fabric, port);
     const Counters *before = port_counters(recount->earlier, fabric_port(recount->earlier, id));
     Sample *sample = &recount->samples[id];
+    if (before)
+        counters_settle_own_drops(before, &recount->counters[id]);
     return before &&
            sample_compare(sample, &recount->counters[id], &fabric_samples(recount->earlier)[id],
                           before, link_rate(recount->fabric, port)) &&
@@ -115,8 +139,7 @@ static void on_owner(const Query *query, const Reply *reply)
     Recount *recount = query->context;
     const Port *endpoint = fabric_port(recount->fabric, query->detail);
     NodeInfo info;
-    recount->progress->done++;
-    silent_run_note(&recount->silent_run, reply);
+    note_reply(query, reply);
     Owner *owner = owner_of(recount, endpoint);
     if (!reply->data || !decode_node_info(reply->data, &info))
         *owner = OWNER_SILENT;
@@ -138,23 +161,30 @@ static bool confirm_owners(Recount *recount, Owner state)
     return engine_run(recount->engine);
 }
 
-/* A LID that has moved is not asked again. Its hole names the endpoint, and stays. */
-static void drop_moved_lids(Recount *recount)
+/* A LID that has moved or was silent is not asked again, and its holes stay. That of a moved one
+ * names the endpoint. */
+static void drop_lost_lids(Recount *recount)
 {
     Fabric *fabric = recount->fabric;
+    AUTO_FREE bool *has_hole = NEW(bool, fabric->ports.count);
+    ARRAY_EACH (const Hole, hole, fabric->holes)
+        if (hole->kind == &part_errors.hole && hole->node != NONE)
+            has_hole[fabric_node(fabric, hole->node)->first_port + hole->port] = true;
     ARRAY_EACH (const Port, port, fabric->ports) {
         const PortId id = port_id(fabric, port);
-        const Owner owner = *owner_of(recount, port);
+        const bool is_silent = recount->is_silent[endpoint_of(recount, id)];
+        const Owner owner = is_silent ? OWNER_SILENT : *owner_of(recount, port);
         if (owner == OWNER_CHANGED && port_is_endpoint(fabric, port))
             fabric_add_hole(fabric, &part_errors.hole, CAUSE_CHANGED, port->node, port->number);
-        else if (owner == OWNER_SILENT && port_counters(fabric, port))
+        else if (owner == OWNER_SILENT && port_counters(fabric, port) && !has_hole[id])
             fabric_add_hole(fabric, &part_errors.hole, CAUSE_SILENT, port->node, port->number);
         if (owner != OWNER_CHANGED && owner != OWNER_SILENT)
             continue;
         const Sample was = recount->samples[id];
-        recount->counters[id] = (Counters){0};
+        recount->counters[id].known = recount->counters[id].saturated = 0;
+        memset(recount->counters[id].value, 0, sizeof recount->counters[id].value);
         recount->samples[id] = (Sample){0};
-        if (owner == OWNER_SILENT && was.is_watched)
+        if (owner == OWNER_SILENT && !is_silent && was.is_watched)
             pma_watch(&recount->samples[id], pma_recall(&was));
     }
 }
@@ -172,6 +202,14 @@ static void keep_holes(const Fabric *earlier, Fabric *fabric)
     }
 }
 
+static void keep_own_drops(const Fabric *earlier, Counters *counters)
+{
+    const Counters *before = part_data(earlier, PART_ERRORS);
+    for (PortId id = 0; before && id < earlier->ports.count; id++)
+        for (DropKind kind = 0; kind < DROP_KINDS; kind++)
+            counters[id].own[kind].total = before[id].own[kind].total;
+}
+
 bool recount_ports(Engine *engine, const Fabric *earlier, Fabric *fabric, Progress *progress)
 {
     Recount state = {engine,
@@ -180,12 +218,16 @@ bool recount_ports(Engine *engine, const Fabric *earlier, Fabric *fabric, Progre
                      progress,
                      fabric_edit_counters(fabric),
                      fabric_edit_samples(fabric),
-                     .owners = NEW(Owner, fabric->ports.count)};
+                     .owners = NEW(Owner, fabric->ports.count),
+                     .is_silent = NEW(bool, fabric->ports.count),
+                     .lost_tries = NEW(uint32_t, fabric->ports.count)};
     engine_start_afresh(engine);
     progress_begin(progress, part_errors.noun, 0);
     keep_holes(earlier, fabric);
+    keep_own_drops(earlier, state.counters);
     /* Switches first, so that a rack that has gone dark does not cost their counters. */
     bool finished = read_watched_ports(&state, true) && read_watched_ports(&state, false);
+    own_drops_charge(fabric, state.lost_tries);
     ARRAY_EACH (const Port, port, fabric->ports)
         if (port_counters(fabric, port) && !compare(&state, port))
             *owner_of(&state, port) = OWNER_IN_DOUBT;
@@ -193,7 +235,10 @@ bool recount_ports(Engine *engine, const Fabric *earlier, Fabric *fabric, Progre
     /* LIDs seldom move alone. */
     finished = finished && confirm_owners(&state, OWNER_IN_DOUBT) &&
                (!state.saw_new_owner || confirm_owners(&state, OWNER_TRUSTED));
-    drop_moved_lids(&state);
+    own_drops_charge(fabric, state.lost_tries);
+    drop_lost_lids(&state);
     free(state.owners);
+    free(state.is_silent);
+    free(state.lost_tries);
     return finished;
 }

@@ -14,9 +14,10 @@ const Fabric *scan_fabric(Engine *engine, const ScanRequest *request, Error *err
  * counters, or from this function; the two share memory, and either can be freed first. `progress`
  * may be NULL. The result is NULL as above.
  *
- * Only ports whose agent answered the scan are asked. A LID that has passed to another port is
- * noticed if any counter fell, outran its link or shows new errors: its counters are then a hole
- * with CAUSE_CHANGED, until a new scan. Moved cables, and changed states and rates, go unseen. */
+ * Only ports whose agent answered the scan, and has not been silent since, are asked. A LID that
+ * has passed to another port is noticed if any counter fell, outran its link or shows new errors:
+ * its counters are then a hole with CAUSE_CHANGED, until a new scan. Moved cables, and changed
+ * states and rates, go unseen. */
 const Fabric *scan_counters(Engine *engine, const Fabric *earlier, uint32_t span_ms,
                             Progress *progress, Error *error);
 

@@ -3,6 +3,7 @@
 
 #include "io/journal/recording.h"
 #include "io/load/load.h"
+#include "mad/read/own_drops.h"
 #include "src/cli/audit.h"
 #include "src/cli/inputs.h"
 #include "src/cli/signals.h"
@@ -19,6 +20,7 @@ typedef struct {
     Progress progress;
     atomic_bool cancelled;
     bool has_scanned;
+    Map own_drops;
 } Origin;
 
 static bool open_session(Origin *origin, Error *error)
@@ -36,6 +38,13 @@ static bool keep_session(Origin *origin, Error *error)
     return origin->session.engine || open_session(origin, error);
 }
 
+static const Fabric *remember_drops(Origin *origin, const Fabric *fabric)
+{
+    if (fabric)
+        own_drops_remember(&origin->own_drops, fabric);
+    return fabric;
+}
+
 /* The first scan is shown as soon as it can be. Later ones measure the traffic too, so that it
  * does not leave the screen. */
 static const Fabric *fetch_live(void *context, Error *error)
@@ -46,18 +55,20 @@ static const Fabric *fetch_live(void *context, Error *error)
     ScanRequest request = live_full_request(origin->options, origin->inputs);
     request.parts |= audit_parts(origin->options);
     request.progress = &origin->progress;
+    request.own_drops = &origin->own_drops;
     request.parts |= origin->has_scanned && (request.parts & PART_TRAFFIC) ? PART_SAMPLES : 0U;
     request.sample_ms = request.sample_ms ? request.sample_ms : SAMPLE_LEAST_MS;
     origin->has_scanned = true;
-    return scan_fabric(origin->session.engine, &request, error);
+    return remember_drops(origin, scan_fabric(origin->session.engine, &request, error));
 }
 
 static const Fabric *recount_live(void *context, const Fabric *earlier, Error *error)
 {
     Origin *origin = context;
-    return keep_session(origin, error) ? scan_counters(origin->session.engine, earlier,
-                                                       SAMPLE_LEAST_MS, &origin->progress, error)
-                                       : NULL;
+    if (!keep_session(origin, error))
+        return NULL;
+    return remember_drops(origin, scan_counters(origin->session.engine, earlier, SAMPLE_LEAST_MS,
+                                                &origin->progress, error));
 }
 
 static Label live_progress(void *context, double *fraction)
@@ -150,6 +161,7 @@ static int run_browser(const Run *run)
     if (status != EXIT_DONE)
         print_error("%s", error.text);
     session_close(&origin.session);
+    map_free(&origin.own_drops);
     return signals_caught() ? EXIT_SIGNAL_BASE + signals_caught() : (int)status;
 }
 

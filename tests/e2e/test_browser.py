@@ -471,6 +471,16 @@ def test_watching_asks_for_counters_and_notices_a_lost_host(terminal, demo, tmp_
     quit_cleanly(terminal)
 
 
+def test_a_refresh_does_not_report_its_own_dropped_queries(terminal, simulate):
+    live = simulate(nets.two_level(leaves=3, spines=1, hosts=3))
+    live.start_master(live.ids["cn002"])
+    many_tries = ["--interval", "1", "--retries", "40"]
+    browse(terminal, *many_tries, environment=live.fabscan_variables(), shows="against the scan of")
+    live.command("Unlink {leaf3}")
+    assert "port-errors" not in terminal.wait("switch-missing")
+    quit_cleanly(terminal)
+
+
 def test_a_standby_s_files_are_audited(terminal):
     browse(
         terminal, "--load", SNAPSHOT, f"--sm-files=mgmt2={FIXTURES}/sm-files/mgmt2", shows="FAIL"

@@ -239,7 +239,8 @@ static const char *reading_difference(const Fabric *truth, const Fabric *found, 
          a->vls_code != b->vls_code || a->sm_lid != b->sm_lid || a->is_sm != b->is_sm))
         return "state";
     const Counters *first = port_counters(truth, a), *second = port_counters(found, b);
-    const bool same = first && second ? !memcmp(first, second, sizeof *first) : first == second;
+    const bool same =
+        first && second ? !memcmp(first, second, offsetof(Counters, own)) : first == second;
     return (parts & PART_TRAFFIC) && !same ? "counters" : NULL;
 }
 

@@ -2,6 +2,7 @@
 #include "testing.h"
 
 #include "io/snapshot/snapshot.h"
+#include "mad/read/own_drops.h"
 #include "topo/model/labels.h"
 #include "topo/parts/samples.h"
 
@@ -193,7 +194,7 @@ TEST(another_port_s_counters_are_never_new_errors)
     finish(&watched);
 }
 
-TEST(a_port_that_falls_silent_is_a_hole_until_it_answers)
+TEST(a_lid_that_falls_silent_is_a_hole_until_the_next_scan)
 {
     Fake *fake = fake_create(model_tree(1, 0, 3), 0);
     Watched watched = watch(fake, &(ScanRequest){.parts = PART_TRAFFIC});
@@ -202,11 +203,12 @@ TEST(a_port_that_falls_silent_is_a_hole_until_it_answers)
     assert_int_equal(watched.seen->holes.count, 1);
     assert_null(port_counters(watched.seen, port_of(watched.seen, "cn2", 1)));
     fake_quirks(fake, "cn2")->mute = false;
-    refresh(&watched);
-    assert_int_equal(watched.seen->holes.count, 0);
-    assert_string_equal(traffic_of(watched.seen, "cn2", 1).text, "? ? ? ? ?");
-    refresh(&watched);
-    assert_string_equal(traffic_of(watched.seen, "cn2", 1).text, "0 0 0 0 0");
+    for (int round = 0; round < 2; round++) {
+        refresh(&watched);
+        assert_int_equal(watched.seen->holes.count, 1);
+        assert_string_equal(traffic_of(watched.seen, "cn2", 1).text, "? ? ? ? ?");
+        assert_string_equal(traffic_of(watched.seen, "cn3", 1).text, "0 0 0 0 0");
+    }
     finish(&watched);
 }
 
@@ -246,6 +248,66 @@ TEST(only_ports_that_match_are_asked_and_a_snapshot_keeps_their_rates)
     fabric_free(loaded);
     selectors_free(&selectors);
     finish(&watched);
+}
+
+/* The switch next to this host counts each packet for which it has no route. */
+static void count_unrouted(Fake *fake)
+{
+    true_counters(fake, "leaf1", 1)[COUNTER_RELAY_ERRORS] =
+        fake->pma_lost + *(const uint64_t *)fake->context;
+}
+
+static void remove_routes_to(Fabric *truth, const char *leaf)
+{
+    Lft *lft = &model_named(truth, "leaf1")->lft;
+    lft_set(lft, port_of(truth, leaf, 0)->lid, LFT_NO_ROUTE);
+    NODE_PORTS_EACH (port, truth, model_named(truth, leaf))
+        if (port->peer != NONE && !port_neighbour_switch(truth, port))
+            lft_set(lft, port_peer(truth, port)->lid, LFT_NO_ROUTE);
+}
+
+static uint64_t relay_growth(const Counters *before, const Fabric *fabric)
+{
+    return counter_growth(before, port_counters(fabric, port_of(fabric, "leaf1", 1)),
+                          COUNTER_RELAY_ERRORS);
+}
+
+TEST(our_own_lost_queries_are_not_the_fabric_s_errors)
+{
+    for (unsigned has_routes = 0; has_routes < 2; has_routes++) {
+        uint64_t others = 0;
+        AUTO(map_free) Map drops = {0};
+        const ScanRequest request = {.parts = has_routes ? PARTS_FULL : PART_TRAFFIC,
+                                     .own_drops = &drops};
+        Fake *fake = fake_create(model_tree(2, 1, 4), 0);
+        fake->context = &others;
+        fake->before_send = count_unrouted;
+        Watched watched = watch(fake, &request);
+        const Counters baseline = *port_counters(watched.seen, port_of(watched.seen, "leaf1", 1));
+        remove_routes_to(fake->truth, "leaf2");
+        true_counters(fake, "leaf1", 2)[COUNTER_RELAY_ERRORS] = 3; /* not on the way */
+        refresh(&watched);
+        const uint64_t lost = fake->pma_lost;
+        assert_in_range(lost, 1, (PER_NODE_MAX + 4) * 7 + 1);
+        assert_string_equal(traffic_of(watched.seen, "leaf1", 1).text, "0 0 0 0 0");
+        assert_string_equal(traffic_of(watched.seen, "leaf1", 2).text, "0 0 0 0 3");
+        const size_t holes = watched.seen->holes.count;
+        refresh(&watched);
+        assert_string_equal(traffic_of(watched.seen, "leaf1", 1).text, "0 0 0 0 0");
+        others = 5;
+        refresh(&watched);
+        assert_string_equal(traffic_of(watched.seen, "leaf1", 1).text, "0 0 0 0 5");
+        assert_int_equal(fake->pma_lost, lost);
+        assert_int_equal(watched.seen->holes.count, holes);
+        assert_int_equal(relay_growth(&baseline, watched.seen), 5);
+
+        own_drops_remember(&drops, watched.seen);
+        Watched again = watch(fake, &request);
+        assert_in_range(relay_growth(&baseline, again.seen), has_routes ? 5 : 0, 5);
+        fabric_free(again.seen);
+        engine_destroy(again.engine);
+        finish(&watched);
+    }
 }
 
 typedef struct {
@@ -308,12 +370,13 @@ TEST(silent_adapters_do_not_cost_the_switches_counters)
     fake_destroy(fake);
 }
 
-RUN_TESTS(CASE(rates_rest_on_each_port_s_own_two_replies),
+RUN_TESTS(CASE(our_own_lost_queries_are_not_the_fabric_s_errors),
+          CASE(rates_rest_on_each_port_s_own_two_replies),
           CASE(a_refresh_asks_for_counters_and_nothing_else),
           CASE(what_was_cleared_wrapped_or_saturated_is_unknown),
           CASE(a_reply_that_took_long_gives_growth_but_no_rate),
           CASE(another_port_s_counters_are_never_new_errors),
-          CASE(a_port_that_falls_silent_is_a_hole_until_it_answers),
+          CASE(a_lid_that_falls_silent_is_a_hole_until_the_next_scan),
           CASE(hosts_that_go_dark_do_not_cost_the_switches_refresh),
           CASE(only_ports_that_match_are_asked_and_a_snapshot_keeps_their_rates),
           CASE(a_limited_member_reads_what_it_may_and_says_why_not_the_rest),

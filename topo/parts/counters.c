@@ -115,10 +115,37 @@ static void code_reading(Codec *codec, void *of_port)
     counters->saturated &= counters->known;
 }
 
-uint64_t counter_growth(const Counters *before, const Counters *now, Counter counter)
+static const Counter drop_counters[DROP_KINDS] = {
+    [DROP_RELAY] = COUNTER_RELAY_ERRORS, [DROP_DISCARD] = COUNTER_XMIT_DISCARDS};
+
+static uint64_t whole_growth(const Counters *before, const Counters *now, Counter counter)
 {
     return now->value[counter] -
            (now->value[counter] >= before->value[counter] ? before->value[counter] : 0);
+}
+
+static uint32_t own_drops_between(const Counters *before, const Counters *now, DropKind kind)
+{
+    const uint32_t shown = before->own[kind].total - before->own[kind].pending;
+    return now->own[kind].total - MIN(shown, now->own[kind].total);
+}
+
+uint64_t counter_growth(const Counters *before, const Counters *now, Counter counter)
+{
+    uint64_t growth = whole_growth(before, now, counter);
+    for (DropKind kind = 0; kind < DROP_KINDS; kind++)
+        if (counter == drop_counters[kind])
+            growth -= MIN(growth, own_drops_between(before, now, kind));
+    return growth;
+}
+
+void counters_settle_own_drops(const Counters *before, Counters *now)
+{
+    for (DropKind kind = 0; kind < DROP_KINDS; kind++) {
+        const uint64_t possible = own_drops_between(before, now, kind),
+                       shown = MIN(possible, whole_growth(before, now, drop_counters[kind]));
+        now->own[kind].pending = (uint32_t)MIN(now->own[kind].pending, possible - shown);
+    }
 }
 
 static Label describe_errors(const Diff *diff, const Change *change)

@@ -30,9 +30,19 @@ typedef enum {
 #define ERROR_COUNTER_COUNT COUNTER_XMIT_WAIT
 #define THRESHOLD_COUNTER_COUNT COUNTER_XMIT_BYTES
 
+/* Where a switch counts a packet that it cannot forward: on its way in, or out. */
+typedef enum { DROP_RELAY, DROP_DISCARD, DROP_KINDS } DropKind;
+
+/* This process's unanswered queries that may have been dropped at a port. */
+typedef struct {
+    uint32_t total;
+    uint32_t pending; /* of those, how many the counter may not show yet */
+} OwnDrops;
+
 typedef struct {
     uint64_t value[COUNTER_COUNT];
     uint32_t known, saturated; /* a bit for each Counter */
+    OwnDrops own[DROP_KINDS];  /* snapshots do not keep these */
 } Counters;
 
 typedef struct {
@@ -47,8 +57,11 @@ void counter_set(Counters *counters, Counter counter, uint64_t value, bool satur
 /* "SymbolErrorCounter 65,535 (saturated)". */
 Label counter_reading(const Counters *counters, Counter counter);
 uint64_t counters_error_total(const Counters *counters);
-/* A counter that fell was cleared, so all that it holds is new. */
+/* A counter that fell was cleared, so all that it holds is new. What this process's own queries
+ * can account for is not. */
 uint64_t counter_growth(const Counters *before, const Counters *now, Counter counter);
+/* Own drops that the counters now show are no longer pending. */
+void counters_settle_own_drops(const Counters *before, Counters *now);
 
 /* A counter is reported when it is above its threshold. */
 typedef struct {

@@ -48,7 +48,7 @@ static bool compare_group(Sample *now, const Counters *after, const Sample *was,
                            rate))
             return false;
         if (!counter_is_saturated(after, counter))
-            counter_set(&growth, counter, after->value[counter] - before->value[counter], false);
+            counter_set(&growth, counter, counter_growth(before, after, counter), false);
         else if (!counter_is_saturated(before, counter))
             growth.saturated |= 1U << counter;
     }
