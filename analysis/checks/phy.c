@@ -36,6 +36,16 @@ static const Rule rule_ber_high = {
     .remedy = "Reseat the cable and clean its connectors; if the errors go on, replace it.",
 };
 
+static const Rule rule_fec_uncorrectable = {
+    .name = "fec-uncorrectable",
+    .severity = SEVERITY_WARNING,
+    .rank = 359,
+    .is_about_a_cable = true,
+    .meaning = "The port received blocks that FEC could not correct, since the baseline or during "
+               "--sample. It is only a note on a link that retransmits them.",
+    .remedy = "Reseat the cable and clean its connectors; if the errors go on, replace it.",
+};
+
 static const char *const gauge_remedies[GAUGE_COUNT] = {
     [GAUGE_TEMPERATURE] =
         "Check the airflow and the fans at this port before replacing the module.",
@@ -97,6 +107,33 @@ static DESCRIBE(describe_fec)
              fec_name(modes[0]), fec_name(modes[1]));
 }
 
+/* The details say whether it was sampled. */
+static DESCRIBE(describe_blocks)
+{
+    text_add(text, "%s: uncorrectable FEC blocks +%s %s%s%s", cable_label(fabric, port).text,
+             grouped_digits(finding->count).text,
+             *(const bool *)finding->details ? "while it was watched" : "since the baseline",
+             phy_retransmits(port_phy(fabric, port)) ? ", which the link retransmits" : "",
+             what_to_pull(fabric, port).text);
+}
+
+static void check_blocks(const Fabric *fabric, const Port *port, Audit *audit)
+{
+    const Phy *phy = port_phy(fabric, port);
+    const Fabric *baseline = audit->request.inputs[AREA_BASELINE];
+    const bool is_sampled = audit->request.wants_growth;
+    const uint64_t growth = is_sampled ? phy->blocks.growth
+                            : baseline ? port_lost_blocks_since(fabric, port, baseline)
+                                       : 0;
+    if (!growth)
+        return;
+    Finding *finding = WITH_DETAILS(
+        finding_add(&audit->findings, &rule_fec_uncorrectable, port, describe_blocks), is_sampled);
+    finding->count = growth;
+    finding->sort_weight = (double)growth;
+    finding->severity = phy_retransmits(phy) ? SEVERITY_INFO : finding->severity;
+}
+
 /* A cable that is bad both ways is one finding, at its worse end. */
 static void check_ber(const Fabric *fabric, const Port *port, double limit, Findings *findings)
 {
@@ -145,8 +182,9 @@ static void check_fec(const Fabric *fabric, const Port *port, Findings *findings
 /* How many ports have a link, and of how many each thing could be judged. */
 typedef struct {
     size_t ports, ber, fec, module;
-    size_t unmonitored;   /* copper and backplanes, which have nothing to judge */
-    size_t without_light; /* of `module`, those whose received light cannot be judged */
+    size_t unmonitored;     /* copper and backplanes, which have nothing to judge */
+    size_t without_light;   /* of `module`, those whose received light cannot be judged */
+    size_t blocks, sampled; /* with counts of FEC blocks, and with their growth */
 } Coverage;
 
 static Coverage coverage_of(const Fabric *fabric)
@@ -160,6 +198,8 @@ static Coverage coverage_of(const Fabric *fabric)
         for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
             has_limits |= gauge_has_limits(&phy->module, gauge);
         coverage.ports++;
+        coverage.blocks += phy->blocks.known;
+        coverage.sampled += phy->blocks.is_sampled;
         coverage.ber += ber_is_known(residual_ber(fabric, port));
         coverage.fec += phy_fec(phy) != FEC_UNKNOWN;
         coverage.module += has_limits;
@@ -186,6 +226,22 @@ static void remark_on_unknown(Audit *audit, const char *what, size_t known, size
                     grouped_digits(ports - known).text, counted(ports, "port").text);
 }
 
+static void remark_on_growth(Audit *audit, const Coverage *known)
+{
+    const Fabric *baseline = audit->request.inputs[AREA_BASELINE];
+    if (audit->request.wants_growth && known->sampled < known->blocks)
+        strings_add(&audit->undecided,
+                    "whether uncorrectable FEC blocks grow on %s, whose counters were cleared "
+                    "meanwhile or not read twice.",
+                    counted(known->blocks - known->sampled, "port").text);
+    if (audit->request.wants_growth || (baseline && (baseline->parts & PART_PHY)))
+        remark_on_unknown(audit, "The count of uncorrectable FEC blocks is", known->blocks,
+                          known->ports);
+    else if (baseline && known->blocks)
+        strings_add(&audit->remarks, "The baseline was saved without --with phy, so the growth of "
+                                     "uncorrectable FEC blocks is unknown.");
+}
+
 static void run(const Fabric *fabric, Audit *audit)
 {
     const double limit =
@@ -194,6 +250,7 @@ static void run(const Fabric *fabric, Audit *audit)
         check_ber(fabric, port, limit, &audit->findings);
         check_module(fabric, port, &audit->findings);
         check_fec(fabric, port, &audit->findings);
+        check_blocks(fabric, port, audit);
     }
     const Coverage known = coverage_of(fabric);
     if (known.ber)
@@ -207,6 +264,7 @@ static void run(const Fabric *fabric, Audit *audit)
                       known.module + known.unmonitored, known.ports);
     remark_on_unknown(audit, "Of a module's readings, the optical power is",
                       known.ports - known.without_light, known.ports);
+    remark_on_growth(audit, &known);
 }
 
 const AreaKind area_phy = {
@@ -215,5 +273,5 @@ const AreaKind area_phy = {
     .needs = PART_TOPOLOGY | PART_PHY,
     .why_empty = why_empty,
     .run = run,
-    .rules = RULES(&rule_fec_mismatch, &rule_module_alarm, &rule_ber_high),
+    .rules = RULES(&rule_fec_mismatch, &rule_module_alarm, &rule_ber_high, &rule_fec_uncorrectable),
 };

@@ -17,6 +17,7 @@ typedef struct {
     const Selectors *counted;
     uint32_t
         sample_ms; /* with PART_SAMPLES, the least time between a port's readings; 0: default */
+    bool samples_blocks; /* with PART_PHY, FEC blocks are read twice, `sample_ms` apart */
     /* If the trace's ends, or `shown`, are LIDs, or there is a `map`, the scan may go straight
      * there and read nothing else. The fabric then `is_partial`, and will not do for any other
      * action. */

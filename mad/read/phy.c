@@ -231,12 +231,45 @@ static bool take_pma_blocks(SurveyTarget *target, const uint8_t *data)
     FecBlocks *blocks = &phy->blocks;
     const bool is_by_lane = phy->fec == FEC_FIRE_CODE;
     const size_t count = is_by_lane ? PMA_LANES : 1;
-    blocks->known = true;
+    *blocks = (FecBlocks){.known = true, .is_from_pma = true};
     blocks->corrected = add_up(data + (is_by_lane ? 44 : 140), count, &blocks->saturated);
     blocks->uncorrectable = add_up(data + (is_by_lane ? 92 : 144), count, &blocks->saturated);
     return true;
 }
 
+static bool wait_for_sample(const Survey *survey)
+{
+    const Explorer *explorer = survey->explorer;
+    bool has_blocks = false;
+    ARRAY_EACH (const Port, port, explorer->fabric->ports)
+        has_blocks |= port_phy(explorer->fabric, port)->blocks.known;
+    return !has_blocks || engine_idle(explorer->engine, engine_now(explorer->engine) +
+                                                            explorer->request->sample_ms * 1000ULL);
+}
+
+/* Whether the first reading came from the class that is being asked. */
+static bool has_first_blocks(const SurveyTarget *target)
+{
+    if (!is_linked(target))
+        return false;
+    const FecBlocks *blocks = &phy_of(target, target->index)->blocks;
+    return blocks->known &&
+           blocks->is_from_pma == (target->survey->query_kind->mad_class == MAD_PMA);
+}
+
+static bool take_second_blocks(SurveyTarget *target, const uint8_t *data)
+{
+    FecBlocks *blocks = &phy_of(target, target->index)->blocks;
+    const FecBlocks first = *blocks;
+    *blocks = (FecBlocks){0};
+    const bool makes_sense = (first.is_from_pma ? take_pma_blocks : take_view)(target, data);
+    blocks->is_sampled = fec_blocks_growth(&first, blocks, &blocks->growth);
+    if (!blocks->known)
+        *blocks = first;
+    return makes_sense;
+}
+
+#define SECOND_READINGS 2 /* the last kinds of query */
 #define VIEW_QUERY(which, applies)                                                                 \
     {                                                                                              \
         MAD_VENDOR, 0, applies, take_view, .indices_per_port = 1,                                  \
@@ -257,6 +290,10 @@ static const SurveyQuery queries[] = {
      .timeout_ms = REGISTER_TIMEOUT_MS, .build = build_lane_map},
     {MAD_PMA, ATTR_CLASS_PORT_INFO, wants_pma, .take = take_pma},
     {MAD_PMA, PMA_EXTENDED_SPEEDS, has_pma_blocks, take_pma_blocks, .indices_per_port = 1},
+    {MAD_VENDOR, 0, has_first_blocks, take_second_blocks, .indices_per_port = 1,
+     .timeout_ms = REGISTER_TIMEOUT_MS, .build = build_view, .view = VIEW_FEC_BLOCKS,
+     .prepare = wait_for_sample},
+    {MAD_PMA, PMA_EXTENDED_SPEEDS, has_first_blocks, take_second_blocks, .indices_per_port = 1},
 };
 
 static void note_silent_nodes(const Survey *survey, size_t count, const char *more)
@@ -312,7 +349,9 @@ bool read_phy(Explorer *explorer)
         if (!node_is_aggregation(agent_node(agent)))
             survey_add(&survey, agent);
     }
-    const bool finished = survey_run(&survey, queries, COUNT_OF(queries));
+    const size_t count =
+        COUNT_OF(queries) - (explorer->request->samples_blocks ? 0 : SECOND_READINGS);
+    const bool finished = survey_run(&survey, queries, count);
     forget_unmapped_light(explorer->fabric);
     note_unheard(&survey);
     ARRAY_EACH (const SurveyTarget, target, survey.targets)

@@ -293,6 +293,8 @@ bool survey_run(Survey *survey, const SurveyQuery *queries, size_t count)
         rule_out_unreachable(target);
     survey->explorer->progress->total += (unsigned)(count * survey->targets.count);
     for (survey->query_kind = queries; survey->query_kind < queries + count; survey->query_kind++) {
+        if (survey->query_kind->prepare && !survey->query_kind->prepare(survey))
+            return false;
         ARRAY_EACH (DeviceModel, model, survey->models) {
             model->next = model->first;
             model->has_replied = false;

@@ -50,6 +50,8 @@ typedef struct {
     RegisterView view;
     /* Whether a later query can tell the same, so that missing this is no hole. May be NULL. */
     bool (*has_other_way)(const SurveyTarget *target);
+    /* Runs before this kind is sent, and returns false if the engine stopped. May be NULL. */
+    bool (*prepare)(const Survey *survey);
 } SurveyQuery;
 
 struct Survey {

@@ -49,6 +49,8 @@ static void add_needs(const Run *run, ScanNeeds *needs)
 {
     needs->for_checks |=
         audit_parts(run->options) | (audit_wants_growth(run->options) ? PART_SAMPLES : 0);
+    needs->request.samples_blocks |=
+        run->options->sample && (areas_asked_for(run->options) & AREA_BIT(PHY));
     if (needs->is_alone && needs->request.map && is_bare(run->options)) {
         needs->request.job = audit_job(run);
         needs->request.may_be_partial = true;

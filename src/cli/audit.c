@@ -36,8 +36,9 @@ AuditRequest audit_request(const Options *options, const Inputs *inputs, Areas a
                             .thresholds = &inputs->thresholds,
                             .ber_limit = options->ber_limit,
                             .waivers = &options->waivers,
-                            .wants_growth = audit_wants_growth(options),
-
+                            .wants_growth =
+                                options->sample &&
+                                (areas_asked_for(options) & (AREA_BIT(COUNTERS) | AREA_BIT(PHY))),
                             .is_strict = options->strict};
     for (Area area = 0; area < AREA_COUNT; area++) {
         const AreaInput *input = &area_kind(area)->input;
@@ -105,8 +106,8 @@ void run_audit(Run *run)
     AUTO(document_free) Document document = document_make(run->fabric, &request);
     const Audit *audit = &document.audit;
     document_add_facts(&document);
-    const Parts needs =
-        areas_needs(request.required | audit->checked) | (request.wants_growth ? PART_SAMPLES : 0);
+    const Parts needs = areas_needs(request.required | audit->checked) |
+                        (audit_wants_growth(options) ? PART_SAMPLES : 0);
     run_require(run, request.job && !audit->job.has_holes ? needs & ~run->fabric->parts : needs);
     run->found |= document.verdict == VERDICT_FAIL;
     run->incomplete |= !audit->complete;

@@ -499,6 +499,42 @@ def test_snapshots_keep_it_all_and_diff_tells_what_changed(fabric, tmp_path):
     ]
 
 
+def test_uncorrectable_blocks_that_grow_are_reported(fabric, tmp_path):
+    before, leaf1, leaf2 = tmp_path / "before.fab", fabric["leaf1"].ports, fabric["leaf2"].ports
+    fabric["cn004"].has_registers = False
+    ports = [*leaf1.values(), *leaf2.values(), *(fabric[n].ports[1] for n in ("cn004", "cn005"))]
+    for port in ports:
+        port.uncorrectable = 10
+    leaf2[3].vendor_fec = 12
+    assert fabric.report("--check=phy", "--save", before)["findings"] == []
+    for port in leaf1[1], leaf1[3], leaf1[4], leaf2[3], *ports[-2:]:
+        port.uncorrectable = 17
+    leaf1[2].uncorrectable = 4  # cleared
+    leaf1[3].corrected = 5  # cleared, and past its old value
+    fabric["spine1"].ports[1].module["vendor_sn"] = b"NEW"  # the far end of leaf1:4
+    fabric["cn005"].has_registers = False  # another counter
+    rows = fabric.report("--check=phy", "--baseline", before)["findings"]
+    rows = {(r["name"], r["port"]): r for r in rows if r["rule"] == "fec-uncorrectable"}
+    assert {place: row["severity"] for place, row in rows.items()} == {
+        ("leaf1", 1): "warning",
+        ("cn004 HCA-1", 1): "warning",
+        ("leaf2", 3): "info",
+    }
+    assert "blocks +7 since the baseline; the cable is" in rows["leaf1", 1]["message"]
+    changes = fabric.report("--with", "phy", "--diff", before, status=1)["changes"]
+    grown = {(row["name"], row["port"]) for row in changes if row["kind"] == "errors-grew"}
+    assert grown == set(rows)
+
+
+def test_a_sample_judges_blocks_by_their_growth_alone(fabric, tmp_path):
+    fabric["leaf1"].ports[1].uncorrectable = 10
+    fabric["leaf2"].has_registers = False
+    assert fabric.report("--check=phy", "--sample", "0.05")["findings"] == []
+    fabric.fabscan("--with", "phy", "--save", tmp_path / "a.fab")
+    text = run("--load", tmp_path / "a.fab", "--check=phy", "--sample", "1", status=3).stdout
+    assert "whether uncorrectable FEC blocks grow on 16 ports" in text
+
+
 def test_prometheus(fabric):
     need("promtool")
     spoil(fabric)

@@ -21,7 +21,7 @@ typedef struct {
     unsigned spared;
     /* Switches give this status for that register of that local port. */
     uint16_t odd_status, odd_register, odd_port;
-    bool supports_vs_key;
+    bool supports_vs_key, loses_blocks;
 
     NodeId answering[NODES_MAX];
     unsigned answering_count;
@@ -64,6 +64,21 @@ static void fill_reply(const Fabric *truth, const Port *arrival, uint8_t *mad)
     }
 }
 
+/* Every link has RS FEC. cn2 loses a block a second, and cn3's count falls. */
+static void fill_blocks(const Fake *fake, const Port *arrival, uint8_t *mad)
+{
+    const char *name = port_node(fake->truth, arrival)->description;
+    const uint64_t seconds = fake->now / 1000000, id = read_field(mad + 20, 4);
+    if (id == 0x5031 && mad[43] == 0)
+        mad[44 + 0x1D] = 7;
+    if (id == 0x5008 && mad[39] == 0x12)
+        write_field(mad + 44 + 0x80,
+                    !strcmp(name, "cn2")   ? 100 + seconds
+                    : !strcmp(name, "cn3") ? 100 - seconds
+                                           : 100,
+                    8);
+}
+
 static bool answer(void *context, const Port *arrival, uint8_t mad[MAD_BYTES])
 {
     Agents *agents = context;
@@ -78,6 +93,8 @@ static bool answer(void *context, const Port *arrival, uint8_t mad[MAD_BYTES])
         return false;
     }
     fill_reply(truth, arrival, mad);
+    if (attribute == REGISTER && agents->loses_blocks)
+        fill_blocks(agents->fake, arrival, mad);
     if (attribute == CLASS_PORT_INFO && agents->supports_vs_key)
         write_field(mad + 32 + 2, 0x0100, 2);
     if (attribute == REGISTER && read_field(mad + 20, 4) == agents->odd_register &&
@@ -309,7 +326,27 @@ TEST(a_model_that_supports_a_vs_key_is_left_alone_after_one_silent_try)
     }
 }
 
-RUN_TESTS(CASE(a_model_that_supports_a_vs_key_is_left_alone_after_one_silent_try),
+TEST(a_sample_reads_fec_blocks_twice_and_shares_its_wait_with_the_counters)
+{
+    Agents agents = {.loses_blocks = true};
+    Fake *fake = start(&agents, model_tree(1, 0, 3), 0);
+    const EngineOptions options = engine_defaults();
+    const Fabric *found = fake_scan_with(fake, &options,
+                                         &(ScanRequest){.parts = PART_PHY | PART_SAMPLES,
+                                                        .sample_ms = 30000,
+                                                        .samples_blocks = true});
+    Audit audit = audit_run(found, &(AuditRequest){.areas = AREA_BIT(PHY), .wants_growth = true});
+    assert_int_equal(audit.findings.count, 1);
+    assert_string_equal(audit.findings.items->message,
+                        "cn2 to leaf1:2: uncorrectable FEC blocks +30 while it was watched");
+    assert_int_equal(audit.undecided.count, 1);
+    assert_in_range(fake->now, 30000000, 31000000);
+    audit_free(&audit);
+    finish(fake, found);
+}
+
+RUN_TESTS(CASE(a_sample_reads_fec_blocks_twice_and_shares_its_wait_with_the_counters),
+          CASE(a_model_that_supports_a_vs_key_is_left_alone_after_one_silent_try),
           CASE(one_refused_index_costs_no_other_port),
           CASE(a_port_whose_local_number_is_not_asked_for_is_a_hole),
           CASE(each_port_gets_its_own_readings_whatever_the_wire_does),

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "topo/change/counterpart.h"
 #include "topo/model/part.h"
 
 #define MAGNITUDE_OF_NO_ERRORS 255 /* devices say 15e-255 */
@@ -87,6 +88,42 @@ bool fec_differs(const Phy *a, const Phy *b, Fec *of_a, Fec *of_b)
     return *of_a && *of_b && without_retransmission(*of_a) != without_retransmission(*of_b);
 }
 
+bool phy_retransmits(const Phy *phy)
+{
+    return phy_fec(phy) != without_retransmission(phy_fec(phy));
+}
+
+bool fec_blocks_growth(const FecBlocks *before, const FecBlocks *now, uint64_t *growth)
+{
+    const bool is_stuck = before->saturated && before->uncorrectable >= UINT32_MAX;
+    const bool follows = before->known && now->known && before->is_from_pma == now->is_from_pma &&
+                         !is_stuck && now->corrected >= before->corrected &&
+                         now->uncorrectable >= before->uncorrectable;
+    *growth = follows ? now->uncorrectable - before->uncorrectable : 0;
+    return follows;
+}
+
+static bool module_was_replaced(const Phy *was, const Phy *now)
+{
+    return *was->module.serial && *now->module.serial &&
+           strcmp(was->module.serial, now->module.serial) != 0;
+}
+
+uint64_t port_lost_blocks_since(const Fabric *fabric, const Port *port, const Fabric *older)
+{
+    const Port *was = port_counterpart(fabric, port, older), *peer = port_peer(fabric, port);
+    uint64_t growth;
+    if (!was ||
+        !fec_blocks_growth(&port_phy(older, was)->blocks, &port_phy(fabric, port)->blocks, &growth))
+        return 0;
+    const Port *old_peer = port_peer(older, was);
+    const bool is_replaced =
+        (peer && old_peer && port_counterpart(fabric, peer, older) != old_peer) ||
+        module_was_replaced(port_phy(older, was), port_phy(fabric, port)) ||
+        module_was_replaced(port_phy(older, old_peer), port_phy(fabric, peer));
+    return is_replaced ? 0 : growth;
+}
+
 const char *fec_name(Fec fec)
 {
     static const char *const names[FEC_COUNT] = {
@@ -148,8 +185,8 @@ Label ber_label(Ber ber)
 BerKind phy_residual_ber(const Phy *phy)
 {
     const Ber effective = phy->ber[BER_EFFECTIVE], symbol = phy->ber[BER_SYMBOL];
-    const bool resends = phy_fec(phy) != without_retransmission(phy_fec(phy));
-    return ber_is_known(symbol) && (resends || ber_value(symbol) >= ber_value(effective))
+    return ber_is_known(symbol) &&
+                   (phy_retransmits(phy) || ber_value(symbol) >= ber_value(effective))
                ? BER_SYMBOL
                : BER_EFFECTIVE;
 }

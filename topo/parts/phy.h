@@ -67,6 +67,9 @@ typedef struct {
     bool known;
     bool saturated; /* they have 32 bits, and one of them has stopped */
     uint64_t corrected, uncorrectable;
+    bool is_from_pma; /* and not from a register, which is cleared separately */
+    bool is_sampled;  /* they were read twice, and not cleared in between */
+    uint64_t growth;  /* of the uncorrectable ones, in that time */
 } FecBlocks;
 
 /* A zeroed one knows nothing. */
@@ -96,6 +99,14 @@ bool fec_is_reed_solomon(Fec fec);
 Fec phy_fec(const Phy *phy);
 /* Whether two readings from the same attribute name different codes, and if so which. */
 bool fec_differs(const Phy *a, const Phy *b, Fec *of_a, Fec *of_b);
+/* Whether the link sends again what it cannot correct. */
+bool phy_retransmits(const Phy *phy);
+/* How many more blocks are uncorrectable. False if the second reading does not follow from the
+ * first, as after a clearing. */
+bool fec_blocks_growth(const FecBlocks *before, const FecBlocks *now, uint64_t *growth);
+/* The same since an older fabric; 0 unless it is known, of the same cable between the same ports.
+ */
+uint64_t port_lost_blocks_since(const Fabric *fabric, const Port *port, const Fabric *older);
 /* These give NULL for what is unknown. */
 const char *fec_name(Fec fec);
 const char *medium_name(Medium medium);

@@ -61,6 +61,11 @@ static void code_phy(Codec *codec, void *of_port)
         codec_u8(codec, &phy->ber[kind].magnitude);
     }
     code_module(codec, &phy->module);
+    if (!codec_has_more(codec))
+        return;
+    codec_bool(codec, &phy->blocks.is_from_pma);
+    codec_bool(codec, &phy->blocks.is_sampled);
+    codec_u64(codec, &phy->blocks.growth);
 }
 
 static bool was_read(const void *of_port)
@@ -109,12 +114,23 @@ static void diff_ber(Diff *diff, const Port *port, const Phy *was, const Phy *no
                         value_text(ber_label(before).text), value_text(ber_label(after).text));
 }
 
+static void diff_blocks(Diff *diff, const Port *port, const Phy *was, const Phy *now)
+{
+    const uint64_t growth = port_lost_blocks_since(diff->after, port, diff->before);
+    if (growth)
+        add_port_change(diff, CHANGE_ERRORS, port, "uncorrectable FEC blocks",
+                        value_number(was->blocks.uncorrectable),
+                        value_number(now->blocks.uncorrectable))
+            ->weight = growth;
+}
+
 static void diff_phy(Diff *diff, const Port *old_port, const Port *port)
 {
     const Phy *was = port_phy(diff->before, old_port), *now = port_phy(diff->after, port);
     diff_module(diff, port, &was->module, &now->module);
     diff_fec(diff, port, was, now);
     diff_ber(diff, port, was, now);
+    diff_blocks(diff, port, was, now);
 }
 
 static void add_line(Strings *lines, Text *line)
@@ -133,6 +149,9 @@ static void describe_link(const Phy *phy, Strings *lines)
                  counted(phy->blocks.corrected, "block").text,
                  grouped_digits(phy->blocks.uncorrectable).text,
                  phy->blocks.saturated ? " (saturated)" : "");
+    if (phy->blocks.is_sampled)
+        text_add(&fec, ", %s of them while it was watched",
+                 grouped_digits(phy->blocks.growth).text);
     add_line(lines, &fec);
     for (BerKind kind = 0; kind < BER_COUNT; kind++)
         if (ber_is_known(phy->ber[kind]))
