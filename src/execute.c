@@ -6,18 +6,26 @@
 #include "src/cli/signals.h"
 #include "topo/parts/registry.h"
 
+#include <string.h>
+
 static Run *for_task(Run *run, const Task *task)
 {
     run->state = task->state;
     return run;
 }
 
-/* The one fabric that all actions share. */
-static const Fabric *open_source(const Command *command, Run *run, Error *error)
+/* On the command line: a site file's value is for whichever actions have a use for it. */
+static bool asks_for_sample(const Command *command)
+{
+    ARRAY_EACH (const OptionRow, row, command->given)
+        if (!strcmp(row->option.name, "sample"))
+            return true;
+    return false;
+}
+
+static ScanRequest request_for(const Command *command, Run *run)
 {
     const Options *options = run->options;
-    if (options->load.count)
-        return inputs_load(run->inputs, options->load.items, options->load.count, error);
     ScanRequest full = live_full_request(options, run->inputs);
     full.map = run->inputs->of_area[AREA_BASELINE];
     ScanNeeds needs = {.usual = full.parts,
@@ -30,10 +38,38 @@ static const Fabric *open_source(const Command *command, Run *run, Error *error)
     }
     needs.request.parts = needs.whole | needs.for_checks | options->with;
     needs.request.owned_blocks_only = !(needs.whole & PART_ROUTES);
+    if (asks_for_sample(command) && !options->load.count &&
+        (run->traits & (ACTION_SAVES | ACTION_TAKES_AUDIT_FILES))) {
+        needs.request.parts |=
+            needs.request.parts & (PART_ERRORS | PART_TRAFFIC) ? PART_SAMPLES : 0U;
+        needs.request.samples_blocks = needs.request.parts & PART_PHY;
+    }
+    return needs.request;
+}
+
+/* `sole` is the action that takes over, or NULL. */
+static bool check_sample(const Command *command, Run *run, const Task *sole, Error *error)
+{
+    if (!asks_for_sample(command) || sole == &command->tasks[DO_BROWSE])
+        return true;
+    const ScanRequest request = sole ? (ScanRequest){0} : request_for(command, run);
+    return (request.parts & PART_SAMPLES) || request.samples_blocks ||
+           FAIL(error,
+                "--sample has no effect here. It needs --check, --list, --show, --save, --export "
+                "or the browser, with counters or phy from the live fabric");
+}
+
+/* The one fabric that all actions share. */
+static const Fabric *open_source(const Command *command, Run *run, Error *error)
+{
+    const Options *options = run->options;
+    if (options->load.count)
+        return inputs_load(run->inputs, options->load.items, options->load.count, error);
+    const ScanRequest request = request_for(command, run);
     signals_catch();
     const Fabric *fabric = run->traits & ACTION_SCANS
-                               ? live_scan(options, run->inputs, needs.request, error)
-                               : scan_nothing(needs.request.parts, options->device);
+                               ? live_scan(options, run->inputs, request, error)
+                               : scan_nothing(request.parts, options->device);
     signals_release();
     return fabric;
 }
@@ -151,7 +187,7 @@ int execute(const Command *command)
     if (is_ready && options->capture)
         is_ready = (inputs.capture = capture_open(options->capture, options->anonymize, &error));
     int status = EXIT_USAGE;
-    if (!is_ready)
+    if (!is_ready || !check_sample(command, &run, sole, &error))
         print_error("%s", error.text);
     else
         status = sole ? sole->action->take_over(for_task(&run, sole)) : run_together(command, &run);

@@ -45,8 +45,8 @@ static const Fabric *remember_drops(Origin *origin, const Fabric *fabric)
     return fabric;
 }
 
-/* The first scan is shown as soon as it can be. Later ones measure the traffic too, so that it
- * does not leave the screen. */
+/* The first scan is shown as soon as it can be, unless --sample is given. Later ones measure the
+ * traffic too, so that it does not leave the screen. */
 static const Fabric *fetch_live(void *context, Error *error)
 {
     Origin *origin = context;
@@ -56,7 +56,9 @@ static const Fabric *fetch_live(void *context, Error *error)
     request.parts |= audit_parts(origin->options);
     request.progress = &origin->progress;
     request.own_drops = &origin->own_drops;
-    request.parts |= origin->has_scanned && (request.parts & PART_TRAFFIC) ? PART_SAMPLES : 0U;
+    request.parts |= (origin->has_scanned || request.sample_ms) && (request.parts & PART_TRAFFIC)
+                         ? PART_SAMPLES
+                         : 0U;
     request.sample_ms = request.sample_ms ? request.sample_ms : SAMPLE_LEAST_MS;
     origin->has_scanned = true;
     return remember_drops(origin, scan_fabric(origin->session.engine, &request, error));
