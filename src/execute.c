@@ -47,16 +47,16 @@ static ScanRequest request_for(const Command *command, Run *run)
     return needs.request;
 }
 
-/* `sole` is the action that takes over, or NULL. */
-static bool check_sample(const Command *command, Run *run, const Task *sole, Error *error)
+/* Scripts may pass it to every action, so it is no error. `sole` is the action that takes over, or
+ * NULL. */
+static void warn_of_idle_sample(const Command *command, Run *run, const Task *sole)
 {
     if (!asks_for_sample(command) || sole == &command->tasks[DO_BROWSE])
-        return true;
+        return;
     const ScanRequest request = sole ? (ScanRequest){0} : request_for(command, run);
-    return (request.parts & PART_SAMPLES) || request.samples_blocks ||
-           FAIL(error,
-                "--sample has no effect here. It needs --check, --list, --show, --save, --export "
-                "or the browser, with counters or phy from the live fabric");
+    if (!(request.parts & PART_SAMPLES) && !request.samples_blocks)
+        print_error("--sample has no effect here. It needs --check, --list, --show, --save, "
+                    "--export or the browser, with counters or phy from the live fabric");
 }
 
 /* The one fabric that all actions share. */
@@ -187,7 +187,9 @@ int execute(const Command *command)
     if (is_ready && options->capture)
         is_ready = (inputs.capture = capture_open(options->capture, options->anonymize, &error));
     int status = EXIT_USAGE;
-    if (!is_ready || !check_sample(command, &run, sole, &error))
+    if (is_ready)
+        warn_of_idle_sample(command, &run, sole);
+    if (!is_ready)
         print_error("%s", error.text);
     else
         status = sole ? sole->action->take_over(for_task(&run, sole)) : run_together(command, &run);

@@ -535,15 +535,15 @@ def test_a_sample_judges_blocks_by_their_growth_alone(fabric, tmp_path):
     assert "whether uncorrectable FEC blocks grow on 16 ports" in text
 
 
-def test_a_sample_is_taken_or_refused(fabric, tmp_path):
+def test_a_sample_is_taken_or_said_to_be_idle(fabric, tmp_path):
     saved = tmp_path / "a.fab"
     fabric.fabscan("--with", "all,phy", "--sample", "0.05", "--save", saved)
     assert report("--load", saved, "--check=counters,phy", "--sample", "1")["complete"]
     assert "0 of them while it was watched" in run("--load", saved, "--show", "leaf1:1").stdout
     for arguments in (["--with", "all"], ["--check=links"], ["--diff", saved], ["--list", "nodes"]):
-        assert "no effect" in fabric.fabscan(*arguments, "--sample", "30", status=2).stderr
+        assert "no effect" in fabric.fabscan(*arguments, "--sample", "30").stderr
     copy = ["--load", saved, "--save", tmp_path / "b.fab"]
-    assert "no effect" in run(*copy, "--sample", "30", status=2).stderr
+    assert "no effect" in run(*copy, "--sample", "30").stderr
 
 
 def test_prometheus(fabric):
