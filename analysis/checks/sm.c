@@ -156,6 +156,15 @@ static void check_stale(const Fabric *fabric, const Port *master, Findings *find
     }
 }
 
+/* The source lacks an SM's answer, so that one may be master or standby. */
+static bool has_unasked_sm(const Fabric *fabric)
+{
+    ARRAY_EACH (const Hole, hole, fabric->holes)
+        if (hole->kind == &part_sms.hole && hole->cause == CAUSE_NOT_IN_FILE)
+            return true;
+    return false;
+}
+
 void check_sms(const Fabric *fabric, Audit *audit)
 {
     Findings *findings = &audit->findings;
@@ -174,9 +183,10 @@ void check_sms(const Fabric *fabric, Audit *audit)
         finding_add(findings, &rule_sm_multiple_masters, master, describe_masters);
     } else if (master) {
         check_stale(fabric, master, findings);
-        if (!in_state[SM_STANDBY] && !in_state[SM_UNKNOWN] && !fabric->is_partial)
+        if (!in_state[SM_STANDBY] && !in_state[SM_UNKNOWN] && !fabric->is_partial &&
+            !has_unasked_sm(fabric))
             finding_add(findings, &rule_sm_no_standby, master, describe_no_standby);
-    } else if (!master_may_be_unseen(fabric, named)) {
+    } else if (!master_may_be_unseen(fabric, named) && !has_unasked_sm(fabric)) {
         WITH_DETAILS(finding_add(findings, &rule_sm_no_master, NULL, describe_no_master), named);
     }
 }

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     uint8_t request[MAD_BYTES];
     const Try *try; /* NULL if the capture lacks it */
+    uint64_t due_us;
 } Pending;
 
 struct Replay {
@@ -140,18 +141,23 @@ static const Try *next_try(Replay *self, const uint8_t *mad, uint16_t lid)
 static bool send_mad(Transport *base, const uint8_t mad[MAD_BYTES], uint16_t lid,
                      uint32_t timeout_ms)
 {
-    (void)timeout_ms;
     Replay *self = (Replay *)base;
     Pending pending = {.try = next_try(self, mad, lid)};
     memcpy(pending.request, mad, MAD_BYTES);
+    if (pending.try) {
+        self->now_us = MAX(self->now_us, pending.try->sent_us);
+        /* The capture may have been made with a longer timeout. */
+        pending.due_us = MIN(pending.try->ended_us, self->now_us + timeout_ms * 1000ULL);
+    }
     ARRAY_PUSH(self->pending, pending);
-    self->now_us = MAX(self->now_us, pending.try ? pending.try->sent_us : 0);
     return true;
 }
 
-static uint32_t order_of(const Pending *pending)
+static bool ends_before(const Pending *a, const Pending *b)
 {
-    return pending->try ? pending->try->order : 0;
+    if (a->due_us != b->due_us)
+        return a->due_us < b->due_us;
+    return a->try && b->try && a->try->order < b->try->order;
 }
 
 static Received receive_mad(Transport *base, uint8_t mad[MAD_BYTES], uint32_t wait_ms)
@@ -159,18 +165,19 @@ static Received receive_mad(Transport *base, uint8_t mad[MAD_BYTES], uint32_t wa
     Replay *self = (Replay *)base;
     Pending *first = NULL;
     ARRAY_EACH (Pending, pending, self->pending)
-        first = !first || order_of(pending) < order_of(first) ? pending : first;
-    if (!first) {
+        first = !first || ends_before(pending, first) ? pending : first;
+    if (!first || first->due_us > self->now_us + wait_ms * 1000ULL) {
         self->now_us += wait_ms * 1000ULL;
         return RECEIVED_NOTHING;
     }
     const Try *try = first->try;
     const uint32_t tid = wire_tid(first->request);
+    self->now_us = MAX(self->now_us, first->due_us);
     memcpy(mad, first->request, MAD_BYTES);
     *first = self->pending.items[--self->pending.count];
     if (!try)
         return RECEIVED_UNCAPTURED;
-    self->now_us = MAX(self->now_us, try->ended_us);
+
     if (!try->reply_length)
         return RECEIVED_TIMEOUT;
     memset(mad, 0, MAD_BYTES);

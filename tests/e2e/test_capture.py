@@ -55,11 +55,16 @@ def test_tshark_reads_what_fabscan_reads(live):
     ours = report(
         "--load", live.directory / "whole.fab", *(f"--list={name}" for name in (*TABLES, "scan"))
     )
-    packets = [each for each in decode(live.directory / "c.pcap") if "mad.method" in each]
+    records = decode(live.directory / "c.pcap")
+    packets = [each for each in records if "mad.method" in each]
     assert not [each for each in packets if any("malformed" in key for key in each)]
     requests = {p["mad.transactionid"][-8:]: p for p in packets if p["mad.method"] == "0x01"}
     replies = [p for p in packets if p["mad.method"] == "0x81"]
-    assert len(requests) == len(replies) == len(packets) / 2 == ours["scan"][0]["queries"] + 1
+    assert (
+        len(requests)
+        == len(replies) + sum("no reply" in str(each) for each in records)
+        == ours["scan"][0]["queries"] + 1
+    )
 
     def route(packet):
         hops = number(packet["smpdirected.hopcount"])
@@ -97,7 +102,8 @@ def test_tshark_reads_what_fabscan_reads(live):
         elif kind == (0x81, 0x15) and port:
             state, lid, mtu = fields("portinfo", "portstate", "lid", "neighbormtu")
             assert ["", "Down", "Init", "Armed", "Active"][state] == port["state"]
-            assert port["lid"] in (None, lid) and port["mtu"] in (None, 128 << mtu)
+            assert port["lid"] == lid or (node["type"] == "switch" and port["port"])
+            assert port["mtu"] in (None, 128 << mtu)
         elif kind == (0x81, 0x12):
             assert fields("switchinfo", "linearfdbtop") == [max(by_lid)]
         elif kind == (0x81, 0x19):
@@ -135,8 +141,7 @@ def test_timeouts_are_written_and_replayed(live):
 
 def test_keys_are_erased(simulate):
     live = simulate(nets.two_level(2, 1, 2))
-    config = write(live.directory / "keys.conf", f"m_key {KEY:#x}\nsm_key {KEY:#x}\n")
-    live.start_master(live.ids["cn002"], "-F", str(config))
+    live.start_master(live.ids["cn002"], "--smkey", hex(KEY))
     live.fabscan("--summary", "-y", hex(KEY), "--capture", "c.pcap")
     content = (live.directory / "c.pcap").read_bytes()
     assert len(content) > 10000 and struct.pack(">Q", KEY) not in content

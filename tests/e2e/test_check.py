@@ -338,7 +338,7 @@ def test_counters(tree, tmp_path):
         ("port-errors", "cn009 HCA-1", 1),
         ("port-errors", "leaf1", 2),
     ]
-    tree.fabscan("--save", "x.fab")
+    result = tree.report("--check=counters", "--save", "x.fab")
     assert (
         report("--load", tree.directory / "x.fab", "--check=counters")["findings"]
         == result["findings"]

@@ -32,7 +32,7 @@ TEST(a_replay_is_the_captured_scan_whatever_went_wrong_in_it)
         fake->jitter_us = 3000;
         fake->mischief = (Mischief){.loss = (unsigned)(seed % 4 * 15), .duplicate = 5, .busy = 10};
         char path[] = "/tmp/fabscan-capture-XXXXXX";
- close(mkstemp(path));
+        close(mkstemp(path));
         Error error;
         Capture *capture = capture_open(path, false, &error);
         REQUIRE(capture, "%s", error.text);
@@ -42,7 +42,7 @@ TEST(a_replay_is_the_captured_scan_whatever_went_wrong_in_it)
         AUTO(strings_free) Strings notes = {0};
         Replay *replay = replay_read(path, &notes, &error);
         unlink(path);
-REQUIRE(replay, "%s", error.text);
+        REQUIRE(replay, "%s", error.text);
         AUTO_FABRIC const Fabric *again = scan_through(replay_transport(replay), PARTS_FULL);
         REQUIRE(!live == !again, "seed %d: only one scan failed", (int)seed);
         if (live && again) {
@@ -95,12 +95,12 @@ TEST(names_keep_their_structure)
 {
     static const char *const pairs[][2] = {
         {"gpu001 mlx5_3", "bdx001 mlx5_3"},
-        {"GPU002.quiz HCA-1", "BDX002.bhx HCA-1"},
+        {"GPU002.quiz HCA-1", "BDX002.bgx HCA-1"},
         {"MF0;core-a:MCS7500/L01/U1", "MF0;bcx-bbx:MCS7500/L01/U1"},
         {"MF0;switch-1a2b3c:MQM8700/U1", "MF0;switch-900001:MQM8700/U1"},
         {"MT4123 ConnectX6   Mellanox Technologies", "MT4123 ConnectX6   Mellanox Technologies"},
         {"node7 Mellanox Technologies Aggregation Node",
-         "bgx7 Mellanox Technologies Aggregation Node"},
+         "bfx7 Mellanox Technologies Aggregation Node"},
         {"10.20.30.40 HCA-2", "900000 HCA-2"},
         {"localhost HCA-1", "localhost HCA-1"},
         {"a-a-a-a-a-a-a-a-a-a-a-a-a-a-a-a-a-a-a-a", "long5"},

@@ -13,7 +13,7 @@
 /* What firmware, drivers and rdma-ndd put in a name. It shows factory names, rails, models and the
  * modules of a director, and is the same at every site. */
 #define KEPT                                                                                       \
-    "^MF[0-9];|^localhost(\\.localdomain)?( |$)|^\\(none\\)|"                                      \
+    "^MF[0-9];|^localhost(\\.localdomain)?\\b|^\\(none\\)|"                                        \
     "(^(MT[0-9]+ )?(ConnectX|ConnectIB|SwitchIB|SwitchX|Quantum|BlueField)[-0-9]* +)?"             \
     "Mellanox Technologies|(QLogic|Intel) Infiniband HCA|Aggregation Node|"                        \
     " HCA-|(^| )mlx[45]_(ib|bond_)?| hfi1_|:M?(QM|CS|SB|SX)[0-9]+|/[LSUlsu]"
