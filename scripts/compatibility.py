@@ -79,7 +79,8 @@ def compare(ours: Dict[Any, Any], theirs: Dict[Any, Any], name: Callable[[Any], 
     return Outcome(
         len(keys),
         [
-            f"{name(key)}: fabscan has {ours.get(key, 'none')}, and the tool {theirs.get(key, 'none')}"
+            f"{name(key)}: fabscan has {ours.get(key, 'none')}, "
+            f"and the tool {theirs.get(key, 'none')}"
             for key in keys
             if ours.get(key) != theirs.get(key)
         ],
@@ -103,7 +104,7 @@ def compare_links(fabric: Fabric) -> Outcome:
     lid_of = fabric.lids()
 
     def owner(guid: str, port: int) -> int:
-        row = ports.get((guid, 0)) or ports.get((guid, port), {})
+        row = ports.get((guid, 0), ports.get((guid, port), {}))
         return node(row.get("port_guid") or guid)
 
     ours = {
@@ -144,7 +145,8 @@ def compare_sms(fabric: Fabric) -> Outcome:
     }
     theirs = {}
     # Without a LID, it asks the SM that the local port knows, which fabscan may have missed.
-    for arguments in [[]] + [[str(row["lid"])] for row in sms if row["lid"]]:
+    targets: List[List[str]] = [[]]
+    for arguments in targets + [[str(row["lid"])] for row in sms if row["lid"]]:
         found = re.search(
             r"sm lid (\d+) .* priority (\d+) state \d+ SMINFO_(\w+)",
             fabric.tool("sminfo", *arguments),
