@@ -26,8 +26,9 @@ struct App {
     Request waiting;
     bool refreshes;
     uint64_t refresh_at;
-    uint64_t scan_due_at; /* until then, a refresh reads only the counters */
-    bool wants_baseline;  /* the next scan that starts is to be it */
+    uint64_t scan_due_at;     /* until then, a refresh reads only the counters */
+    bool wants_baseline;      /* the next scan that starts is to be it */
+    bool baseline_was_chosen; /* by the user, and not for being the first scan */
     bool quits;
 };
 

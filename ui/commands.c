@@ -298,7 +298,7 @@ COMMAND(renew_baseline)
         show_message(app, WARNING, "Only a live fabric without --baseline takes a new baseline.");
         return;
     }
-    app->wants_baseline = true;
+    app->wants_baseline = app->baseline_was_chosen = true;
     request_job(app, JOB_FETCH, NULL);
 }
 

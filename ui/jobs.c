@@ -22,7 +22,8 @@ static void start_job(App *app, Request request, const Fabric *ready)
                      ui->old,
                      makes_baseline ? NULL : ui->baseline,
                      ready,
-                     .done_fd = app->job.done_fd};
+                     .done_fd = app->job.done_fd,
+                     .baseline_was_chosen = app->baseline_was_chosen};
     if (!job_start(&app->job))
         out_of_memory();
 }

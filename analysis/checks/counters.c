@@ -69,12 +69,16 @@ typedef struct {
 } Reading;
 
 /* A counter that is stuck at its maximum may have grown by any amount. */
-static Reading since_baseline(const Counters *now, const Counters *before)
+static Reading since_baseline(const Counters *now, const Counters *before,
+                              const AuditRequest *request)
 {
     Reading reading = {.values = *now};
     for (Counter counter = 0; before && counter < COUNTER_COUNT; counter++) {
         if (!counter_is_known(before, counter) || !counter_is_known(now, counter) ||
             counter_is_saturated(now, counter))
+            continue;
+        if (request->keeps_old_errors && counter < ERROR_COUNTER_COUNT &&
+            before->value[counter] > request->thresholds->limit[counter])
             continue;
         reading.grown |= 1U << counter;
         reading.values.value[counter] = counter_growth(before, now, counter);
@@ -104,7 +108,7 @@ static Reading reading_of(const Fabric *fabric, const Port *port, const AuditReq
         return between_samples(now, port_growth(fabric, port));
     const Fabric *baseline = request->inputs[AREA_BASELINE];
     const Port *was = baseline ? port_counterpart(fabric, port, baseline) : NULL;
-    return since_baseline(now, was ? port_counters(baseline, was) : NULL);
+    return since_baseline(now, was ? port_counters(baseline, was) : NULL, request);
 }
 
 static DESCRIBE(describe_reading)

@@ -48,8 +48,9 @@ typedef struct {
     const Thresholds *thresholds;
     double ber_limit; /* 0 for the default */
     const Waivers *waivers;
-    const Selectors *job; /* report only what limits these hosts */
-    bool wants_growth;    /* judge counters by their growth between the fabric's two samples */
+    const Selectors *job;  /* report only what limits these hosts */
+    bool wants_growth;     /* judge counters by their growth between the fabric's two samples */
+    bool keeps_old_errors; /* the baseline is no known good state, and excuses no error counter */
     bool is_terse;  /* for the text of a bare --check, which says little about an area that is sound
                      */
     bool is_strict; /* warnings fail too */

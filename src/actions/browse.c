@@ -141,13 +141,14 @@ static int run_browser(const Run *run)
         .old = run->inputs->old,
         .old_name = options->diff,
         .names = &run->inputs->names,
-        .audit =
-            audit_request(options, run->inputs,
-                          areas_of_use(AREA_USUALLY) | AREA_BIT(LOCAL) | areas_asked_for(options) |
-                              (run->inputs->of_area[AREA_PLAN] ? AREA_BIT(PLAN) : 0)),
+        .audit = audit_request(options, run->inputs,
+                               areas_of_use(AREA_USUALLY) | AREA_BIT(LOCAL) | AREA_BIT(TOPOLOGY) |
+                                   areas_asked_for(options) |
+                                   (run->inputs->of_area[AREA_PLAN] ? AREA_BIT(PLAN) : 0)),
         .refresh_interval = options->interval,
         .stop = signals_stop_flag(),
     };
+    browser.audit.is_terse = true;      /* the overview has its own line for the shape */
     browser.audit.wants_growth = false; /* the first scan has no second sample */
     Error error;
     ExitStatus status = open_source(&origin, &browser, &error);

@@ -444,7 +444,7 @@ def test_a_view_of_a_part_has_a_tab_only_with_it(terminal, demo):
 
 def test_the_verdict_follows_a_given_baseline(terminal, tmp_path):
     first, *_, last = sorted((FIXTURES / "recording-1").glob("*.fab"))
-    assert "link-missing" not in browse(terminal, "--load", last)
+    assert " link-missing" not in browse(terminal, "--load", last)
     quit_cleanly(terminal)
     browse(terminal, "--load", last, "--baseline", first)
     terminal.wait("FAIL", "link-missing", "against the baseline")
@@ -486,4 +486,24 @@ def test_a_standby_s_files_are_audited(terminal):
         terminal, "--load", SNAPSHOT, f"--sm-files=mgmt2={FIXTURES}/sm-files/mgmt2", shows="FAIL"
     )
     terminal.wait("failover-renumbers", "cn[003-004] would get new LIDs", "mgmt2 takes over after")
+    quit_cleanly(terminal)
+
+
+def test_the_topology_is_checked_and_the_filter_takes_a_host_list(terminal, tmp_path):
+    net = nets.two_level(6, 3, 4)
+    net.unplug("leaf2", max(net["leaf2"].cables))
+    browse(terminal, "--load", write(tmp_path / "net", with_lids(net)))
+    terminal.wait("WARN", "uplink")
+    terminal.type("2fcn[002-004]\n")
+    terminal.wait("cn002", "cn004", "/3", gone="cn005")
+    quit_cleanly(terminal)
+
+
+def test_old_errors_stay_until_the_user_takes_a_baseline(terminal, demo):
+    demo.command("PerformanceSet {leaf2}[1] PortCounters.SymbolErrorCounter=30000")
+    variables = demo.fabscan_variables()
+    browse(terminal, "--interval", "0.1", environment=variables, shows="against the scan of")
+    terminal.wait("SymbolErrorCounter 30,000")
+    terminal.press("b")
+    terminal.wait("against the scan of", gone="port-errors")
     quit_cleanly(terminal)

@@ -85,6 +85,7 @@ static bool get_analysed(Job *job)
     if (job->baseline) {
         request.inputs[AREA_BASELINE] = job->baseline;
         request.areas |= AREA_BIT(BASELINE);
+        request.keeps_old_errors = !job->baseline_was_chosen;
     }
     job->analysed = analysed_make(fabric, &request);
     if (job->old)

@@ -32,6 +32,7 @@ typedef struct {
     bool is_unsettled;    /* more than the counters changed, or they hint that it did */
 
     pthread_t thread;
+    bool baseline_was_chosen;
     int done_fd; /* readable once the job has ended */
 } Job;
 
