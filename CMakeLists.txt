@@ -21,6 +21,7 @@ fabscan_library(mad mad fabscan_topo PkgConfig::UMAD PkgConfig::VERBS PkgConfig:
 fabscan_library(io io fabscan_topo PkgConfig::JANSSON)
 fabscan_library(analysis analysis fabscan_io)
 fabscan_library(report report fabscan_analysis)
+target_compile_definitions(fabscan_report PUBLIC FABSCAN_VERSION="${PROJECT_VERSION}")
 fabscan_embed(fabscan_report report/html/report.css)
 fabscan_embed(fabscan_report report/html/report.js)
 fabscan_library(ui ui fabscan_report PkgConfig::CURSES Threads::Threads)
@@ -29,7 +30,6 @@ fabscan_library(record src/record fabscan_report fabscan_mad Threads::Threads)
 file(GLOB program_sources CONFIGURE_DEPENDS src/*.c src/cli/*.c src/actions/*.c)
 add_executable(fabscan ${program_sources})
 target_link_libraries(fabscan PRIVATE fabscan_ui fabscan_record)
-target_compile_definitions(fabscan PRIVATE FABSCAN_VERSION="${PROJECT_VERSION}")
 
 include(cmake/Install.cmake)
 

@@ -261,9 +261,16 @@ static GETTER(get_class)
     return cell_text(class_of(row)->name);
 }
 
+static uint64_t first_lid_in(const char *ranges)
+{
+    return strtoull(ranges, NULL, 0);
+}
+
 static GETTER(get_ranges)
 {
-    return cell_label(row, lid_ranges_label(&class_of(row)->ranges));
+    Cell cell = cell_label(row, lid_ranges_label(&class_of(row)->ranges));
+    cell.scale = first_lid_in;
+    return cell;
 }
 
 static GETTER(get_free)

@@ -24,20 +24,74 @@ static Label rates_label(const Summary *summary)
     return list.count ? join_label(&list) : label("none");
 }
 
+static Label reading_label(const ScanInfo *scan)
+{
+    if (scan->finished)
+        return label("Read %s, from %s through %s port %u", time_label(scan->finished).text,
+                     scan->host, scan->device, scan->device_port);
+    return *scan->generated ? label("Read %s, by the dump's own clock", scan->generated)
+                            : label("The source does not say when it was read");
+}
+
+static bool has_section(const AreaFact *fact)
+{
+    return fact->caption;
+}
+
+static const char *section_id(const AreaFact *fact)
+{
+    return fact->key ? fact->key : fact->table.key;
+}
+
+static void write_header(const Export *job, const char *title)
+{
+    FILE *out = job->out;
+    const char *verdict = verdict_name(job->document->verdict);
+    fputs("<header>", out);
+    html_element(out, "h1", title);
+    fputs("<p class=dates>", out);
+    html_text(out, reading_label(&job->fabric->scan).text);
+    fprintf(out, ". Written on %s by fabscan " FABSCAN_VERSION ".</p>\n", date_today().text);
+    fprintf(out, "<div class=\"result %s\"><p id=verdict class=%s><b>%s</b> %s</p>\n", verdict,
+            verdict, verdict, job->document->headline.text);
+    ARRAY_EACH (const AreaFact, fact, job->document->facts)
+        if ((fact->is_work_list || fact->is_answer) && fact->lines.count)
+            html_element(out, "p", fact->lines.items[0]);
+    fputs("</div>\n", out);
+}
+
+static void write_link(FILE *out, const char *id, const char *title)
+{
+    fprintf(out, "<a href=\"#%s\">", id);
+    html_text(out, title);
+    fputs("</a>\n", out);
+}
+
+static void write_area_links(const Export *job, bool of_work)
+{
+    ARRAY_EACH (const AreaFact, fact, job->document->facts)
+        if (has_section(fact) && fact->is_work_list == of_work)
+            write_link(job->out, section_id(fact), fact->title);
+}
+
+static void write_contents(const Export *job)
+{
+    FILE *out = job->out;
+    fputs("<nav aria-label=Contents>\n", out);
+    write_link(out, "limits", "What was not read");
+    write_link(out, "fabric", "The fabric");
+    write_area_links(job, true);
+    write_link(out, "faults", "Findings");
+    write_area_links(job, false);
+    write_link(out, "inventory", "Inventory");
+    write_link(out, "signatures", "Signatures");
+    fputs("</nav>\n", out);
+}
+
 static void write_facts(const Export *job, const Shape *shape, const Summary *summary)
 {
-    const Fabric *fabric = job->fabric;
-
     FILE *out = job->out;
     fputs("<dl>\n", out);
-    write_fact(out, "Read",
-               fabric->scan.finished
-                   ? label("%s, from %s through %s port %u", time_label(fabric->scan.finished).text,
-                           fabric->scan.host, fabric->scan.device, fabric->scan.device_port)
-                         .text
-               : *fabric->scan.generated
-                   ? label("%s, by the dump's own clock", fabric->scan.generated).text
-                   : "the source does not say when");
     for (size_t i = 0; job->inputs && i < job->inputs->count; i++)
         write_fact(out, job->inputs->items[i].role, job->inputs->items[i].name.text);
     write_fact(out, "Checked", areas_label(job->document->audit.checked).text);
@@ -59,7 +113,7 @@ static void write_facts(const Export *job, const Shape *shape, const Summary *su
                    .text);
     write_fact(out, "Shape", shape_label(shape).text);
     ARRAY_EACH (const AreaFact, fact, job->document->facts)
-        for (size_t i = 0; i < fact->lines.count && !fact->caption; i++)
+        for (size_t i = 0; i < fact->lines.count && !has_section(fact); i++)
             write_fact(out, i ? "" : fact->title, fact->lines.items[i]);
     fputs("</dl>\n", out);
 }
@@ -113,13 +167,20 @@ static void write_map(const Export *job, const Shape *shape)
 
 static void write_area_section(FILE *out, const AreaFact *fact)
 {
-    fprintf(out, "<section id=%s>", fact->key ? fact->key : fact->table.key);
+    fprintf(out, "<section id=%s%s>", section_id(fact), fact->is_work_list ? " class=work" : "");
     html_element(out, "h2", fact->title);
     ARRAY_EACH (char *const, line, fact->lines)
         html_element(out, "p", *line);
     if (fact->table.row_count)
         html_table(out, &fact->table, fact->caption, UNFOLDED_RESULTS);
     fputs("</section>\n", out);
+}
+
+static void write_area_sections(const Export *job, bool of_work)
+{
+    ARRAY_EACH (const AreaFact, fact, job->document->facts)
+        if (has_section(fact) && fact->is_work_list == of_work)
+            write_area_section(job->out, fact);
 }
 
 EXPORTER(export_html)
@@ -129,23 +190,27 @@ EXPORTER(export_html)
     const Verdict verdict = job->document->verdict;
     AUTO(shape_free) Shape shape = shape_make(job->fabric);
     Summary summary = summary_make(job->fabric);
-    html_head(out, label("Fabric report: %s", verdict_name(verdict)).text);
-    fprintf(out, "<header><h1>Fabric report</h1>\n<p id=verdict class=%s><b>%s</b> %s</p>\n",
-            verdict_name(verdict), verdict_name(verdict), job->document->headline.text);
+    const Label title = audit->request.site ? label("Fabric report for %s", audit->request.site)
+                                            : label("Fabric report");
+    html_head(out, label("%s: %s", title.text, verdict_name(verdict)).text);
+    write_header(job, title.text);
     write_facts(job, &shape, &summary);
+    write_contents(job);
     fputs("</header><main>\n", out);
     write_limits(job);
     write_remarks(job);
     write_map(job, &shape);
+    write_area_sections(job, true);
     fputs("<section id=faults><h2>Findings</h2>\n", out);
     html_findings(out, job->document);
     fputs("</section>\n", out);
-    ARRAY_EACH (const AreaFact, fact, job->document->facts)
-        if (fact->caption)
-            write_area_section(out, fact);
+    write_area_sections(job, false);
     fputs("<section id=inventory><h2>Inventory</h2>\n", out);
     html_inventory(out, job->fabric, &shape, &audit->placement);
-    fputs("</section></main>\n", out);
+    fputs("</section>\n<section id=signatures><h2>Signatures</h2>\n"
+          "<div><p>Checked by</p><p>Date</p><p>Signature</p></div>\n"
+          "<div><p>Accepted by</p><p>Date</p><p>Signature</p></div></section></main>\n",
+          out);
     html_nodes(out, job->fabric, &audit->findings);
     fprintf(out, "<script>\n%s</script></body></html>\n", report_js);
     ARRAY_FREE(summary.rates);

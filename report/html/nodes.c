@@ -24,10 +24,13 @@ static json_t *ports_json(const Fabric *fabric, const Node *node)
     json_t *ports = json_array();
     NODE_PORTS_EACH (port, fabric, node) {
         const Port *peer = port_peer(fabric, port);
+        const bool is_addressed = node->type != NODE_SWITCH && port->guid;
         if (port_is_present(fabric, port))
             json_array_append_new(
-                ports, json_pack("[i, s, i, i]", port->number, link_words(fabric, port).text,
-                                 peer ? (int)peer->node : -1, peer ? peer->number : 0));
+                ports, json_pack("[i, s, i, i, s, i]", port->number, link_words(fabric, port).text,
+                                 peer ? (int)peer->node : -1, peer ? peer->number : 0,
+                                 is_addressed ? guid_label(port->guid).text : "",
+                                 is_addressed && port_lid_count(port) ? port->lid : 0));
     }
     return ports;
 }
@@ -43,6 +46,21 @@ static json_t *node_json(const Fabric *fabric, const Node *node)
                      strcmp(node->name, node->label) ? node->name : "", kind,
                      guid_label(node_any_guid(fabric, node)).text,
                      port_lid_count(port) ? port->lid : 0, ports_json(fabric, node));
+}
+
+/* The hosts that findings name and that are not on the fabric, each with the first such finding. */
+static json_t *absent_json(const Fabric *fabric, const Findings *findings)
+{
+    json_t *absent = json_array();
+    AUTO(map_free) Map seen = {0};
+    ARRAY_EACH (const Finding, finding, *findings) {
+        ARRAY_EACH (const Host *const, host, finding->hosts) {
+            const char *name = (*host)->name;
+            if (name && !fabric_find_host(fabric, name) && map_tally(&seen, host_key(*host)) == 1)
+                json_array_append_new(absent, json_pack("[s, s]", name, finding->message));
+        }
+    }
+    return absent;
 }
 
 /* The element ends at the first "</script", even within a string. */
@@ -67,7 +85,8 @@ void html_nodes(FILE *out, const Fabric *fabric, const Findings *findings)
             json_array_append_new(notes,
                                   json_pack("[i, i, s, s]", (int)finding->node, finding->port,
                                             severity_name(finding->severity), finding->message));
-    json_auto_t *all = json_pack("{s:o, s:o}", "nodes", nodes, "findings", notes);
+    json_auto_t *all = json_pack("{s:o, s:o, s:o}", "nodes", nodes, "findings", notes, "absent",
+                                 absent_json(fabric, findings));
     fputs("<script id=data type=\"application/json\">", out);
     json_dump_callback(all, write_escaped, out, JSON_COMPACT);
     fputs("</script>\n", out);

@@ -2,16 +2,17 @@
 // Names reach the page through textContent alone, and so stay text.
 "use strict";
 
-const MATCHES_SHOWN = 8;
+const MATCHES_SHOWN = 200;
 const FILTER_FROM_ROWS = 8;
 const FINDINGS_ABOVE_PORTS = 2;
 const SIGNS = { error: "\u00D7", warning: "!" };
 const data = JSON.parse(document.getElementById("data").textContent);
 const nodes = data.nodes.map(([label, name, kind, guid, lid, ports], id) => ({
     id, label, name, kind, guid, lid, findings: [],
-    ports: ports.map(([number, state, peer, peerPort]) => ({ number, state, peer, peerPort })),
+    ports: ports.map(([number, state, peer, peerPort, guid, lid]) => ({ number, state, peer, peerPort, guid, lid })),
 }));
 const boxes = new Map(Array.from(document.querySelectorAll(".switch"), (box) => [Number(box.dataset.node), box]));
+const byLabel = new Map(nodes.map((node) => [node.label, node]));
 const natural = new Intl.Collator("en", { numeric: true });
 
 function element(tag, text = "", className = "") {
@@ -43,12 +44,13 @@ function centre(box) {
     return [x + width / 2, y + height / 2];
 }
 
+// Without a node, it removes the highlight.
 function highlight(node) {
     const cables = document.getElementById("chosen-cables");
-    const peers = new Set(node.ports.map((port) => port.peer));
+    const peers = new Set(node ? node.ports.map((port) => port.peer) : []);
     cables.replaceChildren();
     for (const [id, box] of boxes) {
-        box.classList.toggle("chosen", id === node.id);
+        box.classList.toggle("chosen", nodes[id] === node);
         box.classList.toggle("peer", peers.has(id));
         if (!peers.has(id) || !boxes.has(node.id))
             continue;
@@ -83,40 +85,76 @@ function show(node, chosen, takesFocus) {
         heading, element("p", facts.filter(Boolean).join(", ")),
         ...notes.slice(0, FINDINGS_ABOVE_PORTS), table, ...notes.slice(FINDINGS_ABOVE_PORTS));
     highlight(node);
+    document.getElementById("panel").scrollTop = 0;
     if (takesFocus)
         heading.focus();
 }
 
-// A host is shown on the switch that it hangs on.
-function reveal(node, takesFocus) {
-    const port = node.kind === "switch" ? null : node.ports.find((each) => each.peer >= 0);
-    show(port ? nodes[port.peer] : node, port ? port.peerPort : 0, takesFocus);
+// A place is a node, and perhaps one of its ports. A host is shown on the switch at its port.
+function reveal({ node, port }, takesFocus) {
+    if (node.kind !== "switch" && port && port.peer >= 0)
+        show(nodes[port.peer], port.peerPort, takesFocus);
+    else
+        show(node, port ? port.number : 0, takesFocus);
+}
+
+function placesOf(node) {
+    const cabled = node.kind === "switch" ? [] : node.ports.filter((port) => port.peer >= 0);
+    return cabled.length ? cabled.map((port) => ({ node, port })) : [{ node }];
+}
+
+// Whether `text` holds the word, and goes on with no further digit: leaf1 is not in leaf10.
+function holdsWord(text, word) {
+    for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1))
+        if (!/\d$/.test(word) || !/\d/.test(text.charAt(at + word.length)))
+            return true;
+    return false;
+}
+
+function namedPorts(text) {
+    const [, name, number] = text.match(/^(.+):(\d+)$/) || [];
+    const isNamed = (node) => [node.label, node.name, node.label.split(" ")[0]].some((each) => each.toLowerCase() === name);
+    return nodes.filter(isNamed).flatMap(
+        (node) => node.ports.filter((port) => port.number === Number(number)).map((port) => ({ node, port })));
 }
 
 function matching(text) {
-    const isFound = (node) => node.lid === Number(text) || (text.length > 6 && node.guid.includes(text.replace(/^0x/, ""))) ||
-        node.label.toLowerCase().includes(text) || node.name.toLowerCase().includes(text);
-    const found = text ? nodes.filter((node) => node.kind !== "built in" && isFound(node)) : [];
-    const isAddressed = (node) => Number(node.lid === Number(text));
-    return found.sort((a, b) => isAddressed(b) - isAddressed(a) || natural.compare(a.label, b.label));
+    const digits = text.length > 6 && text.replace(/^0x/, "");
+    const hasLid = ({ node, port }) => Number(text) > 0 && (port ? port.lid : node.lid) === Number(text);
+    const isFound = ({ node, port }) => node.label.toLowerCase().includes(text) || node.name.toLowerCase().includes(text) ||
+        (digits && (node.guid.includes(digits) || (port && port.guid.includes(digits))));
+    const found = nodes.filter((node) => node.kind !== "built in").flatMap(placesOf).filter((place) => hasLid(place) || isFound(place));
+    found.sort((a, b) => hasLid(b) - hasLid(a) || natural.compare(a.node.label, b.node.label));
+    return [...namedPorts(text), ...found];
 }
 
-function matchItem(node) {
-    const port = node.kind === "switch" ? null : node.ports.find((each) => each.peer >= 0);
-    const item = element("li");
-    item.append(button(node.label, () => reveal(node, true)), port ? ` on ${nodes[port.peer].label}:${port.peerPort}` : "");
+function matchItem(place) {
+    const { node, port } = place, item = element("li");
+    const hasOnePlace = !port || (node.kind !== "switch" && placesOf(node).length === 1);
+    item.append(button(hasOnePlace ? node.label : `${node.label}:${port.number}`, () => reveal(place, true)));
+    if (port && port.peer >= 0)
+        item.append(` on ${nodes[port.peer].label}:${port.peerPort}`);
     return item;
 }
 
 function enableSearch() {
     const input = document.getElementById("search"), list = document.getElementById("matches");
     input.addEventListener("input", () => {
-        const text = input.value.trim().toLowerCase(), found = matching(text);
-        list.replaceChildren(...found.slice(0, MATCHES_SHOWN).map(matchItem));
-        if (found.length > MATCHES_SHOWN || (text && !found.length))
-            list.append(element("li", found.length ? `and ${found.length - MATCHES_SHOWN} more` : "Nothing matches."));
-        if (found.length)
+        const text = input.value.trim().toLowerCase(), found = text ? matching(text) : [];
+        const absent = data.absent.filter(([name]) => text && name.toLowerCase().includes(text));
+        const items = [
+            ...absent.slice(0, MATCHES_SHOWN).map(([name, why]) => element("li", `${name} is missing: ${why}`, "error")),
+            ...found.slice(0, MATCHES_SHOWN).map(matchItem)];
+        const more = absent.length + found.length - items.length;
+        list.replaceChildren(...items);
+        if (more || (text && !items.length))
+            list.append(element("li", more ? `and ${more} more` : "Nothing matches."));
+        if (found.length) {
             reveal(found[0], false);
+        } else {
+            document.getElementById("panel").replaceChildren();
+            highlight();
+        }
     });
 }
 
@@ -157,19 +195,17 @@ function enablePicture() {
     }
 }
 
-function sortBy(table, heading) {
+// A heading has the order of `rows` by its column, with the unknown cells last.
+function sortBy(table, rows, heading) {
     const descends = heading.getAttribute("aria-sort") === "ascending";
-    const keyed = Array.from(table.tBodies[0].rows, (row) => {
-        const cell = row.cells[heading.cellIndex];
-        return { row, text: cell.textContent.trim(), number: Number(cell.dataset.n) };
-    });
-    keyed.sort((a, b) => (descends ? -1 : 1) * (a.number - b.number || natural.compare(a.text, b.text)));
+    const known = heading.dataset.order.split(" ").filter(Boolean).map((index) => rows[index]);
+    const unknown = known.splice(known.length - heading.dataset.unknown);
     for (const other of heading.parentNode.cells)
         other.removeAttribute("aria-sort");
     heading.setAttribute("aria-sort", descends ? "descending" : "ascending");
     const body = document.createElement("tbody");
     table.tBodies[0].remove();
-    for (const { row } of keyed)
+    for (const row of [...(descends ? known.reverse() : known), ...unknown])
         body.append(row);
     table.append(body);
 }
@@ -182,7 +218,7 @@ function addFilter(table) {
         const words = input.value.toLowerCase().split(" "), rows = Array.from(table.tBodies[0].rows);
         for (const row of rows) {
             const text = Array.from(row.cells, (cell) => cell.textContent).join(" ").toLowerCase();
-            row.hidden = !words.every((word) => text.includes(word));
+            row.hidden = !words.every((word) => !word || holdsWord(text, word));
         }
         // It is printed too, so that a filtered table does not pass for the whole.
         count.textContent = input.value ? `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows match "${input.value}".` : "";
@@ -190,21 +226,57 @@ function addFilter(table) {
     table.before(input, count);
 }
 
+function jumpTo(node) {
+    document.getElementById("fabric").scrollIntoView();
+    reveal(placesOf(node)[0], true);
+}
+
+// In a sentence, each name of a node becomes a link. A name has up to three words.
+function linkSentence(cell) {
+    const pieces = cell.textContent.split(/([ :,;]+)/), parts = [];
+    for (let at = 0; at < pieces.length;) {
+        const length = [5, 3, 1].find((count) => byLabel.has(pieces.slice(at, at + count).join("")));
+        const text = pieces.slice(at, at += length || 1).join("");
+        parts.push(length ? button(text, () => jumpTo(byLabel.get(text))) : text);
+    }
+    cell.replaceChildren(...parts);
+    cell.normalize();
+}
+
 function linkNames(table) {
     for (const cell of table.querySelectorAll("td[data-node]:first-child"))
-        cell.replaceChildren(button(cell.textContent, () => reveal(nodes[cell.dataset.node], true)));
+        cell.replaceChildren(button(cell.textContent, () => jumpTo(nodes[cell.dataset.node])));
+    if (table.closest("#findings, #waived"))
+        table.querySelectorAll("td:last-child").forEach(linkSentence);
 }
 
 function enableTable(details) {
-    const table = details.querySelector("table");
+    const table = details.querySelector("table"), rows = Array.from(table.tBodies[0].rows);
     for (const heading of table.tHead.rows[0].cells)
-        heading.replaceChildren(button(heading.textContent, () => sortBy(table, heading)));
-    if (table.tBodies[0].rows.length >= FILTER_FROM_ROWS)
+        heading.replaceChildren(button(heading.textContent, () => sortBy(table, rows, heading)));
+    if (rows.length >= FILTER_FROM_ROWS)
         addFilter(table);
     if (details.open)
         linkNames(table);
     else
         details.addEventListener("toggle", () => linkNames(table), { once: true });
+}
+
+function enableWorkList(section) {
+    if (!section.querySelector("table"))
+        return;
+    for (const cell of section.querySelectorAll("td:first-child")) {
+        const box = Object.assign(element("input"), { type: "checkbox" });
+        box.setAttribute("aria-label", "Done");
+        cell.prepend(box);
+    }
+    const printAlone = button("Print the work list alone", () => {
+        document.body.classList.add("prints-work");
+        window.print();
+    });
+    printAlone.className = "scripted action";
+    section.querySelector("details").before(printAlone);
+    window.addEventListener("afterprint", () => document.body.classList.remove("prints-work"));
 }
 
 // Paper gets every finding and job. The inventory is printed as far as it is unfolded.
@@ -221,5 +293,6 @@ attachFindings();
 enableSearch();
 enablePicture();
 document.querySelectorAll("details").forEach(enableTable);
+document.querySelectorAll(".work").forEach(enableWorkList);
 enablePrinting();
 document.body.classList.add("has-script");

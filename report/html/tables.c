@@ -8,16 +8,18 @@
 
 /* The findings of one rule and severity that have one remedy. */
 typedef struct {
-    const char *severity, *rule, *remedy;
+    Severity severity;
+    const char *rule, *remedy;
     uint32_t count;
 } Remedy;
 
 static void write_remedies(FILE *out, const Findings *findings, size_t count)
 {
-    static const Column columns[] = {{NULL, "RULE", FIELD(Remedy, rule)},
-                                     {NULL, "LEVEL", FIELD(Remedy, severity)},
-                                     {NULL, "FINDINGS", FIELD(Remedy, count)},
-                                     {NULL, "WHAT TO DO", FIELD(Remedy, remedy)}};
+    static const Column columns[] = {
+        {NULL, "RULE", FIELD(Remedy, rule)},
+        {NULL, "LEVEL", FIELD(Remedy, severity), .name_of = severity_name},
+        {NULL, "FINDINGS", FIELD(Remedy, count)},
+        {NULL, "WHAT TO DO", FIELD(Remedy, remedy)}};
     AUTO_FREE ARRAY(Remedy) remedies = {0};
     AUTO(map_free) Map indices = {0};
     for (const Finding *finding = findings->items; finding < findings->items + count; finding++) {
@@ -25,8 +27,8 @@ static void write_remedies(FILE *out, const Findings *findings, size_t count)
             hash_mix((uintptr_t)finding->rule + finding->severity) + (uintptr_t)finding->remedy;
         const uint32_t index = map_number(&indices, key);
         if (index >= remedies.count)
-            ARRAY_PUSH(remedies, (Remedy){severity_name(finding->severity), finding->rule->name,
-                                          .remedy = finding->remedy});
+            ARRAY_PUSH(remedies,
+                       (Remedy){finding->severity, finding->rule->name, .remedy = finding->remedy});
         remedies.items[index].count++;
     }
     html_table(out, &(Table){"remedies", TABLE_COLUMNS(columns), TABLE_ITEMS(remedies)}, "Remedies",
@@ -66,8 +68,10 @@ void html_findings(FILE *out, const Document *document)
 static GETTER(get_tier)
 {
     const Shape *shape = row->table->data;
-    return cell_label(row, shape->is_fat_tree ? tier_label(shape->tiers.of[row->port->node])
-                                              : (Label){""});
+    if (!shape->is_fat_tree)
+        return cell_text(NULL);
+    const uint32_t tier = shape->tiers.of[row->port->node];
+    return cell_shown_as(row, cell_number(tier), tier_label(tier));
 }
 
 static GETTER(get_pod)

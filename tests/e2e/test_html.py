@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from harness import PLAN, SNAPSHOT, need, run, write
+from harness import PLAN, SNAPSHOT, need, report, run, write
 from testbed import nets
 
 HOSTILE = "</script><img src=x onerror=alert(1)>&amp;<!--"
@@ -30,7 +30,7 @@ def test_the_verdict_findings_remedies_and_classes(show):
         "leaf4",
     ]
     assert (len(page.all("#switches tbody tr")), len(page.all("#adapters tbody tr"))) == (6, 31)
-    assert not re.search(r"\b(src|href)=|https?:|url\(|@import", page.path.read_text())
+    assert not re.search(r"\b(src=|href=(?!.#))|https?:|url\(|@import", page.path.read_text())
 
 
 def test_a_click_shows_ports_and_a_search_finds_a_host(show):
@@ -49,7 +49,7 @@ def test_a_click_shows_ports_and_a_search_finds_a_host(show):
 
 def test_it_works_by_keyboard(show):
     page = show("--load", SNAPSHOT)
-    page.press("TAB", "ARROW_RIGHT", "ARROW_DOWN", "ENTER")
+    page.press(*["TAB"] * len(page.all("nav a")), "TAB", "ARROW_RIGHT", "ARROW_DOWN", "ENTER")
     assert page.one("#panel h3").text in ("leaf3", "leaf4")
     page.press("TAB")
     assert page.driver.switch_to.active_element == page.one("#search")
@@ -113,3 +113,58 @@ def test_paper_has_the_findings_and_no_controls(show, tmp_path):
 def test_every_switch_has_a_place_of_its_own(show, tmp_path, net, switches):
     page = show("--load", write(tmp_path / "net", net.text()), status=None)
     assert page.count_switches_placed_apart() == switches
+
+
+def search(page, text):
+    page.one("#search").clear()
+    page.one("#search").send_keys(text)
+    return page.texts("#matches li")
+
+
+def test_the_search_finds_ports_and_forgets_an_old_match(show):
+    page = show("--load", SNAPSHOT)
+    row = report("--load", SNAPSHOT, "--list", "lids", "--match", "cn007")["lids"][0]
+    assert search(page, row["port_guid"]) == ["cn007 HCA-1 on leaf1:7"]
+    assert search(page, "leaf2:14") == ["leaf2:14 on spine1:4"]
+    assert page.texts("#panel .chosen td")[0] == "14"
+    assert len(search(page, "cn0")) == 24
+    assert search(page, "nosuch") == ["Nothing matches."] and not page.all(".switch.chosen")
+    link = page.all("#findings td:last-child button")[-1]
+    name = link.text
+    link.click()
+    assert page.one("#panel h3").text == name
+
+
+def test_tables_sort_as_the_command_line_does(show, tmp_path):
+    net = nets.two_level(12, 2, 2)
+    for leaf, rate in (("leaf2", "4xSDR"), ("leaf3", "1xHDR"), ("leaf4", "4xEDR")):
+        net.set_link_rate(leaf, 1, rate)
+    page = show("--load", write(tmp_path / "net", net.text()))
+    page.one("#adapters th:nth-child(3) button").click()
+    assert page.texts("#adapters td:nth-child(3)")[:4] == ["4xSDR", "1xHDR", "4xEDR", "4xHDR"]
+    page.one("#adapters th:nth-child(5) button").click()
+    guids = page.texts("#adapters td:nth-child(5)")
+    assert guids == sorted(guids)
+    page.one("#switches input").send_keys("leaf1")
+    assert page.texts("#switches tbody tr:not([hidden]) td:first-child") == ["leaf1"]
+
+
+def test_lost_hosts_are_found_and_the_work_list_prints_alone(show, tmp_path):
+    need("pdftotext")
+    net = nets.two_level(4, 2, 4)
+    good = write(tmp_path / "good", net.text())
+    plan = write(tmp_path / "plan", run("--load", good, "--export", "cabling").stdout)
+    net.swap("leaf1", 1, "leaf1", 2)
+    for port in list(net["leaf2"].cables):
+        net.unplug("leaf2", port)
+    now = write(tmp_path / "now", net.text())
+    page = show("--load", now, "--baseline", good, "--check-cabling", plan)
+    assert search(page, "cn006")[0].startswith("cn006 is missing: leaf2")
+    assert "correct" in page.one(".result").text and "fabscan 0." in page.one(".dates").text
+    assert len(page.all(".work input[type=checkbox]")) == len(page.all(".work tbody tr")) > 0
+    assert all(page.all(a.get_attribute("hash")) for a in page.all("nav a"))
+    page.driver.execute_script("window.print = () => {}")
+    page.one(".action").click()
+    pdf = write(tmp_path / "work.pdf", base64.b64decode(page.driver.print_page()))
+    text = subprocess.check_output(["pdftotext", pdf, "-"], text=True)
+    assert "swap leaf1:1" in text and "Inventory" not in text and text.count("\f") == 1
