@@ -124,7 +124,11 @@ static void write_limits(const Export *job)
     const Parts needs = areas_needs(audit->checked);
     FILE *out = job->out;
     fputs("<section id=limits><h2>What was not read</h2>\n<ul>\n", out);
-    if (audit->complete)
+    if (audit->request.notes && audit->request.notes->count)
+        html_element(out, "li",
+                     "The remarks below say what the input files lack, and which of their lines "
+                     "were passed over.");
+    else if (audit->complete)
         html_element(out, "li", "Everything that the checks above need was read.");
     ARRAY_EACH (char *const, line, job->document->omissions)
         html_element(out, "li", *line);
@@ -154,9 +158,10 @@ static void write_map(const Export *job, const Shape *shape)
 {
     FILE *out = job->out;
     fputs("<section id=fabric><h2>The fabric</h2>\n<div class=map><div>\n", out);
-    html_picture(out, job->fabric, shape, &job->document->audit.findings);
+    html_picture(out, job->fabric, shape, &job->document->audit);
     fputs("<p class=legend><span class=error>\u00D7</span> an error <span class=warning>!</span> a "
-          "warning <span class=unread>?</span> not read in full. A host's findings show on its "
+          "warning <span class=unread>?</span> not read in full. Dashed red boxes and lines are in "
+          "the baseline, and not seen now. A host's findings show on its "
           "switch.</p></div>\n"
           "<aside class=scripted><label>Find a host, switch, LID or GUID <input id=search "
           "type=search autocomplete=off></label><ul id=matches></ul>\n"

@@ -2,6 +2,7 @@
 
 #include "report/html/layout.h"
 #include "report/html/markup.h"
+#include "topo/change/counterpart.h"
 #include "topo/model/names.h"
 
 #include <string.h>
@@ -24,10 +25,35 @@ static const struct {
 typedef struct {
     FILE *out;
     const Fabric *fabric;
-    const Shape *shape;
+    const Fabric
+        *drawn;         /* whose switches have places: the baseline, if there is one that has all */
+    const Shape *shape; /* of that */
     Layout layout;
     uint8_t *of_node, *of_port; /* Marks */
 } Picture;
+
+/* The same switch in the other fabric, or NULL. */
+static const Node *switch_in(const Fabric *other, const Fabric *fabric, const Node *node)
+{
+    const Node *same = other == fabric ? node : node_counterpart(fabric, node, other);
+    return same && same->type == NODE_SWITCH ? same : NULL;
+}
+
+static bool has_every_switch(const Fabric *baseline, const Fabric *fabric)
+{
+    NODES_EACH (node, fabric, fabric->switches) {
+        const Node *was = switch_in(baseline, fabric, node);
+        if (!was || switch_in(fabric, baseline, was) != node) /* as for twins with one GUID */
+            return false;
+    }
+    return true;
+}
+
+static NodeId drawn_as(const Picture *picture, NodeId id)
+{
+    return node_id(picture->drawn,
+                   switch_in(picture->drawn, picture->fabric, fabric_node(picture->fabric, id)));
+}
 
 /* What is wrong with a host shows on its switch, and what is wrong with a cable at both ends. */
 static void mark_port(Picture *picture, const Port *port, Mark mark, bool both_ends)
@@ -74,7 +100,7 @@ static Label contents_label(const Picture *picture, const Group *group)
     for (size_t i = 0; i < group->switches.count; i++) {
         const NodeId *id = &group->switches.items[i];
         const uint32_t *tier = picture->shape->tiers.of;
-        adapters += switch_host_count(picture->fabric, fabric_node(picture->fabric, *id));
+        adapters += switch_host_count(picture->drawn, fabric_node(picture->drawn, *id));
         count++;
         if (!picture->shape->is_fat_tree ||
             (i + 1 < group->switches.count && tier[id[1]] == tier[*id]))
@@ -98,7 +124,7 @@ static void draw_caption(const Picture *picture, const Group *group)
 {
     const Rectangle area = group->area;
     const size_t room = (size_t)area.width / CAPTION_LETTER_WIDTH - 1;
-    const Fabric *fabric = picture->fabric;
+    const Fabric *fabric = picture->drawn;
     if (!group->switches.count)
         return;
     fprintf(picture->out, "<text class=caption x=%d y=%d>", area.x + 10, area.y + 17);
@@ -127,6 +153,34 @@ static void draw_caption(const Picture *picture, const Group *group)
     fputs("</text>\n", picture->out);
 }
 
+static void draw_line(const Picture *picture, NodeId from, NodeId to, const char *style)
+{
+    const Rectangle a = picture->layout.place[from], b = picture->layout.place[to];
+    const int down = !picture->shape->is_fat_tree ? 0 : ORDER(b.y, a.y) * a.height / 2;
+    fprintf(picture->out, "<line class=%s x1=%d y1=%d x2=%d y2=%d />\n", style, a.x + a.width / 2,
+            a.y + a.height / 2 + down, b.x + b.width / 2, b.y + b.height / 2 - down);
+}
+
+/* A port of the baseline that is now known to have no link. */
+static bool is_down(const Picture *picture, const Port *was)
+{
+    const Port *port = port_counterpart(picture->drawn, was, picture->fabric);
+    return port && port->link == LINK_NONE;
+}
+
+static void draw_missing_cables(const Picture *picture)
+{
+    const Fabric *baseline = picture->drawn;
+    AUTO(map_free) Map drawn = {0};
+    PORTS_EACH (was, baseline, baseline->links) {
+        const Port *peer = port_peer(baseline, was);
+        if (port_neighbour_switch(baseline, was) &&
+            (is_down(picture, was) || is_down(picture, peer)) &&
+            map_tally(&drawn, (uint64_t)was->node << 32 | peer->node) == 1)
+            draw_line(picture, was->node, peer->node, "missing");
+    }
+}
+
 /* One line for each pair of switches, marked by its worst cable. Without room, only faults. */
 static void draw_cables(const Picture *picture)
 {
@@ -136,16 +190,12 @@ static void draw_cables(const Picture *picture)
          mark >= (picture->layout.has_room_for_cables ? MARK_NONE : MARK_ERROR); mark--) {
         ARRAY_EACH (const PortId, id, fabric->links) {
             const Port *port = fabric_port(fabric, *id), *peer = port_peer(fabric, port);
-            const Rectangle a = picture->layout.place[port->node],
-                            b = picture->layout.place[peer->node];
             if (!port_neighbour_switch(fabric, port) ||
                 MIN(picture->of_port[*id], picture->of_port[port->peer]) != mark ||
                 map_tally(&drawn, (uint64_t)port->node << 32 | peer->node) > 1)
                 continue;
-            const int down = !picture->shape->is_fat_tree ? 0 : ORDER(b.y, a.y) * a.height / 2;
-            fprintf(picture->out, "<line class=%s x1=%d y1=%d x2=%d y2=%d />\n", marks[mark].style,
-                    a.x + a.width / 2, a.y + a.height / 2 + down, b.x + b.width / 2,
-                    b.y + b.height / 2 - down);
+            draw_line(picture, drawn_as(picture, port->node), drawn_as(picture, peer->node),
+                      marks[mark].style);
         }
     }
 }
@@ -154,11 +204,18 @@ static void draw_switch(const Picture *picture, NodeId id)
 {
     FILE *out = picture->out;
     const Rectangle box = picture->layout.place[id];
-    const Mark mark = picture->of_node[id];
-    const char *name = fabric_node(picture->fabric, id)->label;
-    fprintf(out, "<g class=\"switch %s\" role=button tabindex=-1 data-node=%u>", marks[mark].style,
-            id);
-    html_element(out, "title", label("%s%s", name, marks[mark].words).text);
+    const Node *was = fabric_node(picture->drawn, id),
+               *node = switch_in(picture->fabric, picture->drawn, was);
+    const Mark mark = node ? picture->of_node[node_id(picture->fabric, node)] : MARK_ERROR;
+    const char *name = (node ? node : was)->label;
+    if (node)
+        fprintf(out, "<g class=\"switch %s\" role=button tabindex=-1 data-node=%u>",
+                marks[mark].style, node_id(picture->fabric, node));
+    else
+        fputs("<g class=missing>", out);
+    html_element(
+        out, "title",
+        label("%s%s", name, node ? marks[mark].words : ", in the baseline and not seen").text);
     fprintf(out, "<rect x=%d y=%d width=%d height=%d rx=3 /><text x=%d y=%d>%s", box.x, box.y,
             box.width, box.height, box.x + box.width / 2, box.y + box.height / 2 + 4,
             marks[mark].sign);
@@ -193,12 +250,18 @@ static void list_absent_switches(FILE *out, const Findings *findings)
     fputs(named.count ? "</p>\n" : "", out);
 }
 
-void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Findings *findings)
+void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Audit *audit)
 {
+    const Findings *findings = &audit->findings;
+    const Fabric *baseline = audit->request.inputs[AREA_BASELINE];
+    const Fabric *drawn = baseline && has_every_switch(baseline, fabric) ? baseline : fabric;
+    AUTO(shape_free) Shape old_shape = drawn == fabric ? (Shape){0} : shape_make(drawn);
+    shape = drawn == fabric ? shape : &old_shape;
     Picture picture = {out,
                        fabric,
+                       drawn,
                        shape,
-                       layout_make(fabric, shape),
+                       layout_make(drawn, shape),
                        NEW(uint8_t, fabric->nodes.count),
                        NEW(uint8_t, fabric->ports.count)};
     find_marks(&picture, findings);
@@ -210,6 +273,8 @@ void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Fin
     ARRAY_EACH (const Group, group, picture.layout.groups)
         draw_frame(&picture, group);
     draw_cables(&picture);
+    if (drawn != fabric)
+        draw_missing_cables(&picture);
     fputs("<g id=chosen-cables></g>\n", out);
     ARRAY_EACH (const Group, group, picture.layout.groups) {
         draw_caption(&picture, group);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* picture.c: the fabric as SVG, with its faults marked. */
-void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Findings *findings);
+void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Audit *audit);
 /* tables.c: a row for each rule, with its remedy; then the findings, and those that are waived. */
 void html_findings(FILE *out, const Document *document);
 void html_inventory(FILE *out, const Fabric *fabric, const Shape *shape,

@@ -159,6 +159,7 @@ def test_lost_hosts_are_found_and_the_work_list_prints_alone(show, tmp_path):
         net.unplug("leaf2", port)
     now = write(tmp_path / "now", net.text())
     page = show("--load", now, "--baseline", good, "--check-cabling", plan)
+    assert page.texts(".missing text") == ["× leaf2"] and len(page.all("line.missing")) == 2
     assert search(page, "cn006")[0].startswith("cn006 is missing: leaf2")
     assert "correct" in page.one(".result").text and "fabscan 0." in page.one(".dates").text
     assert len(page.all(".work input[type=checkbox]")) == len(page.all(".work tbody tr")) > 0
@@ -168,3 +169,11 @@ def test_lost_hosts_are_found_and_the_work_list_prints_alone(show, tmp_path):
     pdf = write(tmp_path / "work.pdf", base64.b64decode(page.driver.print_page()))
     text = subprocess.check_output(["pdftotext", pdf, "-"], text=True)
     assert "swap leaf1:1" in text and "Inventory" not in text and text.count("\f") == 1
+
+
+def test_a_plan_with_rows_passed_over_is_not_said_to_be_read_in_full(tmp_path):
+    draft = run("--load", SNAPSHOT, "--export", "cabling").stdout
+    for extra, is_whole in (("", True), ("leaf1,20,,,\n", False)):
+        plan = write(tmp_path / "plan", draft + extra)
+        page = run("--load", SNAPSHOT, "--check-cabling", plan, "--export", "html").stdout
+        assert ("Everything that" in page, "one end only" in page) == (is_whole, not is_whole)
