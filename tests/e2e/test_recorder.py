@@ -355,8 +355,10 @@ def test_a_journal_that_cannot_grow_stays_whole_and_catches_up(live):
 def test_pruning_keeps_the_evidence_of_incidents_longest(live):
     live.start_standby(live.ids["mgmt2"], guid2lid=CACHE)
     recorder = Recorder(live, "--snapshot-interval", "0.05", "--max-size", "40K")
-    oldest = recorder.snapshots()[0]
-    wait_for(lambda: not oldest.exists(), "pruning")
+    early = set()  # the first of all stays, as the first of its day
+    wait_for(
+        lambda: early.update(recorder.snapshots()) or early - {*recorder.snapshots()}, "pruning"
+    )
     live.master.kill()
     recorder.wait("incident-closed")
     seen = set()
