@@ -272,3 +272,17 @@ bool list_directory(const char *path, Strings *names, Error *error)
     ARRAY_SORT(*names, text_compare_natural);
     return true;
 }
+
+bool new_file_finish(NewFile *file, const char *text, Error *error)
+{
+    if (new_file_write(file, text, strlen(text), error))
+        return new_file_commit(file, error);
+    new_file_abandon(file);
+    return false;
+}
+
+bool file_write_text(const char *path, const char *text, Error *error)
+{
+    NewFile file;
+    return new_file_open(&file, path, error) && new_file_finish(&file, text, error);
+}

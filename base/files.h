@@ -20,6 +20,10 @@ bool new_file_write(NewFile *file, const void *bytes, size_t count, Error *error
 /* Each of these two ends the file's life. */
 bool new_file_commit(NewFile *file, Error *error);
 void new_file_abandon(NewFile *file);
+/* So does this, which writes the text and commits, or else abandons. */
+bool new_file_finish(NewFile *file, const char *text, Error *error);
+/* Opens and finishes one. */
+bool file_write_text(const char *path, const char *text, Error *error);
 /* Whether `path` could be written now, so that a long scan is not wasted. */
 bool new_file_possible(const char *path, Error *error);
 

@@ -129,24 +129,13 @@ char *recording_newest(const char *directory, Strings *notes, Error *error)
     return path_join(directory, newest->name);
 }
 
-static bool write_whole(const char *path, const char *text, Error *error)
-{
-    NewFile file;
-    if (!new_file_open(&file, path, error))
-        return false;
-    if (new_file_write(&file, text, strlen(text), error))
-        return new_file_commit(&file, error);
-    new_file_abandon(&file);
-    return false;
-}
-
 /* A NewFile never replaces a file that was read as input. These are the recorder's own. */
 bool recording_replace(const char *directory, const char *name, const char *text, Error *error)
 {
     AUTO_FREE char *path = path_join(directory, name),
                    *next = path_join(directory, label(NEW_FILE_PREFIX "%s", name).text);
     const bool replaced =
-        write_whole(next, text, error) &&
+        file_write_text(next, text, error) &&
         (rename(next, path) == 0 || FAIL(error, "cannot write %s: %s", path, strerror(errno)));
     sync_directory_of(path);
     return replaced;

@@ -64,17 +64,6 @@ static bool check_paths(const Run *run, Error *error)
            new_file_possible(site->paths[FILE_SITE], error);
 }
 
-static bool write_text(const char *path, const char *text, Error *error)
-{
-    NewFile file;
-    if (!new_file_open(&file, path, error))
-        return false;
-    if (new_file_write(&file, text, strlen(text), error))
-        return new_file_commit(&file, error);
-    new_file_abandon(&file);
-    return false;
-}
-
 /* A draft that this fabric does not allow is left out, with a remark. */
 static bool write_draft(Run *run, SiteMember file, ExportWriter *write, Error *error)
 {
@@ -94,7 +83,7 @@ static bool write_draft(Run *run, SiteMember file, ExportWriter *write, Error *e
         run_remark(run, label("%s was not written: %s", file_names[file], error->text));
         return true;
     }
-    return site->is_written[file] = write_text(site->paths[file], text, error);
+    return site->is_written[file] = file_write_text(site->paths[file], text, error);
 }
 
 static void add_setting(Text *text, const char *comment, bool is_on, const char *key,
@@ -136,7 +125,7 @@ static bool write_site_file(const Run *run, const char *name, Error *error)
     add_setting(&text, "", false, "sm-files", "mgmt2=/srv/sm/mgmt2");
     add_setting(&text, "# Known faults, one on each line. The date and the reason are optional.\n",
                 false, "ignore", "switch-missing:spine3 until 2027-01-05 \"RMA 8812\"");
-    return write_text(site->paths[FILE_SITE], text_of(&text), error);
+    return file_write_text(site->paths[FILE_SITE], text_of(&text), error);
 }
 
 static bool is_same_file(const char *a, const char *b)

@@ -286,8 +286,5 @@ bool anonymizer_write_mapping(Anonymizer *anonymizer, const char *path, Error *e
         return false;
     if (file.temporary)
         fchmod(file.fd, S_IRUSR | S_IWUSR);
-    if (new_file_write(&file, bytes, count, error))
-        return new_file_commit(&file, error);
-    new_file_abandon(&file);
-    return false;
+    return new_file_finish(&file, bytes, error);
 }
