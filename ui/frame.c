@@ -27,13 +27,13 @@ static Label age_label(const App *app)
                             : label("%ld days ago", seconds / 86400);
 }
 
-static Label master_label(const Fabric *fabric)
+static Label master_label(const Fabric *fabric, bool brief)
 {
     const Sm *master = fabric_master(fabric);
     if (master)
         return label("SM %s",
                      node_first_word(port_node(fabric, fabric_port(fabric, master->port))));
-    return label(fabric->parts & PART_SMS ? "NO MASTER" : "SM unknown");
+    return label(fabric->parts & PART_SMS ? "NO MASTER" : brief ? "SM ?" : "SM unknown");
 }
 
 static Label facts_label(const App *app, bool brief)
@@ -46,7 +46,7 @@ static Label facts_label(const App *app, bool brief)
               : counted(analysed->fabric->adapters.count, "adapter");
     return label("  %s  %s  %s  %s  %s", age_label(app).text, switches.text, adapters.text,
                  counted(analysed->statistics.links, "link").text,
-                 master_label(analysed->fabric).text);
+                 master_label(analysed->fabric, brief).text);
 }
 
 static void draw_header(const App *app, Box line)

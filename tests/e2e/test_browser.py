@@ -69,8 +69,8 @@ def test_the_overview_leads_to_a_findings_subject(terminal):
         "47 links",
         "SM mgmt1",
         "FAIL: 1 error, 1 warning",
-        "standby, priority",
-        "4xEDR",
+        "master, priority",
+        "Hosts: cn007",
         "q quit",
     ):
         assert text in screen
@@ -79,7 +79,7 @@ def test_the_overview_leads_to_a_findings_subject(terminal):
     terminal.wait("leaf2  leaf switch", "14!", "clean or replace")
     wait_selected(terminal, "14", "spine1:4", "500")
     terminal.press("Escape")
-    terminal.wait("LINK RATES")
+    terminal.wait("SUBNET MANAGERS")
     quit_cleanly(terminal)
 
 
@@ -264,16 +264,16 @@ def test_the_terminal_is_restored(terminal, number):
     terminal.type("ulimit -c 0; stty -g > before\n")
     browse(terminal, "--load", SNAPSHOT)
     os.kill(fabscan_pid(terminal), number)
-    terminal.wait(f"status={128 + number}", gone="LINK RATES")
+    terminal.wait(f"status={128 + number}", gone="SUBNET MANAGERS")
     assert_restored(terminal)
     if number == signal.SIGTSTP:
         terminal.type("fg\n")
-        terminal.wait("LINK RATES")
+        terminal.wait("SUBNET MANAGERS")
 
 
 def test_a_fabric_from_standard_input_and_a_terminal_that_cannot(terminal):
     terminal.type(f"{FABSCAN} --load - < {SNAPSHOT}; echo status=$?\n")
-    terminal.wait("standard", "LINK RATES")
+    terminal.wait("standard", "SUBNET MANAGERS")
     quit_cleanly(terminal)
     browse(terminal, "--load", SNAPSHOT, environment={"TERM": "dumb"}, shows="Nodes     6 switches")
 
@@ -308,7 +308,7 @@ def test_running_out_of_memory_restores_the_terminal_and_says_so(terminal, tmp_p
     browse(terminal, "--load", SNAPSHOT, environment={"LD_PRELOAD": SHIM, "SHIM_SLOW_EXIT": "1"})
     resource.prlimit(fabscan_pid(terminal), resource.RLIMIT_DATA, (4096, 4096))
     terminal.type(f"d{big}\n")
-    terminal.wait("fabscan: out of memory", "status=3", gone="LINK RATES")
+    terminal.wait("fabscan: out of memory", "status=3", gone="SUBNET MANAGERS")
     assert_restored(terminal)
 
 
@@ -339,9 +339,9 @@ def test_rescans_count_changes_and_keep_them(terminal, tmp_path):
     quit_cleanly(terminal)
 
 
-def test_a_healthy_overview_has_the_figures_without_sharp(terminal, tmp_path):
+def test_sharp_s_links_are_hidden_and_not_counted(terminal, tmp_path):
     browse(terminal, "--load", write(tmp_path / "cluster", with_lids(gpu_cluster())))
-    terminal.wait("12 CA", "36 links", "6 hosts; fat tree of 2 tiers", "LINK RATES", " 36 \u2586")
+    terminal.wait("12 CA", "36 links", "6 hosts; fat tree of 2 tiers", "lids, topology")
     terminal.press("3")
     screen = terminal.wait("leaf1:21", "gpu1 mlx5_0", "12 SHARP hidden", "1/36", gone="Mellanox")
     assert screen.splitlines()[3].split() == ["FROM", "TO", "RATE"] and "MF0;" not in screen
@@ -383,7 +383,7 @@ def test_long_names_still_differ_and_the_fault_is_whole(terminal, tmp_path, patt
 
 def test_many_findings_of_one_rule_fold(terminal, tmp_path):
     browse(terminal, "--load", write(tmp_path / "net", nets.two_level().text()))
-    terminal.wait("FAIL: 1 error,", "21 more lid-unassigned", "unchecked", "1/2")
+    terminal.wait("FAIL: 1 error,", "21 more lid-unassigned", "not checked", "1/2")
     terminal.press("Right")
     terminal.wait("1/23")
     terminal.press("Left")
@@ -506,4 +506,33 @@ def test_old_errors_stay_until_the_user_takes_a_baseline(terminal, demo):
     terminal.wait("SymbolErrorCounter 30,000")
     terminal.press("b")
     terminal.wait("against the scan of", gone="port-errors")
+    quit_cleanly(terminal)
+
+
+def test_findings_are_whole_on_a_narrow_screen(terminal, tmp_path):
+    net = nets.two_level(leaves=16, hosts=16)
+    for leaf in range(1, 7):
+        net.set_link_rate(f"leaf{leaf}", 1, ("4xSDR", "4xDDR", "4xQDR")[leaf % 3])
+    for name, node in net.nodes.items():
+        node.name = f"dc1-room4-{name}-infiniband-edge-unit"
+    path = write(tmp_path / "net", with_lids(net))
+    messages = [row["message"] for row in report("--load", path, "--check=links")["findings"]]
+    assert len(messages) == 6 and min(map(len, messages)) > 80
+    browse(terminal, "--load", path)
+    terminal.press("Right")
+    for number, message in enumerate(messages, 1):
+        screen = terminal.wait(f" {number}/7", "warning: link-slower-than-peers")
+        assert message in " ".join(screen.split())
+        wait_selected(terminal, message[:30])
+        terminal.press("j")
+    quit_cleanly(terminal)
+
+
+def test_what_was_not_read_folds_too(terminal, tmp_path):
+    text = with_lids(nets.two_level()).replace("\n[1]", "\n[one]")
+    browse(terminal, "--load", write(tmp_path / "damaged", text))
+    terminal.press("End", "k")
+    terminal.wait("not read", "more; Space unfolds them")
+    terminal.press("Enter")
+    terminal.wait("not read", gone="more; Space unfolds them")
     quit_cleanly(terminal)

@@ -25,7 +25,6 @@ Summary summary_make(const Fabric *fabric)
         if (at >= summary.rates.count)
             ARRAY_PUSH(summary.rates, (RateCount){.rate = rate});
         summary.rates.items[at].links++;
-        summary.rates.items[at].cables += !port_is_internal(fabric, port);
     }
     ARRAY_SORT(summary.rates, compare_rate_counts);
     PORTS_EACH (port, fabric, fabric->endpoints) {

@@ -5,7 +5,7 @@
 
 typedef struct {
     Rate rate;
-    size_t links, cables; /* with and without those inside switches */
+    size_t links;
 } RateCount;
 
 typedef struct {

@@ -12,10 +12,15 @@ Style finding_style(const Finding *finding)
     return finding->severity == SEVERITY_ERROR ? BAD : WARNING;
 }
 
+void draw_remedy(const Finding *finding, Box *box)
+{
+    box_paragraph(box, PLAIN, label("%s %s", glyph(GLYPH_ARROW), finding->remedy).text);
+}
+
 void draw_finding(const Finding *finding, Box *box)
 {
     if (!finding)
         return;
     box_paragraph(box, finding_style(finding), finding->message);
-    box_paragraph(box, PLAIN, label("%s %s", glyph(GLYPH_ARROW), finding->remedy).text);
+    draw_remedy(finding, box);
 }

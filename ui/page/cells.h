@@ -8,6 +8,7 @@
 
 Style finding_style(const Finding *finding); /* PLAIN for NULL */
 Style verdict_style(Verdict verdict);
+void draw_remedy(const Finding *finding, Box *box);
 void draw_finding(const Finding *finding, Box *box);
 
 /* Takes what it uses off the box. `selected` may be NULL. */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define LIST_HEIGHT_MIN 5
-#define LINES_AROUND_ROWS 9 /* banner, titles and footer, on a page with figures */
+#define FOOTER_ROOM 5 /* on a page with figures, with its rule */
 #define PREVIEW_FROM_WIDTH 170
 #define PREVIEW_WIDTH 72
 
@@ -58,17 +58,21 @@ static void draw_cells(const Page *page, Row *row, const int *widths, Style styl
     }
 }
 
+Style row_style(const Row *row)
+{
+    const PageKind *kind = page_of(row)->kind;
+    return kind->style ? kind->style(row)
+                       : finding_style(analysed_finding_at(analysed_of(row), row->port));
+}
+
 static void draw_row(const Page *page, Row *row, const int *widths, Pen pen)
 {
     const PageKind *kind = page->kind;
-    const Style style = kind->style
-                            ? kind->style(row)
-                            : finding_style(analysed_finding_at(analysed_of(row), row->port));
     const Label heading = kind->heading ? kind->heading(row) : (Label){""};
     if (*heading.text)
         pen_text(&pen, BOLD, heading.text);
     else
-        draw_cells(page, row, widths, style, &pen);
+        draw_cells(page, row, widths, row_style(row), &pen);
 }
 
 static void scroll_to_cursor(Page *page, size_t visible)
@@ -102,6 +106,10 @@ static void draw_list(Page *page, Box box)
     if (!page_row_count(page)) {
         box_take_top(&box, box.height > 2);
         box_paragraph(&box, *page->complaint.text ? WARNING : FAINT, why_empty(page).text);
+        return;
+    }
+    if (page->kind->paragraph) {
+        draw_paragraphs(page, box);
         return;
     }
     Pen titles = page->kind->has_no_titles ? (Pen){0} : box_line(&box);
@@ -140,10 +148,6 @@ void draw_page(Page *page, Box box)
     if (kind->has_preview && box.width >= PREVIEW_FROM_WIDTH && page_row_count(page))
         draw_preview(page->ui->analysed, page_selected_port(page),
                      box_take_right(&box, PREVIEW_WIDTH));
-    const int needed = (int)MIN(page->whole.row_count, (size_t)box.height / 2) +
-                       (page->whole.row_count ? LINES_AROUND_ROWS : LIST_HEIGHT_MIN + 1);
-    if (kind->figures)
-        kind->figures(page->ui, box_take_bottom(&box, box.height - needed));
 
     /* On a small screen the banner and the footer give way to the list. */
     const int kept = MIN(box.height, (int)MIN(page->whole.row_count + 1, LIST_HEIGHT_MIN));
@@ -151,6 +155,12 @@ void draw_page(Page *page, Box box)
     if (kind->banner)
         kind->banner(page, &box);
     box.y += kept;
+    if (kind->figures) {
+        const int needed = page_row_count(page)
+                               ? paragraphs_height(page, box.width, box.height + kept) + FOOTER_ROOM
+                               : 2;
+        kind->figures(page->ui, box_take_bottom(&box, box.height + kept - needed));
+    }
     if (kind->footer && page_row(page, page->cursor, &row))
         kind->footer(&row, &box);
     box.y -= kept;

@@ -38,11 +38,14 @@ struct PageKind {
 
     Style (*style)(const Row *row);   /* by default, that of its port's worst finding */
     Label (*heading)(const Row *row); /* if not empty, it is drawn in place of the row's cells */
+    /* With these two, a row is a paragraph in place of its cells, under the title of its group. */
+    Label (*paragraph)(const Row *row);
+    Label (*group)(const Row *row);
     /* These take what they use off the box. */
     void (*banner)(const Page *page, Box *box);
     void (*footer)(const Row *row, Box *box);
     void (*figures)(const UiState *ui,
-                    Box box);      /* at the bottom, in the room that the rows leave */
+                    Box box);      /* below the footer, if the paragraphs leave room */
     Step (*enter)(const Row *row); /* by default, it opens the node of its port */
     void (*sideways)(Page *page, int direction); /* -1, 1, or 0 to toggle */
 
@@ -138,6 +141,10 @@ Getter get_badge;
 
 /* The one list widget. It draws only the rows that are on the screen. */
 void draw_page(Page *page, Box box);
+/* Its rows, for a page of paragraphs; and their height, which is counted no further than `most`. */
+void draw_paragraphs(Page *page, Box box);
+int paragraphs_height(const Page *page, int width, int most);
+Style row_style(const Row *row);
 
 /* How wide each column of a page is drawn. */
 #define COLUMN_GAP 2

@@ -172,20 +172,39 @@ void pen_bar(Pen *pen, Style style, double fraction, int width)
     pen_repeat(pen, FAINT, glyph(GLYPH_TRACK), width - filled);
 }
 
-void box_paragraph(Box *box, Style style, const char *text)
+/* Where the first line of the text ends: at a space if there is one, and never at its start. */
+static const char *line_end(const char *text, int room)
 {
-    while (*text && box->height) {
+    const char *space = NULL, *at = text, *fitting = text;
+    int used = 0;
+    for (int columns; *at && used <= room; used += columns) {
+        space = *at == ' ' && at > text ? at : space;
+        fitting = at;
+        next_character(&at, &columns);
+    }
+    return used <= room ? at : space ? space : fitting > text ? fitting : at;
+}
+
+int box_hanging_paragraph(Box *box, Style style, const char *text, int indent)
+{
+    int lines = 0;
+    for (; *text; lines++) {
+        const int margin = lines ? 2 * indent : indent;
+        const char *end = line_end(text, MAX(box->width - 2 - margin, 1));
         Pen pen = box_line(box);
-        const char *end = text + strlen(text), *space = NULL, *at = text;
-        for (int used = 0, columns; *at && used <= pen_room(&pen); used += columns) {
-            space = *at == ' ' ? at : space;
-            next_character(&at, &columns);
-        }
-        if (box->height && space && columns_of(text) > pen_room(&pen))
-            end = space;
-        pen_print(&pen, style, "%.*s", (int)(end - text), text);
+        pen_repeat(&pen, style, " ", margin);
+        /* The last line gets all the rest, so that it ends in the sign of a cut. */
+        if (pen_room(&pen))
+            pen_print(&pen, style, "%.*s", box->height ? (int)(end - text) : (int)strlen(text),
+                      text);
         text = end + (*end == ' ');
     }
+    return lines;
+}
+
+void box_paragraph(Box *box, Style style, const char *text)
+{
+    box_hanging_paragraph(box, style, text, 0);
 }
 
 Box box_take_footer(Box *box, int height)

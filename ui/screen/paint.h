@@ -65,6 +65,9 @@ void pen_name(Pen *pen, Style style, const char *text, int width, int head);
 void pen_bar(Pen *pen, Style style, double fraction, int width);
 /* Takes as many lines as the text needs. */
 void box_paragraph(Box *box, Style style, const char *text);
+/* The same, with the first line indented and the others twice as far. It returns the number of
+ * lines that the text needs, so a box of no height measures it. */
+int box_hanging_paragraph(Box *box, Style style, const char *text, int indent);
 /* Takes lines off the bottom, with a rule above them. */
 Box box_take_footer(Box *box, int height);
 void paint_invert_line(Box box);

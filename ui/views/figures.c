@@ -95,21 +95,10 @@ static void draw_sms(const UiState *ui, Box *box)
     }
 }
 
-static void draw_rates(const UiState *ui, Box *box)
-{
-    const Summary *summary = &ui->analysed->summary;
-    draw_title(box, "LINK RATES");
-    ARRAY_EACH (const RateCount, count, summary->rates)
-        if (count->cables)
-            draw_figure(box, PLAIN, rate_label(count->rate), grouped_digits(count->cables),
-                        (double)count->cables / (double)summary->rates.items[0].links);
-}
-
 /* Each panel goes to the column with most room, and leaves half of that to those that follow. */
 void draw_figures(const UiState *ui, Box box)
 {
-    static void (*const panels[])(const UiState *, Box *) = {draw_worst, draw_busiest, draw_sms,
-                                                             draw_rates};
+    static void (*const panels[])(const UiState *, Box *) = {draw_worst, draw_busiest, draw_sms};
     box_take_top(&box, 1);
     Box right = box_take_right(&box, box.width < TWO_COLUMNS_FROM_WIDTH ? 0 : box.width / 2);
     for (size_t index = 0; index < COUNT_OF(panels); index++) {
