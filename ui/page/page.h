@@ -10,13 +10,6 @@
 typedef struct Page Page;
 typedef struct PageKind PageKind;
 
-/* A port that can be found again in another scan. */
-typedef struct {
-    uint64_t guid;
-    uint8_t number;
-    NodeId node; /* where it was, which tells twins apart */
-} Bookmark;
-
 /* What a page wants done when Enter is pressed. */
 typedef struct {
     enum { STEP_NONE, STEP_OPEN_NODE, STEP_OPEN_PAGE, STEP_OPEN_FILE, STEP_UNFOLD, STEP_SAY } kind;
@@ -128,9 +121,6 @@ static inline uint32_t value_of(const Row *row)
 {
     return ((const Item *)row->item)->value;
 }
-
-Bookmark bookmark_of(const Fabric *fabric, const Port *port);
-const Port *bookmark_port(const Fabric *fabric, Bookmark bookmark); /* NULL if it is gone */
 
 /* The rule of the worst finding at the row's port. A list's page gets this column too. */
 Getter get_badge;

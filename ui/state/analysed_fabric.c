@@ -116,8 +116,3 @@ const Finding *analysed_finding_at(const AnalysedFabric *analysed, const Port *p
                                           ? analysed->port_finding[port_id(analysed->fabric, port)]
                                           : analysed->node_finding[port->node]);
 }
-
-uint64_t port_key(const Fabric *fabric, const Port *port)
-{
-    return hash_mix(node_any_guid(fabric, port_node(fabric, port))) + port->number;
-}

@@ -6,6 +6,7 @@
 #include "topo/shape/shape.h"
 #include "topo/shape/summary.h"
 #include "ui/state/abbreviations.h"
+#include "ui/state/bookmark.h"
 #include "ui/state/statistics.h"
 
 typedef struct {
@@ -30,5 +31,3 @@ void analysed_free(AnalysedFabric *analysed);
 const Finding *analysed_finding(const AnalysedFabric *analysed, uint32_t index); /* NULL for NONE */
 /* The worst on that cable; for port 0, on any cable of the node. `port` may be NULL. */
 const Finding *analysed_finding_at(const AnalysedFabric *analysed, const Port *port);
-/* Identifies a port across scans. */
-uint64_t port_key(const Fabric *fabric, const Port *port);
