@@ -65,7 +65,8 @@ static void draw_header(const App *app, Box line)
     pen_text(&pen, INVERSE, facts.text);
 }
 
-/* The names of the views that are not chosen are cut to `letters`. */
+/* The names of the views that are not chosen are cut to `letters`. The space between them goes
+ * first. */
 static Label tab_label(const App *app, size_t view, int letters)
 {
     const char *name = views_all[view].name;
@@ -73,7 +74,8 @@ static Label tab_label(const App *app, size_t view, int letters)
         return label("[%c %s]", view_key(view), name);
     if (!view_has_tab(view, &app->ui))
         return (Label){""};
-    return label(" %c%s%.*s ", view_key(view), letters ? " " : "", letters, name);
+    return label(" %c%s%.*s%s", view_key(view), letters ? " " : "", letters, name,
+                 letters == TAB_LETTERS_MAX || view + 1 == app->view ? " " : "");
 }
 
 static int tabs_width(const App *app, int letters)
@@ -86,17 +88,25 @@ static int tabs_width(const App *app, int letters)
 
 static void draw_tabs(const App *app, Box line)
 {
-    const Verdict verdict = app->ui.analysed ? app->ui.analysed->document.verdict : VERDICT_OK;
-    const char *word = app->ui.analysed ? verdict_name(verdict) : "";
     Pen pen = box_line(&line);
     pen.x--;
     int letters = TAB_LETTERS_MAX;
-    while (letters && tabs_width(app, letters) + (int)strlen(word) > pen_room(&pen))
+    while (letters && tabs_width(app, letters) > pen_room(&pen))
         letters--;
     for (size_t view = 0; view < view_count; view++)
         pen_text(&pen, view == app->view ? ACCENT | BOLD : PLAIN,
                  tab_label(app, view, letters).text);
-    pen_field(&pen, verdict_style(verdict) | BOLD, word, pen_room(&pen), true);
+}
+
+/* It ends in the verdict, so that every view shows it. */
+static void draw_rule(const App *app, Pen pen)
+{
+    const AnalysedFabric *analysed = app->ui.analysed;
+    const Label verdict =
+        analysed ? label(" %s", verdict_name(analysed->document.verdict)) : (Label){""};
+    pen_repeat(&pen, FAINT, glyph(GLYPH_ACROSS), pen_room(&pen) - (int)strlen(verdict.text));
+    if (analysed)
+        pen_text(&pen, verdict_style(analysed->document.verdict) | BOLD, verdict.text);
 }
 
 static void draw_progress(const App *app, Pen *pen)
@@ -157,8 +167,7 @@ void draw_frame(App *app)
     draw_tabs(app, box_take_top(&box, 1));
     draw_key_bar(app, page, box_take_bottom(&box, 1));
     draw_status(app, page, box_take_bottom(&box, 1));
-    Pen rule = box_line(&box);
-    pen_repeat(&rule, FAINT, glyph(GLYPH_ACROSS), box.width);
+    draw_rule(app, box_line(&box));
     if (app->ui.analysed || page->kind->is_overlay)
         draw_page(page, box);
     else

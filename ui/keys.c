@@ -123,7 +123,7 @@ void handle_key(App *app, int key, bool is_function_key)
             app->on_accept(app, app->prompt.text);
         return;
     }
-    for (size_t view = 0; view < view_count && !is_function_key && key != ' '; view++)
+    for (size_t view = 0; view < view_count && !is_function_key; view++)
         if (key == view_key(view))
             go_to_view(app, (int)view);
     for (const Binding *binding = bindings; key && binding < bindings + COUNT_OF(bindings);

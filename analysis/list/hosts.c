@@ -15,8 +15,9 @@ static bool open_host(Row *row)
 
 static GETTER(get_host_name)
 {
+    const PortRef first = ((const HostStatus *)row->item)->port;
     return cell_text(row->host->name ? row->host->name
-                     : row->port     ? port_node(row->fabric, row->port)->label
+                     : first.port    ? port_node(first.fabric, first.port)->label
                                      : NULL);
 }
 

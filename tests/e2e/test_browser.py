@@ -430,13 +430,13 @@ def test_the_browser_shows_an_audit_and_honours_strict(terminal, tmp_path):
 
 def test_a_view_of_a_part_has_a_tab_only_with_it(terminal, demo):
     assert "P_Keys" not in browse(terminal, "--load", SNAPSHOT)
-    terminal.press("8")
+    terminal.press("9")
     terminal.wait("--with firmware")
     terminal.press("Tab")
     terminal.wait("[1 Overview]")
     quit_cleanly(terminal)
     terminal.resize(120, 40)
-    browse(terminal, "--with", "partitions", environment=demo.fabscan_variables(), shows="0 P_Keys")
+    browse(terminal, "--with", "partitions", environment=demo.fabscan_variables(), shows="p P_Keys")
     terminal.type("/cn003\n\n")
     terminal.wait("cn003 HCA-1  adapter", "0x7FFF")
     quit_cleanly(terminal)
@@ -535,4 +535,27 @@ def test_what_was_not_read_folds_too(terminal, tmp_path):
     terminal.wait("not read", "more; Space unfolds them")
     terminal.press("Enter")
     terminal.wait("not read", gone="more; Space unfolds them")
+    quit_cleanly(terminal)
+
+
+def test_the_hosts_view_has_the_worst_first_and_opens_a_host_s_ports(terminal, tmp_path):
+    before, after = gpu_cluster(), gpu_cluster()
+    after.unplug("gpu5.0", 1)
+    after.unplug("gpu5.1", 1)
+    after.set_link_rate("gpu3.1", 1, "4xSDR")
+    old, new = write(tmp_path / "old", with_lids(before)), write(tmp_path / "new", with_lids(after))
+    source = ["--load", new, "--baseline", old]
+    listed = {row["name"]: row["status"] for row in report(*source, "--list=hosts")["hosts"]}
+    browse(terminal, *source)
+    terminal.press("8")
+    screen = terminal.wait("missing: 1", "ok: 4")
+    shown = dict(re.findall(r"^ (gpu\d) .*?(missing|error|warning|ok)", screen, re.M))
+    assert shown == listed and list(shown)[:3] == ["gpu5", "gpu3", "gpu1"]
+    terminal.press("Enter")
+    terminal.wait("This host is not on the fabric")
+    terminal.press("j", "Enter")
+    terminal.wait("gpu3 mlx5_0", "gpu3 mlx5_1", "4xSDR", "1/2")
+    terminal.press("Escape")
+    terminal.type("fstatus=ok\n")
+    terminal.wait("/4", gone="gpu5")
     quit_cleanly(terminal)

@@ -84,14 +84,14 @@ static int total_width(const Page *page, const int *widths, int most)
     return total;
 }
 
-/* A page with its own columns names the spare ones. A list loses them from the right. */
+/* A list that names no spare columns loses them from the right. */
 static bool is_spare(const Page *page, size_t index, size_t turn)
 {
     const PageKind *kind = page->kind;
     const char *key = page->columns.items[index].key;
     if (page->sort_column == index + 1)
         return false;
-    if (!kind->columns)
+    if (!kind->columns && !kind->spare[0])
         return index > 2 && index + turn + 1 == last_titled(page);
     return turn < COUNT_OF(kind->spare) && kind->spare[turn] && key &&
            !strcmp(kind->spare[turn], key);

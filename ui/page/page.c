@@ -86,7 +86,7 @@ static void gather_columns(Page *page, const Table *list)
         column.title = kind->columns ? NULL : column.title;
         ARRAY_PUSH(page->columns, column);
     }
-    if (!kind->columns)
+    if (!kind->columns && !kind->fill)
         ARRAY_PUSH(page->columns, (Column)FINDING_COLUMN);
 }
 
@@ -100,6 +100,8 @@ static void make_table(Page *page)
     Table table =
         kind->list ? list_table(kind->list, kind->collect ? NULL : fabric, placement) : (Table){0};
     gather_columns(page, &table);
+    if (kind->fill)
+        kind->fill(page, &table);
     page->items.count = 0;
     if (kind->collect || page_missing_parts(kind, page->ui)) {
         table_free(&table);
@@ -147,6 +149,7 @@ static uint64_t key_at(const Page *page, size_t index)
     if (!page_row(page, index, &row))
         return 0;
     return page->kind->collect ? ((const Item *)row.item)->key
+           : row.host          ? host_key(row.host)
            : row.port          ? port_key(row.fabric, row.port)
                                : row.index + 1;
 }

@@ -23,7 +23,8 @@ struct PageKind {
     /* It gives the rows, unless they are collected; and the columns, which are only there to filter
      * by if the page has its own. */
     const List *list;
-    void (*collect)(Page *page); /* with page_add */
+    void (*collect)(Page *page);                  /* with page_add */
+    void (*fill)(const Page *page, Table *table); /* gives the list's table its items */
     /* The last takes what room is left. One that is empty is not shown. */
     const Column *columns;
     size_t column_count;

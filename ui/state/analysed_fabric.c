@@ -68,6 +68,8 @@ AnalysedFabric *analysed_make(const Fabric *fabric, const AuditRequest *request)
                                  .by_name = nodes_by_name(fabric)};
     document_add_facts(&analysed->document);
     analysed->report_lines = report_lines(&analysed->document);
+    analysed->hosts =
+        host_statuses(&analysed->document.audit, areas_needs(analysed->document.audit.checked));
     ARRAY_SORT_WITH(analysed->by_name, compare_labels, fabric);
     analysed->abbreviations = abbreviations_make(fabric, &analysed->by_name);
     analysed->ranks = NEW(uint32_t, fabric->nodes.count);
@@ -91,6 +93,7 @@ void analysed_free(AnalysedFabric *analysed)
     shape_free(&analysed->shape);
     ARRAY_FREE(analysed->summary.rates);
     ARRAY_FREE(analysed->by_name);
+    ARRAY_FREE(analysed->hosts);
 
     free(analysed->ranks);
     free(analysed->is_clutter);

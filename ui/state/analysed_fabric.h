@@ -2,6 +2,7 @@
  * costs no more than the rows on the screen; after that nobody changes it. */
 #pragma once
 
+#include "analysis/findings/host_status.h"
 #include "report/document/document.h"
 #include "topo/shape/shape.h"
 #include "topo/shape/summary.h"
@@ -16,6 +17,7 @@ typedef struct {
     Shape shape;
     Summary summary;
     Statistics statistics;
+    HostStatuses hosts;
     Abbreviations abbreviations;
     Indices by_name; /* NodeIds, in the order of their labels */
 

@@ -39,7 +39,7 @@ static void banner(const Page *page, Box *box)
         draw_card(page->ui->analysed, subject_of(page), page_selected_port(page), box);
 }
 
-static void footer(const Row *row, Box *box)
+void draw_port_footer(const Row *row, Box *box)
 {
     const AnalysedFabric *analysed = analysed_of(row);
     const Port *port = row->port;
@@ -90,7 +90,7 @@ const PageKind page_node = {
     .spare = {"wait_per_second", "rcv_gbps", "xmit_gbps", "peer_lid"},
     .style = style,
     .banner = banner,
-    .footer = footer,
+    .footer = draw_port_footer,
     .enter = enter,
     .when_empty = "This node is not on the fabric any more, or has no known ports.",
     .hints = {{"Enter", "follow cable"}},

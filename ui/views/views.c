@@ -16,12 +16,15 @@ const View views_all[] = {
     {"Routes", &page_routes, "a switch's forwarding table, and paths"},
     {"Local", &page_local, "this host's devices"},
     {"Changes", &page_changes, "what changed, or a recording's timeline"},
+    {"Hosts", &page_hosts, "which hosts are fit for a job, the worst first"},
     {"Firmware", LIST_PAGE(list_firmware), "each node's version, with --with firmware"},
     {"Phy", LIST_PAGE(list_phy), "bit errors and modules, worst first, with --with phy"},
     {"P_Keys", &page_partitions, "each port's partitions, and their members"},
 };
 
 const size_t view_count = COUNT_OF(views_all);
+static const char keys[] = "1234567890p";
+_Static_assert(sizeof keys - 1 == COUNT_OF(views_all), "each view has a key");
 
 size_t view_with_page(const PageKind *page)
 {
@@ -33,8 +36,7 @@ size_t view_with_page(const PageKind *page)
 
 char view_key(size_t view)
 {
-    static const char keys[] = "1234567890 ";
-    return keys[MIN(view, sizeof keys - 2)];
+    return keys[view];
 }
 
 bool view_has_tab(size_t view, const UiState *ui)

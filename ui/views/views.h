@@ -1,4 +1,4 @@
-/* Every view. The tabs, the number keys and the help come from this table. */
+/* Every view. The tabs, their keys and the help come from this table. */
 #pragma once
 
 #include "ui/page/page.h"
@@ -9,12 +9,10 @@ typedef struct {
     const char *help;
 } View;
 
-/* The keys 1 to 9 and 0 choose the first ten; Tab reaches them all. */
 extern const View views_all[];
 extern const size_t view_count;
 
 size_t view_with_page(const PageKind *page);
-/* Its number key, or a space. */
 char view_key(size_t view);
 /* A view of a part that scans read only on request has no tab while the part is absent. */
 bool view_has_tab(size_t view, const UiState *ui);
