@@ -26,6 +26,7 @@ void app_free(App *app)
     }
     free(app->stacks);
     timeline_free(&app->ui.events);
+    strings_free(&app->ui.impact);
     analysed_free(app->ui.analysed);
     fabric_free(app->ui.old);
     fabric_free(app->ui.baseline);

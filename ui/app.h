@@ -54,7 +54,9 @@ void draw_key_bar(const App *app, const Page *page, Box box);
 /* jobs.c hands work to the worker. This starts to fetch the first fabric. It takes over
  * options->fabric, even if it fails. */
 bool jobs_start(App *app, Error *error);
-/* The path is copied. */
+/* It takes over the request. False, with a message, if another is waiting already. */
+bool submit_request(App *app, Request request);
+/* The same, with a copy of the path. */
 void request_job(App *app, JobKind kind, const char *path);
 /* Whatever waits or is due, if the worker is free. */
 void start_next_job(App *app);

@@ -12,16 +12,16 @@
 
 #include <string.h>
 
-static void close_help(App *app)
+static void close_overlay(App *app)
 {
-    if (ARRAY_LAST(app->stacks[app->view])->kind->is_overlay)
+    while (ARRAY_LAST(app->stacks[app->view])->kind->is_overlay)
         page_pop(app);
 }
 
 /* Choosing the view that is already shown goes back to its first page. */
 COMMAND(go_to_view)
 {
-    close_help(app);
+    close_overlay(app);
     while (app->view == (size_t)argument && app->stacks[app->view].count > 1)
         page_pop(app);
     app->view = (size_t)argument;
@@ -152,7 +152,7 @@ static void search_go(App *app, int step)
 static void start_search(App *app, const char *text)
 {
     TEXT_COPY(app->search, text);
-    close_help(app);
+    close_overlay(app);
     search_go(app, 0);
 }
 
@@ -270,6 +270,23 @@ COMMAND(show_table)
     Page *page = current_page(app);
     page->subject = bookmark_of(fabric, node_port(fabric, node, 0));
     page_expire(page);
+}
+
+COMMAND(show_impact)
+{
+    const Page *page = current_page(app);
+    const Port *port = page_selected_port(page);
+    if (!port || (port->number && port->peer == NONE)) {
+        show_message(app, WARNING, "Select a switch, a host or a cable that is on the fabric.");
+        return;
+    }
+    const Request request = {JOB_IMPACT, .lost = bookmark_of(app->ui.analysed->fabric, port),
+                             .loses_host = page->kind == &page_hosts};
+    if (!submit_request(app, request))
+        return;
+    pages_expire(app);
+    strings_free(&app->ui.impact);
+    page_push(app, &page_impact);
 }
 
 COMMAND(show_report)

@@ -112,8 +112,9 @@ static void draw_rule(const App *app, Pen pen)
 static void draw_progress(const App *app, Pen *pen)
 {
     static const char *const doing[] = {
-        [JOB_NONE] = "",        [JOB_FETCH] = "reading",     [JOB_RECOUNT] = "reading counters",
-        [JOB_OPEN] = "opening", [JOB_COMPARE] = "comparing", [JOB_SAVE] = "saving"};
+        [JOB_NONE] = "",           [JOB_FETCH] = "reading",     [JOB_RECOUNT] = "reading counters",
+        [JOB_OPEN] = "opening",    [JOB_COMPARE] = "comparing", [JOB_SAVE] = "saving",
+        [JOB_IMPACT] = "computing"};
     const Source *source = &app->ui.options->source;
     double fraction = -1;
     const Label text = app->job.request.kind == JOB_FETCH && source->progress

@@ -37,13 +37,12 @@ bool jobs_start(App *app, Error *error)
         fabric_free(options->fabric);
         return false;
     }
-    start_job(app, (Request){JOB_FETCH, NULL}, options->fabric);
+    start_job(app, (Request){.kind = JOB_FETCH}, options->fabric);
     return true;
 }
 
-void request_job(App *app, JobKind kind, const char *path)
+bool submit_request(App *app, Request request)
 {
-    const Request request = {kind, path ? mem_copy_text(path) : NULL};
     if (app->job.request.kind == JOB_NONE) {
         start_job(app, request, NULL);
     } else if (app->waiting.kind == JOB_NONE) {
@@ -51,7 +50,14 @@ void request_job(App *app, JobKind kind, const char *path)
     } else {
         free(request.path);
         show_message(app, WARNING, "Still busy; try again in a moment.");
+        return false;
     }
+    return true;
+}
+
+void request_job(App *app, JobKind kind, const char *path)
+{
+    submit_request(app, (Request){kind, .path = path ? mem_copy_text(path) : NULL});
 }
 
 static void drop_oldest(Timeline *events, size_t kept)
@@ -132,6 +138,19 @@ static void take_old(App *app, Job *job)
     app->view = view_with_page(&page_changes);
 }
 
+/* If the user has asked about something else meanwhile, the page is for that. */
+static void take_impact(App *app, Job *job)
+{
+    if (job->failed)
+        strings_add(&job->impact, "%s", job->error.text);
+    if (app->waiting.kind == JOB_IMPACT) {
+        strings_free(&job->impact);
+        return;
+    }
+    strings_free(&app->ui.impact);
+    app->ui.impact = job->impact;
+}
+
 /* The pause starts when a scan ends, so that a slow fabric is never scanned without rest. */
 static void schedule_refresh(App *app, const Job *job)
 {
@@ -163,7 +182,9 @@ void collect_job(App *app)
     const JobKind kind = job->request.kind;
     job_wait(job);
     pages_expire(app);
-    if (job->failed)
+    if (kind == JOB_IMPACT)
+        take_impact(app, job);
+    else if (job->failed)
         show_message(app, BAD, "%s%s",
                      kind == JOB_FETCH || kind == JOB_RECOUNT ? "Rescan failed, showing the last: "
                                                               : "",
@@ -186,7 +207,7 @@ void start_next_job(App *app)
     if (app->waiting.kind != JOB_NONE)
         start_job(app, app->waiting, NULL);
     else if (app->refreshes && !app->ui.shows_the_past && clock_steady_us() >= app->refresh_at)
-        start_job(app, (Request){refresh_kind(app), NULL}, NULL);
+        start_job(app, (Request){.kind = refresh_kind(app)}, NULL);
     app->waiting = (Request){0};
 }
 

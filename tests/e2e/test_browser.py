@@ -11,7 +11,18 @@ from pathlib import Path
 
 import pytest
 from cluster import gpu_cluster, with_lids
-from harness import FABSCAN, FIXTURES, PLAN, SHIM, SNAPSHOT, need, report, sanitizer_runtime, write
+from harness import (
+    FABSCAN,
+    FIXTURES,
+    PLAN,
+    SHIM,
+    SNAPSHOT,
+    need,
+    report,
+    run,
+    sanitizer_runtime,
+    write,
+)
 from testbed import nets
 from testbed.simulator import wait_for
 from testbed.terminal import Terminal
@@ -558,4 +569,19 @@ def test_the_hosts_view_has_the_worst_first_and_opens_a_host_s_ports(terminal, t
     terminal.press("Escape")
     terminal.type("fstatus=ok\n")
     terminal.wait("/4", gone="gpu5")
+    quit_cleanly(terminal)
+
+
+@pytest.mark.parametrize(
+    "keys, subject", [("2", "spine1"), ("2jjj", "leaf1"), ("3fcn004\n", "leaf1:4"), ("8j", "cn002")]
+)
+def test_the_impact_of_the_selection_is_that_of_the_command_line(terminal, keys, subject):
+    expected = run("--load", SNAPSHOT, "--impact", subject, status=None).stdout
+    browse(terminal, "--load", SNAPSHOT)
+    terminal.type(keys + "x")
+    assert " ".join(expected.split()) in " ".join(terminal.wait("Without").split())
+    terminal.press("Escape")
+    terminal.wait("? help", gone="Without")
+    terminal.type("6x")
+    terminal.wait("Select a switch, a host or a cable")
     quit_cleanly(terminal)

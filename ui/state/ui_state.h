@@ -15,4 +15,5 @@ typedef struct {
     bool shows_the_past; /* a snapshot of the recording, not its newest */
     Timeline events;     /* oldest first */
     unsigned rescans;
+    Strings impact; /* of the loss that the user last asked about; empty until it is known */
 } UiState;

@@ -4,6 +4,7 @@
 #include "io/journal/recording.h"
 #include "io/load/load.h"
 #include "io/snapshot/snapshot.h"
+#include "report/reports.h"
 #include "topo/parts/samples.h"
 
 #include <signal.h>
@@ -104,13 +105,50 @@ static bool get_old(Job *job)
     return job->loaded;
 }
 
+static void unlink_host(Impact *impact, const Host *host)
+{
+    for (uint32_t index = 0; index < host->count; index++)
+        NODE_PORTS_EACH (port, impact->fabric, host_adapter(impact->fabric, host, index))
+            if (port->peer != NONE)
+                impact_unlink(impact, port);
+}
+
+/* A rescan may have ended since the user asked. */
+static bool get_impact(Job *job)
+{
+    const Fabric *fabric = job->current->fabric;
+    const Port *port = bookmark_port(fabric, job->request.lost);
+    if (!port || (port->number && port->peer == NONE))
+        return FAIL(&job->error, "That is not on the fabric any more.");
+    AUTO(impact_free) Impact impact = impact_make(fabric);
+    const Host *host = job->request.loses_host ? node_host(fabric, port_node(fabric, port)) : NULL;
+    if (host)
+        unlink_host(&impact, host);
+    else
+        impact_unlink(&impact, port);
+    impact_assess(&impact);
+    job->impact = impact_lines(&impact);
+    if (fabric_has_holes(fabric, PART_TOPOLOGY | PART_SMS | PART_ROUTES))
+        strings_add(
+            &job->impact,
+            "Part of the fabric was not read, so this may be wrong; the overview lists what.");
+    return true;
+}
+
+static bool do_job(Job *job)
+{
+    switch (job->request.kind) {
+    case JOB_SAVE: return snapshot_write(job->current->fabric, 0, job->request.path, &job->error);
+    case JOB_COMPARE: return get_old(job);
+    case JOB_IMPACT: return get_impact(job);
+    default: return get_analysed(job);
+    }
+}
+
 static void *work(void *argument)
 {
     Job *job = argument;
-    if (job->request.kind == JOB_SAVE)
-        job->failed = !snapshot_write(job->current->fabric, 0, job->request.path, &job->error);
-    else
-        job->failed = !(job->request.kind == JOB_COMPARE ? get_old(job) : get_analysed(job));
+    job->failed = !do_job(job);
     eventfd_write(job->done_fd, 1);
     return NULL;
 }

@@ -7,11 +7,21 @@
 
 #include <pthread.h>
 
-typedef enum { JOB_NONE, JOB_FETCH, JOB_RECOUNT, JOB_OPEN, JOB_COMPARE, JOB_SAVE } JobKind;
+typedef enum {
+    JOB_NONE,
+    JOB_FETCH,
+    JOB_RECOUNT,
+    JOB_OPEN,
+    JOB_COMPARE,
+    JOB_SAVE,
+    JOB_IMPACT
+} JobKind;
 
 typedef struct {
     JobKind kind;
-    char *path; /* owned; for a job with a file */
+    char *path;      /* owned; for a job with a file */
+    Bookmark lost;   /* for JOB_IMPACT: a switch's port 0, or an end of a cable */
+    bool loses_host; /* all cables of that port's host */
 } Request;
 
 typedef struct {
@@ -28,6 +38,7 @@ typedef struct {
     Error error;
     AnalysedFabric *analysed;
     const Fabric *loaded; /* for JOB_COMPARE */
+    Strings impact;       /* for JOB_IMPACT */
     Timeline events;      /* what changed, or a recording's timeline */
     bool is_unsettled;    /* more than the counters changed, or they hint that it did */
 
