@@ -316,19 +316,18 @@ size_t text_first_line(const char *text, size_t width)
     return space ? (size_t)(space - text) : strcspn(text, " ");
 }
 
-Label sparkline(const double *values, size_t count, bool is_utf8)
+Label sparkline(const double *values, size_t count, double top, bool is_utf8)
 {
     static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}, *const plain[] = {
                                                                                       "_", ".", ",",
                                                                                       "-", "=", "+",
                                                                                       "*", "#"};
-    double most = 0;
     for (size_t i = 0; i < count; i++)
-        most = values[i] > most ? values[i] : most;
+        top = values[i] > top ? values[i] : top;
     Join bars = {.separator = ""};
     for (size_t i = 0; i < count; i++) {
         /* Only 0 gets the lowest bar. */
-        const size_t height = values[i] > 0 ? 1 + (size_t)(values[i] / most * 6 + 0.5) : 0;
+        const size_t height = values[i] > 0 ? 1 + (size_t)(values[i] / top * 6 + 0.5) : 0;
         join_add(&bars, "%s", isnan(values[i]) ? " " : (is_utf8 ? blocks : plain)[height]);
     }
     return join_label(&bars);

@@ -67,9 +67,9 @@ Label counted(uint64_t count, const char *noun);
 Label grouped_digits(uint64_t number);
 /* "1.5 GB". */
 Label byte_size(uint64_t bytes);
-/* A bar for each value, from 0 to the greatest: "▁▂▄█", or "_.-#" without `is_utf8`. NAN is a
- * blank. */
-Label sparkline(const double *values, size_t count, bool is_utf8);
+/* A bar for each value, from 0 to `top` or to the greatest if that is more: "▁▂▄█", or "_.-#"
+ * without `is_utf8`. NAN is a blank. */
+Label sparkline(const double *values, size_t count, double top, bool is_utf8);
 
 /* Copies as much as fits, never cutting a UTF-8 character. */
 void text_copy(char *to, size_t size, const char *from);

@@ -24,6 +24,8 @@ foreach(source ${unit_tests})
   add_test(NAME ${test_name} COMMAND ${name})
 endforeach()
 
+target_link_libraries(test_link_history PRIVATE fabscan_ui)
+
 add_executable(fuzz_replay ${fuzz_sources} fuzz/replay.c)
 target_link_libraries(fuzz_replay PRIVATE test_support)
 file(GLOB fuzz_targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds fuzz/seeds/*)

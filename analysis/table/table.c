@@ -180,7 +180,7 @@ const char *cell_shown(const Cell *cell, Label *buffer)
     case CELL_NUMBER: *buffer = label("%" PRIu64, cell->number); break;
     case CELL_REAL: *buffer = label("%g", cell->real); break;
     case CELL_HOSTS: *buffer = hosts_label(cell->hosts); break;
-    case CELL_SERIES: *buffer = sparkline(cell->series, cell->number, MB_CUR_MAX > 1); break;
+    case CELL_SERIES: *buffer = sparkline(cell->series, cell->number, 0, MB_CUR_MAX > 1); break;
     case CELL_GUID: *buffer = guid_label(cell->number); break;
     case CELL_LID: *buffer = lid_label((uint32_t)cell->number); break;
     }

@@ -585,3 +585,21 @@ def test_the_impact_of_the_selection_is_that_of_the_command_line(terminal, keys,
     terminal.type("6x")
     terminal.wait("Select a switch, a host or a cable")
     quit_cleanly(terminal)
+
+
+def test_watching_charts_new_errors_and_puts_them_first(terminal, demo):
+    terminal.resize(120, 40)
+    demo.command("PerformanceSet {leaf2}[1] PortCounters.SymbolErrorCounter=30000")
+    browse(terminal, environment=demo.fabscan_variables())
+    for rescans, errors in enumerate((0, 60, 70, 70), 1):
+        demo.command(f"PerformanceSet {{leaf3}}[2] PortCounters.SymbolErrorCounter={errors}")
+        terminal.type("7r")
+        terminal.wait(f"over {rescans} rescan")
+    terminal.press("1")
+    screen = terminal.wait("NEW ONES FIRST", "70 ▁█▃▁", "30,000 ▁▁▁▁")
+    assert screen.index("70 ▁█▃▁") < screen.index("30,000 ▁▁▁▁")
+    terminal.type("3fcn018\n")
+    terminal.wait("NEW ERRORS", "▁█▃▁")
+    terminal.press("Enter")
+    terminal.wait("load ▁▁▁▁  new errors ▁█▃▁")
+    quit_cleanly(terminal)

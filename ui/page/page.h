@@ -28,7 +28,7 @@ struct PageKind {
     /* The last takes what room is left. One that is empty is not shown. */
     const Column *columns;
     size_t column_count;
-    const char *spare[4]; /* keys of the columns that a narrow screen loses, the first first */
+    const char *spare[6]; /* keys of the columns that a narrow screen loses, the first first */
 
     Style (*style)(const Row *row);   /* by default, that of its port's worst finding */
     Label (*heading)(const Row *row); /* if not empty, it is drawn in place of the row's cells */

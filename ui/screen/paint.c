@@ -8,7 +8,7 @@
 
 #define COMBINING_MAX 3
 
-static bool is_utf8(void)
+bool is_utf8(void)
 {
     return !strcmp(nl_langinfo(CODESET), "UTF-8");
 }

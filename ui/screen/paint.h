@@ -43,6 +43,7 @@ typedef enum {
 } Glyph;
 
 void paint_start(void);
+bool is_utf8(void); /* the locale */
 /* One column wide, and ASCII unless the locale is UTF-8. */
 const char *glyph(Glyph which);
 

@@ -55,17 +55,18 @@ static Strings report_lines(const Document *document)
     return lines;
 }
 
-AnalysedFabric *analysed_make(const Fabric *fabric, const AuditRequest *request)
+AnalysedFabric *analysed_make(const Fabric *fabric, const AuditRequest *request,
+                              const AnalysedFabric *earlier)
 {
     AnalysedFabric *analysed = NEW(AnalysedFabric, 1);
     AuditRequest wider = *request;
     wider.areas |= areas_of_extra_parts(fabric->parts);
-    *analysed = (AnalysedFabric){fabric,
-                                 .document = document_make(fabric, &wider),
-                                 .shape = shape_make(fabric),
-                                 .summary = summary_make(fabric),
-                                 .statistics = statistics_make(fabric),
+    *analysed = (AnalysedFabric){fabric, .document = document_make(fabric, &wider),
+                                 .shape = shape_make(fabric), .summary = summary_make(fabric),
                                  .by_name = nodes_by_name(fabric)};
+    if (earlier)
+        analysed->history = link_history_extend(&earlier->history, earlier->fabric, fabric);
+    analysed->statistics = statistics_make(fabric, &analysed->history);
     document_add_facts(&analysed->document);
     analysed->report_lines = report_lines(&analysed->document);
     analysed->hosts =
@@ -91,6 +92,7 @@ void analysed_free(AnalysedFabric *analysed)
         return;
     document_free(&analysed->document);
     shape_free(&analysed->shape);
+    link_history_free(&analysed->history);
     ARRAY_FREE(analysed->summary.rates);
     ARRAY_FREE(analysed->by_name);
     ARRAY_FREE(analysed->hosts);

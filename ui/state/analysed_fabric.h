@@ -16,6 +16,7 @@ typedef struct {
     Document document;
     Shape shape;
     Summary summary;
+    LinkHistory history;
     Statistics statistics;
     HostStatuses hosts;
     Abbreviations abbreviations;
@@ -28,7 +29,9 @@ typedef struct {
     Strings local_lines, report_lines; /* as --local and --check print them */
 } AnalysedFabric;
 
-AnalysedFabric *analysed_make(const Fabric *fabric, const AuditRequest *request);
+/* `earlier` is the reading before this one, whose history it continues; it may be NULL. */
+AnalysedFabric *analysed_make(const Fabric *fabric, const AuditRequest *request,
+                              const AnalysedFabric *earlier);
 void analysed_free(AnalysedFabric *analysed);
 const Finding *analysed_finding(const AnalysedFabric *analysed, uint32_t index); /* NULL for NONE */
 /* The worst on that cable; for port 0, on any cable of the node. `port` may be NULL. */

@@ -88,7 +88,8 @@ static bool get_analysed(Job *job)
         request.areas |= AREA_BIT(BASELINE);
         request.keeps_old_errors = !job->baseline_was_chosen;
     }
-    job->analysed = analysed_make(fabric, &request);
+    /* The snapshots of a recording are opened in any order. */
+    job->analysed = analysed_make(fabric, &request, job->options->recording ? NULL : job->current);
     if (job->old)
         list_changes(job, job->old, fabric);
     else if (job->options->recording)

@@ -7,10 +7,8 @@
 
 #define TWO_COLUMNS_FROM_WIDTH 76
 #define BOTH_ENDS_FROM_WIDTH 60 /* of a panel */
-#define BAR_WIDTH 6
-#define NO_BAR (-1)
+#define SPARKLINE_WIDTH_NARROW 8
 #define NEARLY_FULL 0.9
-#define IDLE_BELOW 0.0005
 
 static void draw_title(Box *box, const char *title)
 {
@@ -18,15 +16,21 @@ static void draw_title(Box *box, const char *title)
     pen_text(&pen, ACCENT | BOLD, title);
 }
 
-/* `bar` is from 0 to 1, or NO_BAR. */
-static void draw_figure(Box *box, Style style, Label name, Label figure, double bar)
+/* `chart` may be empty. */
+static void draw_figure(Box *box, Style style, Label name, Label figure, Label chart)
 {
     Pen pen = box_line(box);
-    const int width = pen_room(&pen) - (int)text_width(figure.text) - 2 - (bar < 0 ? 0 : BAR_WIDTH);
+    const int width = pen_room(&pen) - (int)(text_width(figure.text) + text_width(chart.text)) - 2;
     pen_name(&pen, style, name.text, width, width / 3);
     pen_print(&pen, style, " %s ", figure.text);
-    if (bar >= 0)
-        pen_bar(&pen, style & COLOUR_MASK ? style : ACCENT, bar, BAR_WIDTH);
+    pen_text(&pen, style & COLOUR_MASK ? style : ACCENT, chart.text);
+}
+
+static Label chart_of(const UiState *ui, const Port *port, SeriesKind kind, const Box *box)
+{
+    return link_sparkline(ui->analysed, port, kind,
+                          box->width < BOTH_ENDS_FROM_WIDTH ? SPARKLINE_WIDTH_NARROW
+                                                            : HISTORY_LENGTH);
 }
 
 static Label link_name(const Fabric *fabric, const Port *port, const Box *box, const char *joint)
@@ -43,13 +47,14 @@ static void draw_worst(const UiState *ui, Box *box)
     const Ranking *ranking = &ui->analysed->statistics.worst;
     if (!fabric_has_counters(fabric))
         return;
-    draw_title(box, "LINKS WITH MOST ERRORS");
+    draw_title(box, ranking->items[0].growth > 0 ? "LINKS WITH ERRORS, NEW ONES FIRST"
+                                                 : "LINKS WITH MOST ERRORS");
     ARRAY_EACH (const RankedLink, link, *ranking) {
         const Port *port = fabric_port(fabric, link->port);
         draw_figure(box, finding_style(analysed_finding_at(ui->analysed, port)),
                     link_name(fabric, port, box, "to"),
                     grouped_digits((uint64_t)MIN(link->value, 1e18)),
-                    link->value / ranking->items[0].value);
+                    chart_of(ui, port, SERIES_ERRORS, box));
     }
     if (!ranking->count)
         box_paragraph(box, FAINT,
@@ -64,11 +69,13 @@ static void draw_busiest(const UiState *ui, Box *box)
     if (!ranking->count && !(ui->options->source.recount && fabric_has_counters(fabric)))
         return;
     draw_title(box, "BUSIEST LINKS");
-    ARRAY_EACH (const RankedLink, link, *ranking)
+    ARRAY_EACH (const RankedLink, link, *ranking) {
+        const Port *port = fabric_port(fabric, link->port);
         if (link->value >= IDLE_BELOW)
             draw_figure(box, link->value > NEARLY_FULL ? WARNING : PLAIN,
-                        link_name(fabric, fabric_port(fabric, link->port), box, glyph(GLYPH_ARROW)),
-                        label("%.1f%%", link->value * 100), link->value);
+                        link_name(fabric, port, box, glyph(GLYPH_ARROW)),
+                        label("%.1f%%", link->value * 100), chart_of(ui, port, SERIES_LOAD, box));
+    }
     if (!ranking->count || ranking->items[0].value < IDLE_BELOW)
         box_paragraph(box, FAINT,
                       ranking->count                 ? "all measured are below 0.1%"
@@ -91,7 +98,7 @@ static void draw_sms(const UiState *ui, Box *box)
                     sm->state == SM_MASTER    ? GOOD
                     : sm->state == SM_STANDBY ? PLAIN
                                               : WARNING,
-                    port_label(fabric, fabric_port(fabric, sm->port)), sm_label(sm), NO_BAR);
+                    port_label(fabric, fabric_port(fabric, sm->port)), sm_label(sm), (Label){""});
     }
 }
 

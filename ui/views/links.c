@@ -4,6 +4,7 @@
 #include "analysis/list/list.h"
 
 #include "analysis/table/counter_columns.h"
+#include "ui/page/cells.h"
 
 static void collect(Page *page)
 {
@@ -20,6 +21,7 @@ static const Column columns[] = {
     {"rate", "RATE", .get = get_rate},
     {"errors", "ERRORS", .get = get_cable_errors},
     TRAFFIC_COLUMNS,
+    HISTORY_COLUMNS,
     FINDING_COLUMN,
 };
 
@@ -27,7 +29,7 @@ const PageKind page_links = {
     .list = &list_links,
     .collect = collect,
     TABLE_COLUMNS(columns),
-    .spare = {"wait_per_second", "rcv_gbps", "xmit_gbps"},
+    .spare = {"wait_per_second", "rcv_gbps", "xmit_gbps", "recent_load", "recent_errors"},
     .when_empty = "The source has no cables.",
     .hints = {{"Enter", "open"}, {"s", "sort"}},
     .has_preview = true,

@@ -53,6 +53,10 @@ void draw_port_footer(const Row *row, Box *box)
             text_add(&readings, "%s  ", counter_reading(counters, counter).text);
     Box text = box_take_footer(box, box->height > 20 ? 3 * FOOTER_HEIGHT : FOOTER_HEIGHT);
     draw_finding(analysed_finding(analysed, own != NONE ? own : whole_node), &text);
+    if (link_series(&analysed->history, id, SERIES_LOAD))
+        text_add(&readings, "load %s  new errors %s  ",
+                 link_sparkline(analysed, port, SERIES_LOAD, HISTORY_LENGTH).text,
+                 link_sparkline(analysed, port, SERIES_ERRORS, HISTORY_LENGTH).text);
     if (mtu_bytes(port->mtu_code))
         text_add(&readings, "MTU %u  ", mtu_bytes(port->mtu_code));
     if (vl_count(port->vls_code))
