@@ -159,10 +159,7 @@ static void write_map(const Export *job, const Shape *shape)
     FILE *out = job->out;
     fputs("<section id=fabric><h2>The fabric</h2>\n<div class=map><div>\n", out);
     html_picture(out, job->fabric, shape, &job->document->audit);
-    fputs("<p class=legend><span class=error>\u00D7</span> an error <span class=warning>!</span> a "
-          "warning <span class=unread>?</span> not read in full. Dashed red boxes and lines are in "
-          "the baseline, and not seen now. A host's findings show on its "
-          "switch.</p></div>\n"
+    fputs("</div>\n"
           "<aside class=scripted><label>Find a host, switch, LID or GUID <input id=search "
           "type=search autocomplete=off></label><ul id=matches></ul>\n"
           "<div id=panel aria-live=polite><p>Click a switch to see its ports. By keyboard: Tab "

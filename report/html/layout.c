@@ -2,33 +2,91 @@
 
 #include "topo/model/names.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <string.h>
 
 #define NAMED_SWITCHES_MAX 72
 #define RING_SWITCHES_MAX 20
 #define NAME_LENGTH_MAX 24
+#define ABRIDGED_LENGTH_MAX 8
+#define UNABRIDGED_ROW_MAX 2
 #define LETTER_WIDTH 7
-#define NAMED_HEIGHT 26
-#define SMALL_SIZE 16
+#define BOX_HEIGHT 26
+#define ABRIDGED_BOX_HEIGHT 17
 #define GAP 4
 #define MARGIN 10
 #define CAPTION_HEIGHT 42
+#define ROW_CAPTION_HEIGHT 22
 #define TIER_GAP 12
 #define CABLE_ROOM 70 /* between tiers, where cables are drawn */
 #define PODS_ACROSS_MAX 4
 
-static Rectangle box_size(const Layout *layout)
+Label cut_at_start(const char *text, size_t width)
 {
-    /* Two letters more leave room for a mark. */
-    return layout->name_length
-               ? (Rectangle){.width = (layout->name_length + 2) * LETTER_WIDTH + MARGIN,
-                             NAMED_HEIGHT}
-               : (Rectangle){.width = SMALL_SIZE, SMALL_SIZE};
+    if (text_width(text) <= width)
+        return label("%s", text);
+    while (*text && (text_width(text) >= width || (*text & 0xC0) == 0x80))
+        text++;
+    return label("\u2026%s", text);
 }
 
-static int fitting_across(const Layout *layout, int width)
+static Label unshared_part(const TierRow *row, const char *name)
 {
-    return MAX((width - 2 * MARGIN + GAP) / (box_size(layout).width + GAP), 1);
+    return label("%.*s", (int)(strlen(name) - row->shared_start - row->shared_end),
+                 name + row->shared_start);
+}
+
+/* Once the shared parts are gone, both ends of what is left tell names apart. */
+Label row_box_label(const TierRow *row, const char *name)
+{
+    const Label part = unshared_part(row, name);
+    const size_t width = (size_t)row->name_length;
+    char head[ABRIDGED_LENGTH_MAX / 2 + 1] = "";
+    if (row->shared_start && text_width(part.text) > width)
+        TEXT_COPY(head, part.text);
+    return label("%s%s", head,
+                 cut_at_start(part.text + strlen(head), width - text_width(head)).text);
+}
+
+/* A name may be cut before `at` unless that splits a number or a character. */
+static bool may_cut(const char *name, size_t at)
+{
+    return (name[at] & 0xC0) != 0x80 &&
+           !(at && isdigit((unsigned char)name[at - 1]) && isdigit((unsigned char)name[at]));
+}
+
+static void find_shared_parts(const Fabric *fabric, const Group *group, TierRow *row)
+{
+    const char *first = fabric_node(fabric, group->switches.items[row->first])->label;
+    const size_t first_length = strlen(first);
+    size_t start = first_length, end = first_length, shortest = first_length;
+    for (size_t i = row->first; i < row->end; i++) {
+        const char *name = fabric_node(fabric, group->switches.items[i])->label;
+        const size_t length = strlen(name);
+        shortest = MIN(shortest, length);
+        while (start && (strncmp(name, first, start) != 0 || !may_cut(name, start)))
+            start--;
+        while (end &&
+               (end > length || strcmp(name + length - end, first + first_length - end) != 0 ||
+                !may_cut(name, length - end)))
+            end--;
+    }
+    row->shared_start = start < shortest ? start : 0;
+    row->shared_end = row->shared_start + end < shortest ? end : 0;
+}
+
+static void measure_names(const Fabric *fabric, const Group *group, bool is_abridged, TierRow *row)
+{
+    const bool abridges = is_abridged && row->end - row->first > UNABRIDGED_ROW_MAX;
+    if (abridges)
+        find_shared_parts(fabric, group, row);
+    for (size_t i = row->first; i < row->end; i++) {
+        const Label name = unshared_part(row, fabric_node(fabric, group->switches.items[i])->label);
+        row->name_length =
+            MAX(row->name_length,
+                MIN((int)text_width(name.text), abridges ? ABRIDGED_LENGTH_MAX : NAME_LENGTH_MAX));
+    }
 }
 
 static void collect_groups(const Fabric *fabric, const Shape *shape, Layout *layout)
@@ -37,44 +95,72 @@ static void collect_groups(const Fabric *fabric, const Shape *shape, Layout *lay
     for (uint32_t pod = 0; pod <= shape->group_count; pod++)
         ARRAY_PUSH(layout->groups, (Group){.pod = pod});
     for (uint32_t tier = shape->is_fat_tree ? shape->tiers.top : 1; tier; tier--) {
-        ARRAY_EACH (const NodeId, id, nodes) {
-            const Node *node = fabric_node(fabric, *id);
-            if (node->type != NODE_SWITCH || (shape->is_fat_tree && shape->tiers.of[*id] != tier))
+        NODES_EACH (node, fabric, nodes) {
+            const NodeId id = node_id(fabric, node);
+            if (node->type == NODE_SWITCH && (!shape->is_fat_tree || shape->tiers.of[id] == tier))
+                ARRAY_PUSH(
+                    layout->groups.items[tier == shape->tiers.top ? 0 : shape->pod_of[id]].switches,
+                    id);
+        }
+        ARRAY_EACH (Group, group, layout->groups) {
+            TierRow row = {group->rows.count ? ARRAY_LAST(group->rows).end : 0,
+                           .end = group->switches.count};
+            if (row.first == row.end)
                 continue;
-            ARRAY_PUSH(
-                layout->groups.items[tier == shape->tiers.top ? 0 : shape->pod_of[*id]].switches,
-                *id);
-            if (fabric->switches.count <= NAMED_SWITCHES_MAX)
-                layout->name_length =
-                    MAX(layout->name_length, MIN((int)text_width(node->label), NAME_LENGTH_MAX));
+            measure_names(fabric, group, layout->is_abridged, &row);
+            ARRAY_PUSH(group->rows, row);
         }
     }
 }
 
-static size_t end_of_tier(const Shape *shape, const Group *group, size_t first)
+/* Boxes with whole names all have one size. It returns their length. */
+static int equalize_boxes(Layout *layout)
 {
-    const NodeId *ids = group->switches.items;
-    size_t end = first;
-    while (end < group->switches.count &&
-           (!shape->is_fat_tree || shape->tiers.of[ids[end]] == shape->tiers.of[ids[first]]))
-        end++;
-    return end;
+    int longest = 0;
+    ARRAY_EACH (const Group, group, layout->groups)
+        ARRAY_EACH (const TierRow, row, group->rows)
+            longest = MAX(longest, row->name_length);
+    ARRAY_EACH (const Group, group, layout->groups)
+        ARRAY_EACH (TierRow, row, group->rows)
+            row->name_length = longest;
+    return longest;
 }
 
-/* Each tier fills lines of its own. One that fits a single line is spread over it. */
-static void fill_group(const Shape *shape, Layout *layout, Group *group)
+/* It leaves room for a mark. */
+static Rectangle box_size(const Layout *layout, const TierRow *row)
 {
-    const Rectangle size = box_size(layout);
-    const int across = fitting_across(layout, group->area.width),
-              room = group->area.width - 2 * MARGIN + GAP;
-    int y = group->area.y + CAPTION_HEIGHT;
-    for (size_t first = 0, end; first < group->switches.count; first = end) {
-        end = end_of_tier(shape, group, first);
-        const int count = (int)(end - first),
-                  step = layout->name_length ? room / MAX(MIN(count, across), 1) : size.width + GAP;
-        y += !first ? 0 : layout->has_room_for_cables ? CABLE_ROOM : TIER_GAP;
+    return layout->is_abridged
+               ? (Rectangle){.width = (row->name_length + 1) * LETTER_WIDTH + GAP,
+                             ABRIDGED_BOX_HEIGHT}
+               : (Rectangle){.width = (row->name_length + 2) * LETTER_WIDTH + MARGIN, BOX_HEIGHT};
+}
+
+static int fitting_across(const Layout *layout, const TierRow *row, int width)
+{
+    return MAX((width - 2 * MARGIN + GAP) / (box_size(layout, row).width + GAP), 1);
+}
+
+static int room_above(const Layout *layout, const Group *group, const TierRow *row)
+{
+    const bool is_first = row == group->rows.items;
+    if (layout->is_abridged)
+        return ROW_CAPTION_HEIGHT * (is_first && group->pod ? 2 : 1);
+    return is_first ? CAPTION_HEIGHT : layout->has_room_for_cables ? CABLE_ROOM : TIER_GAP;
+}
+
+/* Each tier fills lines of its own. Boxes with whole names are spread over the line. */
+static void fill_group(Layout *layout, Group *group)
+{
+    const int room = group->area.width - 2 * MARGIN + GAP;
+    int y = group->area.y;
+    ARRAY_EACH (TierRow, row, group->rows) {
+        const Rectangle size = box_size(layout, row);
+        const int across = fitting_across(layout, row, group->area.width),
+                  count = (int)(row->end - row->first),
+                  step = layout->is_abridged ? size.width + GAP : room / MAX(MIN(count, across), 1);
+        row->y = y += room_above(layout, group, row);
         for (int n = 0; n < count; n++)
-            layout->place[group->switches.items[first + (size_t)n]] = (Rectangle){
+            layout->place[group->switches.items[row->first + (size_t)n]] = (Rectangle){
                 group->area.x + MARGIN + n % across * step + (step - GAP - size.width) / 2,
                 y + n / across * (size.height + GAP), size.width, size.height};
         y += (count + across - 1) / across * (size.height + GAP);
@@ -85,10 +171,10 @@ static void fill_group(const Shape *shape, Layout *layout, Group *group)
 /* Rings, tori and the like read best round an ellipse, where no cable passes through a box. */
 static void fill_ring(Layout *layout, Group *group)
 {
-    const Rectangle size = box_size(layout);
+    const Rectangle size = box_size(layout, group->rows.items);
     const size_t count = group->switches.count;
     const int half_width = (PICTURE_WIDTH - size.width) / 2 - MARGIN,
-              half_height = count > 2 ? (int)count * NAMED_HEIGHT * 3 / 4 : 0;
+              half_height = count > 2 ? (int)count * BOX_HEIGHT * 3 / 4 : 0;
     for (size_t n = 0; n < count; n++) {
         const double angle = 2 * M_PI * (double)n / (double)count,
                      reach = count > 2 ? 1 : (double)(count - 1) / 2;
@@ -100,13 +186,12 @@ static void fill_ring(Layout *layout, Group *group)
     group->area.height = CAPTION_HEIGHT + 2 * half_height + size.height + MARGIN;
 }
 
-static bool has_single_lines(const Shape *shape, const Layout *layout, int pod_width)
+static bool has_single_lines(const Layout *layout, int pod_width)
 {
     ARRAY_EACH (const Group, group, layout->groups)
-        for (size_t first = 0; first < group->switches.count;
-             first = end_of_tier(shape, group, first))
-            if (end_of_tier(shape, group, first) - first >
-                (size_t)fitting_across(layout, group->pod ? pod_width : PICTURE_WIDTH))
+        ARRAY_EACH (const TierRow, row, group->rows)
+            if (row->end - row->first >
+                (size_t)fitting_across(layout, row, group->pod ? pod_width : PICTURE_WIDTH))
                 return false;
     return true;
 }
@@ -119,7 +204,7 @@ static void place_pods(const Shape *shape, Layout *layout, uint32_t across, int 
         for (uint32_t pod = first; pod < first + across && pod <= shape->group_count; pod++) {
             Group *group = &layout->groups.items[pod];
             group->area = (Rectangle){(int)(pod - first) * step, y, .width = step - MARGIN};
-            fill_group(shape, layout, group);
+            fill_group(layout, group);
             layout->height = MAX(layout->height, y + group->area.height);
         }
     }
@@ -127,23 +212,25 @@ static void place_pods(const Shape *shape, Layout *layout, uint32_t across, int 
 
 Layout layout_make(const Fabric *fabric, const Shape *shape)
 {
-    Layout layout = {.place = NEW(Rectangle, fabric->nodes.count)};
+    Layout layout = {.place = NEW(Rectangle, fabric->nodes.count),
+                     .is_abridged = fabric->switches.count > NAMED_SWITCHES_MAX};
     collect_groups(fabric, shape, &layout);
-    const uint32_t most_across =
-        layout.name_length > NAME_LENGTH_MAX / 2 ? PODS_ACROSS_MAX / 2 : PODS_ACROSS_MAX;
+    const bool has_wide_pods = layout.is_abridged || equalize_boxes(&layout) > NAME_LENGTH_MAX / 2;
+    const uint32_t most_across = has_wide_pods ? PODS_ACROSS_MAX / 2 : PODS_ACROSS_MAX;
     const uint32_t lines = MAX((shape->group_count + most_across - 1) / most_across, 1),
                    across = MAX((shape->group_count + lines - 1) / lines, 1);
     const int step = (PICTURE_WIDTH + MARGIN) / (int)across;
-    const bool is_ring = !shape->is_fat_tree && fabric->switches.count <= RING_SWITCHES_MAX;
     Group *band = layout.groups.items;
+    const bool is_ring =
+        !shape->is_fat_tree && band->rows.count && fabric->switches.count <= RING_SWITCHES_MAX;
     layout.has_room_for_cables =
-        is_ring || (shape->is_fat_tree && layout.name_length && lines == 1 &&
-                    has_single_lines(shape, &layout, step - MARGIN));
+        is_ring || (shape->is_fat_tree && !layout.is_abridged && lines == 1 &&
+                    has_single_lines(&layout, step - MARGIN));
     band->area.width = PICTURE_WIDTH;
     if (is_ring)
         fill_ring(&layout, band);
     else
-        fill_group(shape, &layout, band);
+        fill_group(&layout, band);
     layout.height = band->area.height;
     place_pods(shape, &layout, across, step);
     return layout;
@@ -151,8 +238,10 @@ Layout layout_make(const Fabric *fabric, const Shape *shape)
 
 void layout_free(Layout *layout)
 {
-    ARRAY_EACH (Group, group, layout->groups)
+    ARRAY_EACH (Group, group, layout->groups) {
         ARRAY_FREE(group->switches);
+        ARRAY_FREE(group->rows);
+    }
     ARRAY_FREE(layout->groups);
     free(layout->place);
     layout->place = NULL;

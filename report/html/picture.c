@@ -7,7 +7,6 @@
 
 #include <string.h>
 
-#define CAPTION_LETTER_WIDTH 7
 #define MISSING_SHOWN 12
 
 /* Worst last. A sign says what the colour says. */
@@ -83,74 +82,12 @@ static void find_marks(Picture *picture, const Findings *findings)
                       finding->rule->is_about_a_cable);
 }
 
-/* The start is cut, since names mostly differ at their ends. */
-static Label cut_to(const char *text, size_t width)
-{
-    if (text_width(text) <= width)
-        return label("%s", text);
-    while (*text && (text_width(text) >= width || (*text & 0xC0) == 0x80))
-        text++;
-    return label("\u2026%s", text);
-}
-
-static Label contents_label(const Picture *picture, const Group *group)
-{
-    Join list = {0};
-    size_t adapters = 0, count = 0;
-    for (size_t i = 0; i < group->switches.count; i++) {
-        const NodeId *id = &group->switches.items[i];
-        const uint32_t *tier = picture->shape->tiers.of;
-        adapters += switch_host_count(picture->drawn, fabric_node(picture->drawn, *id));
-        count++;
-        if (!picture->shape->is_fat_tree ||
-            (i + 1 < group->switches.count && tier[id[1]] == tier[*id]))
-            continue;
-        join_add(&list, "%s", tier_count_label(tier[*id], count).text);
-        count = 0;
-    }
-    return label("%s%s", count ? counted(count, "switch").text : join_label(&list).text,
-                 adapters ? label(", %s", counted(adapters, "adapter").text).text : "");
-}
-
 static void draw_frame(const Picture *picture, const Group *group)
 {
     const Rectangle area = group->area;
     if (group->switches.count)
         fprintf(picture->out, "<rect class=group x=%d y=%d width=%d height=%d rx=6 />\n", area.x,
                 area.y, area.width, area.height);
-}
-
-static void draw_caption(const Picture *picture, const Group *group)
-{
-    const Rectangle area = group->area;
-    const size_t room = (size_t)area.width / CAPTION_LETTER_WIDTH - 1;
-    const Fabric *fabric = picture->drawn;
-    if (!group->switches.count)
-        return;
-    fprintf(picture->out, "<text class=caption x=%d y=%d>", area.x + 10, area.y + 17);
-    const Label pod = group->pod > picture->shape->pod_count        ? label("Service: ")
-                      : group->pod && picture->shape->pod_count > 1 ? label("Pod %u: ", group->pod)
-                                                                    : (Label){""};
-    Label caption = label("%s%s", pod.text, contents_label(picture, group).text);
-    while (strlen(caption.text) > room && strrchr(caption.text, ','))
-        *strrchr(caption.text, ',') = '\0';
-    html_text(picture->out, caption.text);
-    fputs("</text>\n", picture->out);
-    if (picture->layout.name_length)
-        return;
-    /* Where the boxes have no names, those of the lowest tier say which pod this is. */
-    const NodeId last = ARRAY_LAST(group->switches), *first = group->switches.items;
-    while (picture->shape->is_fat_tree &&
-           picture->shape->tiers.of[*first] != picture->shape->tiers.of[last])
-        first++;
-    fprintf(picture->out, "<text class=range x=%d y=%d>", area.x + 10, area.y + 33);
-    html_text(picture->out,
-              *first == last
-                  ? cut_to(fabric_node(fabric, last)->label, room).text
-                  : label("%s to %s", cut_to(fabric_node(fabric, *first)->label, room / 2 - 2).text,
-                          cut_to(fabric_node(fabric, last)->label, room / 2 - 2).text)
-                        .text);
-    fputs("</text>\n", picture->out);
 }
 
 static void draw_line(const Picture *picture, NodeId from, NodeId to, const char *style)
@@ -200,7 +137,7 @@ static void draw_cables(const Picture *picture)
     }
 }
 
-static void draw_switch(const Picture *picture, NodeId id)
+static void draw_switch(const Picture *picture, const TierRow *row, NodeId id)
 {
     FILE *out = picture->out;
     const Rectangle box = picture->layout.place[id];
@@ -219,10 +156,11 @@ static void draw_switch(const Picture *picture, NodeId id)
     fprintf(out, "<rect x=%d y=%d width=%d height=%d rx=3 /><text x=%d y=%d>%s", box.x, box.y,
             box.width, box.height, box.x + box.width / 2, box.y + box.height / 2 + 4,
             marks[mark].sign);
-    if (picture->layout.name_length)
-        html_text(out, label("%s%s", mark ? " " : "",
-                             cut_to(name, (size_t)picture->layout.name_length).text)
-                           .text);
+    fputs(mark && !picture->layout.is_abridged ? " " : "", out);
+    const bool is_renamed = strcmp(name, was->label) != 0;
+    html_text(out,
+              (is_renamed ? cut_at_start(name, (size_t)row->name_length) : row_box_label(row, name))
+                  .text);
     fputs("</text></g>\n", out);
 }
 
@@ -248,6 +186,21 @@ static void list_absent_switches(FILE *out, const Findings *findings)
     if (named.count > MISSING_SHOWN)
         fprintf(out, "and %zu more", named.count - MISSING_SHOWN);
     fputs(named.count ? "</p>\n" : "", out);
+}
+
+static void write_legend(const Picture *picture)
+{
+    fputs("<p class=legend><span class=error>\u00D7</span> an error <span class=warning>!</span> a "
+          "warning <span class=unread>?</span> not read in full. A host's findings show on its "
+          "switch.",
+          picture->out);
+    if (picture->layout.is_abridged)
+        fputs(" A box has the part of its name that differs within its row.", picture->out);
+    if (picture->drawn != picture->fabric)
+        fputs(" The places and counts are the baseline's; dashed red boxes and lines are not seen "
+              "now.",
+              picture->out);
+    fputs("</p>\n", picture->out);
 }
 
 void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Audit *audit)
@@ -276,12 +229,13 @@ void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Aud
     if (drawn != fabric)
         draw_missing_cables(&picture);
     fputs("<g id=chosen-cables></g>\n", out);
-    ARRAY_EACH (const Group, group, picture.layout.groups) {
-        draw_caption(&picture, group);
-        ARRAY_EACH (const NodeId, id, group->switches)
-            draw_switch(&picture, *id);
-    }
+    html_captions(out, drawn, shape, &picture.layout);
+    ARRAY_EACH (const Group, group, picture.layout.groups)
+        ARRAY_EACH (const TierRow, row, group->rows)
+            for (size_t i = row->first; i < row->end; i++)
+                draw_switch(&picture, row, group->switches.items[i]);
     fputs("</svg>\n", out);
+    write_legend(&picture);
     layout_free(&picture.layout);
     free(picture.of_node);
     free(picture.of_port);

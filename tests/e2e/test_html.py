@@ -5,6 +5,7 @@ import re
 import subprocess
 
 import pytest
+from cluster import with_lids
 from harness import PLAN, SNAPSHOT, need, report, run, write
 from testbed import nets
 
@@ -177,3 +178,19 @@ def test_a_plan_with_rows_passed_over_is_not_said_to_be_read_in_full(tmp_path):
         plan = write(tmp_path / "plan", draft + extra)
         page = run("--load", SNAPSHOT, "--check-cabling", plan, "--export", "html").stdout
         assert ("Everything that" in page, "one end only" in page) == (is_whole, not is_whole)
+
+
+def test_a_large_fabric_has_the_differing_part_of_each_name_on_its_box(show, tmp_path):
+    net = nets.three_level(12, 6)
+    for node in net.nodes.values():
+        node.name = f"dc1-{node.name}-ib"
+    page = show("--load", write(tmp_path / "net", with_lids(net)))
+    boxes = page.driver.execute_script(
+        "return Array.from(document.querySelectorAll('.switch'), (box) => box.textContent)"
+    )
+    assert len(boxes) > 72
+    for box in boxes:
+        title, text = box.split("\n")
+        assert re.fullmatch(rf"dc1-[a-z]+{text}-ib", title) and text.isdigit()
+    assert "6 leaves: dc1-leaf007-ib to dc1-leaf012-ib" in page.texts("#picture .range")
+    assert "Pod 2: 36 adapters, 36 cables to the top tier" in page.texts("#picture .caption")
