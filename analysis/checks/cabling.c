@@ -220,6 +220,7 @@ static void run(const Fabric *fabric, Audit *audit)
     if (cabling->misfit.count)
         WITH_DETAILS(finding_add(&audit->findings, &rule_names, NULL, describe_misfit),
                      cabling->misfit);
+    audit->ignored_plan_rows = cabling->plan->ignored_rows;
     remark_on_placed_switches(cabling, &audit->remarks);
     ARRAY_EACH (const PlanConflict, conflict, cabling->planned_fabric.conflicts)
         strings_add(&audit->undecided, "what belongs on %s, which is planned both at %s and at %s.",

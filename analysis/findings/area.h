@@ -78,6 +78,7 @@ typedef struct {
     Strings undecided; /* each follows "Could not tell: " */
     Strings lacking;   /* each follows "Incomplete, because " */
     size_t links_without_rate, expired_waivers;
+    size_t ignored_plan_rows; /* they may be spare ports, so they only qualify the verdict */
     bool lmc_unknown;
     bool complete; /* nothing that the checked areas needed was unread */
 } Audit;

@@ -374,6 +374,7 @@ bool sheet_finish(Sheet *sheet, Error *error)
     const char *file = ARRAY_LAST(sheet->plan->files);
     const bool is_open = sheet->row.length;
     text_free(&sheet->row);
+    sheet->plan->ignored_rows += sheet->rows_passed_over;
     if (sheet->rows_passed_over > PASSED_OVER_NAMED)
         strings_add(sheet->notes, "%s: and so do %s", file,
                     counted(sheet->rows_passed_over - PASSED_OVER_NAMED, "more row").text);

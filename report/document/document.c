@@ -22,10 +22,14 @@ static void judge(Document *document)
                         : !audit->complete           ? VERDICT_INCOMPLETE
                         : tally.of[SEVERITY_WARNING] ? VERDICT_WARN
                                                      : VERDICT_OK;
-    document->headline = label("%s, %s%s%s", counted(tally.causes[SEVERITY_ERROR], "error").text,
-                               counted(tally.causes[SEVERITY_WARNING], "warning").text,
-                               tally.waived ? label(", %zu waived", tally.waived).text : "",
-                               fails && !audit->complete ? ", and incomplete" : "");
+    document->headline =
+        label("%s, %s%s%s%s", counted(tally.causes[SEVERITY_ERROR], "error").text,
+              counted(tally.causes[SEVERITY_WARNING], "warning").text,
+              tally.waived ? label(", %zu waived", tally.waived).text : "",
+              audit->ignored_plan_rows
+                  ? label(", %s ignored", counted(audit->ignored_plan_rows, "plan row").text).text
+                  : "",
+              fails && !audit->complete ? ", and incomplete" : "");
 }
 
 /* `next` chains the findings that a cause explains, in the report's order. */

@@ -52,8 +52,10 @@ static void write_header(const Export *job, const char *title)
     fputs("<p class=dates>", out);
     html_text(out, reading_label(&job->fabric->scan).text);
     fprintf(out, ". Written on %s by fabscan " FABSCAN_VERSION ".</p>\n", date_today().text);
-    fprintf(out, "<div class=\"result %s\"><p id=verdict class=%s><b>%s</b> %s</p>\n", verdict,
-            verdict, verdict, job->document->headline.text);
+    const bool is_qualified =
+        job->document->verdict == VERDICT_OK && job->document->audit.ignored_plan_rows;
+    fprintf(out, "<div class=\"result %s\"><p id=verdict><b>%s</b> %s</p>\n",
+            is_qualified ? "qualified" : verdict, verdict, job->document->headline.text);
     ARRAY_EACH (const AreaFact, fact, job->document->facts)
         if ((fact->is_work_list || fact->is_answer) && fact->lines.count)
             html_element(out, "p", fact->lines.items[0]);

@@ -172,12 +172,19 @@ def test_lost_hosts_are_found_and_the_work_list_prints_alone(show, tmp_path):
     assert "swap leaf1:1" in text and "Inventory" not in text and text.count("\f") == 1
 
 
-def test_a_plan_with_rows_passed_over_is_not_said_to_be_read_in_full(tmp_path):
-    draft = run("--load", SNAPSHOT, "--export", "cabling").stdout
-    for extra, is_whole in (("", True), ("leaf1,20,,,\n", False)):
-        plan = write(tmp_path / "plan", draft + extra)
-        page = run("--load", SNAPSHOT, "--check-cabling", plan, "--export", "html").stdout
-        assert ("Everything that" in page, "one end only" in page) == (is_whole, not is_whole)
+@pytest.mark.parametrize("ignored", [0, 2])
+def test_a_plan_with_ignored_rows_gets_no_plain_ok(show, tmp_path, ignored):
+    net = write(tmp_path / "net", with_lids(nets.two_level()))
+    draft = run("--load", net, "--export", "cabling").stdout
+    plan = write(tmp_path / "plan", draft + "".join(f"leaf1,{15 + n},,,\n" for n in range(ignored)))
+    arguments = ["--load", net, "--check-cabling", plan]
+    headline = "0 errors, 0 warnings" + ", 2 plan rows ignored" * bool(ignored)
+    assert run(*arguments).stdout.startswith(f"OK: {headline} (")
+    page = show(*arguments)
+    assert page.one("#verdict").text == f"OK {headline}"
+    is_green = page.one("#verdict b").value_of_css_property("color") == "rgba(23, 105, 58, 1)"
+    assert is_green == ("Everything that" in page.one("#limits").text) == (not ignored)
+    assert ("one end only" in page.one("main").text) == bool(ignored)
 
 
 def test_a_large_fabric_has_the_differing_part_of_each_name_on_its_box(show, tmp_path):

@@ -30,11 +30,12 @@ typedef struct {
 /* A zeroed plan is empty. */
 typedef struct {
     ARRAY(PlannedCable) cables;
-    Strings files;     /* printable */
-    Strings columns;   /* the headings of the notes */
-    size_t rated_rows; /* that gave a rate, also for a cable that was listed before */
-    bool is_partial;   /* it is, or was drafted from, a source with holes */
-    Map cable_at;      /* by end */
+    Strings files;       /* printable */
+    Strings columns;     /* the headings of the notes */
+    size_t rated_rows;   /* that gave a rate, also for a cable that was listed before */
+    size_t ignored_rows; /* that name a port, and no other end for it */
+    bool is_partial;     /* it is, or was drafted from, a source with holes */
+    Map cable_at;        /* by end */
 } CablingPlan;
 
 /* Takes the cable, also if it fails. One that is already listed counts once, and one inside a box
