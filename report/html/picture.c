@@ -29,6 +29,7 @@ typedef struct {
     const Shape *shape; /* of that */
     Layout layout;
     uint8_t *of_node, *of_port; /* Marks */
+    bool *is_unread;            /* by NodeId: in part, whatever worse mark it has */
 } Picture;
 
 /* The same switch in the other fabric, or NULL. */
@@ -65,7 +66,17 @@ static void mark_port(Picture *picture, const Port *port, Mark mark, bool both_e
                 *own = &picture->of_port[port_id(picture->fabric, ends[i])];
         *node = MAX(*node, (uint8_t)mark);
         *own = MAX(*own, (uint8_t)mark);
+        picture->is_unread[ends[i]->node] |= mark == MARK_UNREAD;
     }
+}
+
+/* The hole of a dump that is cut off names no node, but the switches that it cuts show it. */
+static bool has_unread_port(const Fabric *fabric, const Node *node)
+{
+    NODE_PORTS_EACH (port, fabric, node)
+        if (far_end_is_unread(fabric, port))
+            return true;
+    return !node->port_count_known && has_unlocated_hole(fabric);
 }
 
 static void find_marks(Picture *picture, const Findings *findings)
@@ -75,6 +86,9 @@ static void find_marks(Picture *picture, const Findings *findings)
         if (hole->node != NONE)
             mark_port(picture, node_port(fabric, fabric_node(fabric, hole->node), hole->port),
                       MARK_UNREAD, false);
+    NODES_EACH (node, fabric, fabric->switches)
+        if (has_unread_port(fabric, node))
+            mark_port(picture, node_port(fabric, node, 0), MARK_UNREAD, false);
     ARRAY_EACH (const Finding, finding, *findings)
         if (finding->node != NONE && !finding->waived && finding->severity != SEVERITY_INFO)
             mark_port(picture, finding_port(finding),
@@ -105,6 +119,11 @@ static bool is_down(const Picture *picture, const Port *was)
     return port && port->link == LINK_NONE;
 }
 
+static bool is_gone(const Picture *picture, const Port *was)
+{
+    return !switch_in(picture->fabric, picture->drawn, port_node(picture->drawn, was));
+}
+
 static void draw_missing_cables(const Picture *picture)
 {
     const Fabric *baseline = picture->drawn;
@@ -112,7 +131,8 @@ static void draw_missing_cables(const Picture *picture)
     PORTS_EACH (was, baseline, baseline->links) {
         const Port *peer = port_peer(baseline, was);
         if (port_neighbour_switch(baseline, was) &&
-            (is_down(picture, was) || is_down(picture, peer)) &&
+            (is_down(picture, was) || is_down(picture, peer) ||
+             (is_gone(picture, was) && is_gone(picture, peer))) &&
             map_tally(&drawn, (uint64_t)was->node << 32 | peer->node) == 1)
             draw_line(picture, was->node, peer->node, "missing");
     }
@@ -145,14 +165,17 @@ static void draw_switch(const Picture *picture, const TierRow *row, NodeId id)
                *node = switch_in(picture->fabric, picture->drawn, was);
     const Mark mark = node ? picture->of_node[node_id(picture->fabric, node)] : MARK_ERROR;
     const char *name = (node ? node : was)->label;
+    const bool is_also_unread =
+        node && mark > MARK_UNREAD && picture->is_unread[node_id(picture->fabric, node)];
     if (node)
-        fprintf(out, "<g class=\"switch %s\" role=button tabindex=-1 data-node=%u>",
-                marks[mark].style, node_id(picture->fabric, node));
+        fprintf(out, "<g class=\"switch %s%s\" role=button tabindex=-1 data-node=%u>",
+                marks[mark].style, is_also_unread ? " unread" : "", node_id(picture->fabric, node));
     else
         fputs("<g class=missing>", out);
-    html_element(
-        out, "title",
-        label("%s%s", name, node ? marks[mark].words : ", in the baseline and not seen").text);
+    html_element(out, "title",
+                 label("%s%s%s", name, node ? marks[mark].words : ", in the baseline and not seen",
+                       is_also_unread ? marks[MARK_UNREAD].words : "")
+                     .text);
     fprintf(out, "<rect x=%d y=%d width=%d height=%d rx=3 /><text x=%d y=%d>%s", box.x, box.y,
             box.width, box.height, box.x + box.width / 2, box.y + box.height / 2 + 4,
             marks[mark].sign);
@@ -216,7 +239,8 @@ void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Aud
                        shape,
                        layout_make(drawn, shape),
                        NEW(uint8_t, fabric->nodes.count),
-                       NEW(uint8_t, fabric->ports.count)};
+                       NEW(uint8_t, fabric->ports.count),
+                       NEW(bool, fabric->nodes.count)};
     find_marks(&picture, findings);
     list_absent_switches(out, findings);
     fprintf(out,
@@ -239,4 +263,5 @@ void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Aud
     layout_free(&picture.layout);
     free(picture.of_node);
     free(picture.of_port);
+    free(picture.is_unread);
 }
