@@ -15,17 +15,6 @@ static const char *const scope_headings[SCOPE_ELSEWHERE] = {
     [SCOPE_ROUTES] = "On the routes between them:",
     [SCOPE_FABRIC] = "On the whole fabric:"};
 
-static size_t end_of_group(const Findings *findings, const Indices *shown, size_t first)
-{
-    const Finding *head = &findings->items[shown->items[first]];
-    size_t end = first;
-    while (end < shown->count && findings->items[shown->items[end]].rule == head->rule &&
-           findings->items[shown->items[end]].scope == head->scope &&
-           findings->items[shown->items[end]].severity == head->severity)
-        end++;
-    return end;
-}
-
 static void write_group(Output *output, const Document *document, const uint32_t *group,
                         size_t count, size_t most)
 {
@@ -54,12 +43,10 @@ static void write_group(Output *output, const Document *document, const uint32_t
 static void write_findings(Output *output, const Document *document)
 {
     const Findings *findings = &document->audit.findings;
-    AUTO_FREE Indices shown = {0};
+    AUTO_FREE Indices shown = document_findings(document, output->verbose);
     size_t groups = 0;
-    for (uint32_t index = 0; index < document->unwaived; index++)
-        if (output->verbose || findings->items[index].caused_by == NONE)
-            ARRAY_PUSH(shown, index);
-    for (size_t first = 0; first < shown.count; first = end_of_group(findings, &shown, first))
+    for (size_t first = 0; first < shown.count;
+         first = findings_end_of_group(findings, &shown, first))
         groups++;
     if (groups)
         output_section(output);
@@ -70,7 +57,7 @@ static void write_findings(Output *output, const Document *document)
         const Scope scope = findings->items[shown.items[first]].scope;
         if (scope && (!first || findings->items[shown.items[first - 1]].scope != scope))
             output_print(output, "%s%s\n", first ? "\n" : "", scope_headings[scope]);
-        end = end_of_group(findings, &shown, first);
+        end = findings_end_of_group(findings, &shown, first);
         write_group(output, document, shown.items + first, end - first,
                     in_full ? SIZE_MAX : MAX(FINDING_LINES / (groups + 1), 1));
     }

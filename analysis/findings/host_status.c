@@ -106,3 +106,21 @@ HostStatuses host_statuses(const Audit *audit, Parts needs)
     ARRAY_SORT(statuses, compare_statuses);
     return statuses;
 }
+
+size_t hosts_in_state(const HostStatuses *statuses, HostState state)
+{
+    size_t count = 0;
+    ARRAY_EACH (const HostStatus, status, *statuses)
+        count += status->state == state;
+    return count;
+}
+
+Indices hosts_worst_first(const HostStatuses *statuses, HostState least)
+{
+    Indices order = {0};
+    for (int state = HOST_MISSING; state >= (int)least; state--)
+        for (uint32_t index = 0; index < statuses->count; index++)
+            if ((int)statuses->items[index].state == state)
+                ARRAY_PUSH(order, index);
+    return order;
+}

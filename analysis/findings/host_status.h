@@ -22,3 +22,6 @@ typedef ARRAY(HostStatus) HostStatuses;
  * caller frees the array, which borrows the audit. */
 HostStatuses host_statuses(const Audit *audit, Parts needs);
 const char *host_state_name(unsigned state);
+size_t hosts_in_state(const HostStatuses *statuses, HostState state);
+/* The indices of those in state `least` or worse, the worst first. The caller frees them. */
+Indices hosts_worst_first(const HostStatuses *statuses, HostState least);

@@ -122,6 +122,26 @@ void document_add_facts(Document *document)
     }
 }
 
+Indices document_findings(const Document *document, bool with_effects)
+{
+    Indices shown = {0};
+    for (uint32_t index = 0; index < document->unwaived; index++)
+        if (with_effects || document->audit.findings.items[index].caused_by == NONE)
+            ARRAY_PUSH(shown, index);
+    return shown;
+}
+
+size_t findings_end_of_group(const Findings *findings, const Indices *shown, size_t first)
+{
+    const Finding *head = &findings->items[shown->items[first]];
+    size_t end = first;
+    while (end < shown->count && findings->items[shown->items[end]].rule == head->rule &&
+           findings->items[shown->items[end]].scope == head->scope &&
+           findings->items[shown->items[end]].severity == head->severity)
+        end++;
+    return end;
+}
+
 void document_free(Document *document)
 {
     ARRAY_EACH (AreaFact, fact, document->facts) {

@@ -25,6 +25,12 @@ void document_add_facts(Document *document);
 void document_free(Document *document);
 const char *verdict_name(Verdict verdict);
 
+/* The findings that are not waived: the causes, and perhaps those that they explain. The caller
+ * frees them. */
+Indices document_findings(const Document *document, bool with_effects);
+/* Among those, the end of the run from `first` that has one rule, severity and scope. */
+size_t findings_end_of_group(const Findings *findings, const Indices *shown, size_t first);
+
 /* The findings from `first` up to `end`. */
 Table findings_table(const char *key, const Findings *findings, size_t first, size_t end);
 

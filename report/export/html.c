@@ -4,7 +4,10 @@
 #include "report/document/document.h"
 #include "report/html/markup.h"
 #include "report/html/sections.h"
+#include "topo/model/chassis.h"
 #include "topo/shape/summary.h"
+
+#include <string.h>
 
 /* The build makes it from report/html/report.js. */
 extern const char report_js[];
@@ -15,20 +18,25 @@ static void write_fact(FILE *out, const char *term, const char *text)
     html_element(out, "dd", text);
 }
 
-static Label rates_label(const Summary *summary)
+static Label links_label(const Fabric *fabric, const Summary *summary)
 {
+    const size_t internal = fabric->links.count - fabric_cable_count(fabric);
     Join list = {0};
     ARRAY_EACH (const RateCount, count, summary->rates)
         join_add(&list, "%s at %s", grouped_digits(count->links).text,
                  rate_label(count->rate).text);
-    return list.count ? join_label(&list) : label("none");
+    return label("%s%s", list.count ? join_label(&list).text : "none",
+                 internal
+                     ? label("; of these, %s inside switches", grouped_digits(internal).text).text
+                     : "");
 }
 
 static Label reading_label(const ScanInfo *scan)
 {
     if (scan->finished)
-        return label("Read %s, from %s through %s port %u", time_label(scan->finished).text,
-                     scan->host, scan->device, scan->device_port);
+        return label("Read on %.10s at %.8s UTC, from %s through %s port %u",
+                     time_label(scan->finished).text, clock_label(scan->finished).text, scan->host,
+                     scan->device, scan->device_port);
     return *scan->generated ? label("Read %s, by the dump's own clock", scan->generated)
                             : label("The source does not say when it was read");
 }
@@ -43,7 +51,33 @@ static const char *section_id(const AreaFact *fact)
     return fact->key ? fact->key : fact->table.key;
 }
 
-static void write_header(const Export *job, const char *title)
+/* `text` starts with the number. */
+static void write_figure(FILE *out, const char *style, Label text)
+{
+    const int digits = (int)strcspn(text.text, " ");
+    fprintf(out, "<li class=%s><b>%.*s</b>%s\n", style, digits, text.text, text.text + digits);
+}
+
+static void write_key_figures(const Export *job, const HostStatuses *hosts)
+{
+    static const char *const captions[] = {[HOST_OK] = "ok",
+                                           [HOST_UNKNOWN] = "unknown",
+                                           [HOST_WARNING] = "with a warning",
+                                           [HOST_ERROR] = "with an error",
+                                           [HOST_MISSING] = "missing"};
+    FILE *out = job->out;
+    fputs("<ul class=figures>\n", out);
+    write_figure(out, "plain", counted(job->fabric->switches.count, "switch"));
+    write_figure(out, "plain", counted(fabric_cable_count(job->fabric), "cable"));
+    for (HostState state = HOST_OK; state <= HOST_MISSING; state++)
+        if (state == HOST_OK || hosts_in_state(hosts, state))
+            write_figure(out, host_state_name(state),
+                         label("%s %s", counted(hosts_in_state(hosts, state), "host").text,
+                               captions[state]));
+    fputs("</ul>\n", out);
+}
+
+static void write_header(const Export *job, const HostStatuses *hosts, const char *title)
 {
     FILE *out = job->out;
     const char *verdict = verdict_name(job->document->verdict);
@@ -58,7 +92,14 @@ static void write_header(const Export *job, const char *title)
             is_qualified ? "qualified" : verdict, verdict, job->document->headline.text);
     ARRAY_EACH (const AreaFact, fact, job->document->facts)
         if ((fact->is_work_list || fact->is_answer) && fact->lines.count)
-            html_element(out, "p", fact->lines.items[0]);
+            html_element(out, "p",
+                         fact->is_answer ? fact->lines.items[0]
+                                         : label("%s: %s", fact->title, fact->lines.items[0]).text);
+    if (!job->document->audit.complete)
+        fputs("<p>Some checks could not be completed: see <a href=\"#limits\">Limits of this "
+              "report</a>.</p>\n",
+              out);
+    write_key_figures(job, hosts);
     fputs("</div>\n", out);
 }
 
@@ -76,14 +117,23 @@ static void write_area_links(const Export *job, bool of_work)
             write_link(job->out, section_id(fact), fact->title);
 }
 
-static void write_contents(const Export *job)
+static bool has_unfit_hosts(const HostStatuses *hosts)
+{
+    return hosts_in_state(hosts, HOST_OK) < hosts->count;
+}
+
+static void write_contents(const Export *job, const HostStatuses *hosts)
 {
     FILE *out = job->out;
     fputs("<nav aria-label=Contents>\n", out);
-    write_link(out, "limits", "What was not read");
-    write_link(out, "fabric", "The fabric");
+    write_link(out, "causes", "Causes");
     write_area_links(job, true);
-    write_link(out, "faults", "Findings");
+    write_link(out, "limits", "Limits of this report");
+    write_link(out, "fabric", "The fabric");
+    if (has_unfit_hosts(hosts))
+        write_link(out, "unfit", "Hosts that are not ok");
+    if (job->document->audit.findings.count)
+        write_link(out, "faults", "All findings");
     write_area_links(job, false);
     write_link(out, "inventory", "Inventory");
     write_link(out, "signatures", "Signatures");
@@ -106,7 +156,7 @@ static void write_facts(const Export *job, const Shape *shape, const Summary *su
                   ? label(", %s", counted(summary->aggregation_nodes, "aggregation node").text).text
                   : "")
             .text);
-    write_fact(out, "Links", rates_label(summary).text);
+    write_fact(out, "Links", links_label(job->fabric, summary).text);
     write_fact(out, "LIDs",
                label("%s of %s in use, by %s; %s without one",
                      grouped_digits(summary->lids_used).text, grouped_digits(LID_MAX).text,
@@ -125,12 +175,8 @@ static void write_limits(const Export *job)
     const Audit *audit = &job->document->audit;
     const Parts needs = areas_needs(audit->checked);
     FILE *out = job->out;
-    fputs("<section id=limits><h2>What was not read</h2>\n<ul>\n", out);
-    if (audit->request.notes && audit->request.notes->count)
-        html_element(out, "li",
-                     "The remarks below say what the input files lack, and which of their lines "
-                     "were passed over.");
-    else if (audit->complete)
+    fputs("<section id=limits><h2>Limits of this report</h2>\n<ul>\n", out);
+    if (audit->complete && !(audit->request.notes && audit->request.notes->count))
         html_element(out, "li", "Everything that the checks above need was read.");
     ARRAY_EACH (char *const, line, job->document->omissions)
         html_element(out, "li", *line);
@@ -138,22 +184,13 @@ static void write_limits(const Export *job)
         html_element(out, "li",
                      "Without a baseline or a cabling plan, missing switches, cables and hosts "
                      "cannot be seen.");
-
+    ARRAY_EACH (char *const, line, job->document->remarks)
+        html_element(out, "li", *line);
     fputs("</ul>\n", out);
     const Table holes = holes_table(job->fabric, &needs);
     if (fabric_has_holes(job->fabric, needs))
-        html_table(out, &holes, "Not read", UNFOLDED_RESULTS);
+        html_table(out, &holes, "Not read", UNFOLDED_HOLES);
     fputs("</section>\n", out);
-}
-
-static void write_remarks(const Export *job)
-{
-    if (!job->document->remarks.count)
-        return;
-    fputs("<section id=remarks><h2>Remarks</h2>\n<ul>\n", job->out);
-    ARRAY_EACH (char *const, line, job->document->remarks)
-        html_element(job->out, "li", *line);
-    fputs("</ul></section>\n", job->out);
 }
 
 static void write_map(const Export *job, const Shape *shape)
@@ -187,6 +224,20 @@ static void write_area_sections(const Export *job, bool of_work)
             write_area_section(job->out, fact);
 }
 
+static void write_hosts(const Export *job, const HostStatuses *hosts)
+{
+    fputs("<section id=unfit><h2>Hosts that are not ok</h2>\n", job->out);
+    html_unfit_hosts(job->out, job->fabric, hosts);
+    fputs("</section>\n", job->out);
+}
+
+static void write_all_findings(const Export *job)
+{
+    fputs("<section id=faults><h2>All findings</h2>\n", job->out);
+    html_findings(job->out, job->document);
+    fputs("</section>\n", job->out);
+}
+
 EXPORTER(export_html)
 {
     FILE *out = job->out;
@@ -194,20 +245,23 @@ EXPORTER(export_html)
     const Verdict verdict = job->document->verdict;
     AUTO(shape_free) Shape shape = shape_make(job->fabric);
     Summary summary = summary_make(job->fabric);
+    AUTO_FREE HostStatuses hosts = host_statuses(audit, areas_needs(audit->checked));
     const Label title = audit->request.site ? label("Fabric report for %s", audit->request.site)
                                             : label("Fabric report");
     html_head(out, label("%s: %s", title.text, verdict_name(verdict)).text);
-    write_header(job, title.text);
+    write_header(job, &hosts, title.text);
     write_facts(job, &shape, &summary);
-    write_contents(job);
-    fputs("</header><main>\n", out);
-    write_limits(job);
-    write_remarks(job);
-    write_map(job, &shape);
-    write_area_sections(job, true);
-    fputs("<section id=faults><h2>Findings</h2>\n", out);
-    html_findings(out, job->document);
+    write_contents(job, &hosts);
+    fputs("</header><main>\n<section id=causes><h2>Causes</h2>\n", out);
+    html_causes(out, job->document);
     fputs("</section>\n", out);
+    write_area_sections(job, true);
+    write_limits(job);
+    write_map(job, &shape);
+    if (has_unfit_hosts(&hosts))
+        write_hosts(job, &hosts);
+    if (audit->findings.count)
+        write_all_findings(job);
     write_area_sections(job, false);
     fputs("<section id=inventory><h2>Inventory</h2>\n", out);
     html_inventory(out, job->fabric, &shape, &audit->placement);

@@ -1,69 +1,9 @@
 #include "report/html/sections.h"
 
 #include "analysis/list/list.h"
-#include "report/document/document.h"
 #include "report/html/markup.h"
 #include "topo/model/chassis.h"
 #include "topo/model/names.h"
-
-/* The findings of one rule and severity that have one remedy. */
-typedef struct {
-    Severity severity;
-    const char *rule, *remedy;
-    uint32_t count;
-} Remedy;
-
-static void write_remedies(FILE *out, const Findings *findings, size_t count)
-{
-    static const Column columns[] = {
-        {NULL, "RULE", FIELD(Remedy, rule)},
-        {NULL, "LEVEL", FIELD(Remedy, severity), .name_of = severity_name},
-        {NULL, "FINDINGS", FIELD(Remedy, count)},
-        {NULL, "WHAT TO DO", FIELD(Remedy, remedy)}};
-    AUTO_FREE ARRAY(Remedy) remedies = {0};
-    AUTO(map_free) Map indices = {0};
-    for (const Finding *finding = findings->items; finding < findings->items + count; finding++) {
-        const uint64_t key =
-            hash_mix((uintptr_t)finding->rule + finding->severity) + (uintptr_t)finding->remedy;
-        const uint32_t index = map_number(&indices, key);
-        if (index >= remedies.count)
-            ARRAY_PUSH(remedies,
-                       (Remedy){finding->severity, finding->rule->name, .remedy = finding->remedy});
-        remedies.items[index].count++;
-    }
-    html_table(out, &(Table){"remedies", TABLE_COLUMNS(columns), TABLE_ITEMS(remedies)}, "Remedies",
-               UNFOLDED_RESULTS);
-}
-
-static void write_causes(FILE *out, const Document *document)
-{
-    for (size_t index = 0; index < document->unwaived; index++) {
-        if (!document->effects[index])
-            continue;
-        AUTO(text_free) Text line = {0};
-        text_add(&line, "One cause: %s (%s).", document->audit.findings.items[index].message,
-                 document->effects[index]);
-        html_element(out, "p", text_of(&line));
-    }
-}
-
-void html_findings(FILE *out, const Document *document)
-{
-    const Audit *audit = &document->audit;
-    const Findings *findings = &audit->findings;
-    const size_t unwaived = document->unwaived;
-    const Table open = findings_table("findings", findings, 0, unwaived),
-                waived = findings_table("waived", findings, unwaived, findings->count);
-    if (unwaived) {
-        write_remedies(out, findings, unwaived);
-        write_causes(out, document);
-        html_table(out, &open, "Findings, worst first", UNFOLDED_RESULTS);
-    } else {
-        html_element(out, "p", audit->complete ? "None." : "None in what could be read.");
-    }
-    if (waived.row_count)
-        html_table(out, &waived, "Waived", UNFOLDED_INVENTORY);
-}
 
 static GETTER(get_tier)
 {

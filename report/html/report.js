@@ -294,5 +294,6 @@ enableSearch();
 enablePicture();
 document.querySelectorAll("details").forEach(enableTable);
 document.querySelectorAll(".work").forEach(enableWorkList);
+document.querySelectorAll("#causes li > span").forEach(linkSentence);
 enablePrinting();
 document.body.classList.add("has-script");

@@ -1,6 +1,7 @@
 /* The sections of the HTML page. */
 #pragma once
 
+#include "analysis/findings/host_status.h"
 #include "report/document/document.h"
 #include "topo/shape/shape.h"
 
@@ -8,8 +9,12 @@
 
 /* picture.c: the fabric as SVG, with its faults marked. */
 void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Audit *audit);
-/* tables.c: a row for each rule, with its remedy; then the findings, and those that are waived. */
+/* findings.c: the first causes of each rule, with their remedies; the hosts that are not ok; and
+ * the tables of all findings. */
+void html_causes(FILE *out, const Document *document);
+void html_unfit_hosts(FILE *out, const Fabric *fabric, const HostStatuses *hosts);
 void html_findings(FILE *out, const Document *document);
+/* inventory.c: the switches, the adapters and the SMs. */
 void html_inventory(FILE *out, const Fabric *fabric, const Shape *shape,
                     const Placement *placement);
 /* nodes.c: JSON for the search and the panel of a switch. report.js says what its arrays mean. */

@@ -115,6 +115,7 @@ static Document document_for(const Exporter *exporter, Run *run)
     request.areas |= request.inputs[AREA_PLAN] && exporter->checks ? AREA_BIT(PLAN) : 0;
     request.areas |= exporter->needs_cabling_plan ? AREA_BIT(CABLING) : 0;
     request.wants_growth |= options->sample && (run->fabric->parts & PART_SAMPLES);
+    request.is_terse = true; /* the HTML page has its own line for the shape */
     Document document = document_make(run->fabric, &request);
     run_require(run, areas_needs(options->named_areas));
     run->incomplete |=

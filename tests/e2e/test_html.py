@@ -16,7 +16,7 @@ def test_the_verdict_findings_remedies_and_classes(show):
     page = show("--load", SNAPSHOT, "--plan", PLAN)
     assert page.one("#verdict").text == "FAIL 1 error, 1 warning"
     assert "leaf2:14 to spine1:4: SymbolErrorCounter 500" in page.one("#findings").text
-    assert "clean or replace this cable" in page.one("#remedies").text
+    assert "clean or replace this cable" in page.one("#causes").text
     assert (
         page.texts("#classes tbody tr:first-child td")
         == "compute 0x0001-0x0FFF 24 4095 23 4072 1".split()
@@ -50,7 +50,13 @@ def test_a_click_shows_ports_and_a_search_finds_a_host(show):
 
 def test_it_works_by_keyboard(show):
     page = show("--load", SNAPSHOT)
-    page.press(*["TAB"] * len(page.all("nav a")), "TAB", "ARROW_RIGHT", "ARROW_DOWN", "ENTER")
+    page.press(
+        *["TAB"] * len(page.all("nav a, #causes button")),
+        "TAB",
+        "ARROW_RIGHT",
+        "ARROW_DOWN",
+        "ENTER",
+    )
     assert page.one("#panel h3").text in ("leaf3", "leaf4")
     page.press("TAB")
     assert page.driver.switch_to.active_element == page.one("#search")
@@ -201,3 +207,51 @@ def test_a_large_fabric_has_the_differing_part_of_each_name_on_its_box(show, tmp
         assert re.fullmatch(rf"dc1-[a-z]+{text}-ib", title) and text.isdigit()
     assert "6 leaves: dc1-leaf007-ib to dc1-leaf012-ib" in page.texts("#picture .range")
     assert "Pod 2: 36 adapters, 36 cables to the top tier" in page.texts("#picture .caption")
+
+
+def test_causes_come_first_and_the_hosts_are_counted_and_named(show, tmp_path):
+    net = nets.two_level(4, 3, 4)
+    good = write(tmp_path / "good", with_lids(net))
+    for name in ("leaf2", "spine2"):
+        for port in list(net[name].cables):
+            net.unplug(name, port)
+    page = show("--load", write(tmp_path / "now", with_lids(net)), "--baseline", good)
+    assert page.texts("h2")[0] == "Causes" and "Shape:" not in page.one("main").text
+    assert page.texts("#causes h3") == ["error switch-missing (2)"]
+    assert page.texts("#causes li")[0] == "leaf2 is gone, with cn[005-008]"
+    figures = [" ".join(text.split()) for text in page.texts(".figures li")]
+    assert figures == ["5 switches", "18 cables", "12 hosts ok", "4 hosts missing"]
+    assert page.texts("#hosts td:first-child") == [f"cn00{n}" for n in range(5, 9)]
+    # To the spines that are left, from the leaves that are left, and between the two.
+    assert len(page.all("line.missing")) == 2 + 3 + 1
+
+
+def test_switches_that_a_cut_dump_has_in_part_are_marked(show, tmp_path):
+    text = with_lids(nets.two_level(4, 2, 4))
+    whole = show("--load", write(tmp_path / "whole", text))
+    assert not whole.all(".switch.unread") and "could not be" not in whole.one(".result").text
+    cut = text[: text.index("[3]", text.index('"leaf3" enhanced'))]
+    page = show("--load", write(tmp_path / "cut", cut), status=3)
+    assert page.texts(".switch.unread text") == ["? leaf3", "? leaf4"]
+    assert "could not be completed" in page.one(".result").text
+
+
+def test_a_phone_shows_every_column_and_long_plan_columns_leave_the_job_room(show, tmp_path):
+    net = nets.two_level()
+    rows = run("--load", write(tmp_path / "good", with_lids(net)), "--export", "cabling").stdout
+    heading, *cables = [row for row in rows.splitlines() if not row.startswith("#")]
+    remarks = ",".join(["by the third tray from the cold aisle and then under the floor"] * 4)
+    lines = [heading + ",route,note,more,most", *(f"{row},{remarks}" for row in cables)]
+    net.swap("leaf1", 1, "leaf2", 1)
+    now, plan = write(tmp_path / "now", with_lids(net)), write(tmp_path / "plan", "\n".join(lines))
+    page = show("--load", now, "--check-cabling", plan)
+    assert page.all(".work td")[0].rect["width"] > 300
+    metrics = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    page.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    try:
+        right = "return Math.max(...Array.from(document.querySelectorAll('td, p, li, dd'), "
+        right += "(cell) => cell.getBoundingClientRect().right))"
+        assert page.driver.execute_script(right) <= 390
+        assert page.all(".switch text")[0].rect["height"] >= 11
+    finally:
+        page.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})

@@ -25,10 +25,7 @@ static void fill(const Page *page, Table *table)
     const HostStatuses *hosts = &page->ui->analysed->hosts;
     TABLE_SET_ITEMS(table, *hosts);
     table->open_row = open_host;
-    for (int state = HOST_MISSING; state >= HOST_OK; state--)
-        for (uint32_t index = 0; index < hosts->count; index++)
-            if ((int)hosts->items[index].state == state)
-                ARRAY_PUSH(table->ids, index);
+    table->ids = hosts_worst_first(hosts, HOST_OK);
 }
 
 static Style state_style(HostState state)
@@ -43,14 +40,13 @@ static Style style(const Row *row)
 
 static void banner(const Page *page, Box *box)
 {
-    size_t counts[HOST_MISSING + 1] = {0};
-    ARRAY_EACH (const HostStatus, status, page->ui->analysed->hosts)
-        counts[status->state]++;
     Pen pen = box_line(box);
-    for (int state = HOST_MISSING; state >= HOST_OK; state--)
-        if (counts[state])
-            pen_print(&pen, state_style((HostState)state) | BOLD, "%s: %s   ",
-                      host_state_name((unsigned)state), grouped_digits(counts[state]).text);
+    for (HostState state = HOST_MISSING + 1; state--;) {
+        const size_t count = hosts_in_state(&page->ui->analysed->hosts, state);
+        if (count)
+            pen_print(&pen, state_style(state) | BOLD, "%s: %s   ", host_state_name(state),
+                      grouped_digits(count).text);
+    }
     box_take_top(box, 1);
 }
 
