@@ -104,7 +104,8 @@ Query agent_query(Agent *agent, uint16_t attribute, uint32_t modifier, QueryDone
     };
 }
 
-/* Before an adapter's first PortInfo, its capabilities show only in the rate at the other end. */
+/* Without SMSupportsExtendedSpeeds (bit 31), a port may leave out FDR and faster speeds. Before an
+ * adapter's first PortInfo, its capabilities show only in the rate at the other end. */
 uint32_t port_info_modifier(const Agent *agent, uint8_t number)
 {
     const AgentPort *port = &agent->ports[number];

@@ -64,6 +64,7 @@ static bool may_be_marked(const SurveyTarget *target)
                                    : number == agent_endpoint(agent));
 }
 
+/* A port that the device marks as internal is taken as such, whatever the node's name. */
 static bool take_marks(SurveyTarget *target, const uint8_t *data)
 {
     Node *node = agent_node(target->agent);

@@ -130,6 +130,7 @@ static bool ask_all(Explorer *explorer, Reading *reading)
            (!fabric_lanes(explorer->fabric)->paths.count || blocks_read(explorer, &maps, reading));
 }
 
+/* A cycle on any lanes is also a cycle on one lane, so without one there is nothing to read. */
 static bool has_cycle(const Fabric *fabric)
 {
     AUTO(route_report_free) RouteReport report = routes_verify(fabric);

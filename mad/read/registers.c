@@ -59,6 +59,8 @@ static void decode_fec_blocks(const uint8_t *group, unsigned lanes, Phy *phy)
 static void decode_operation(const uint8_t *page, unsigned lanes, Phy *phy)
 {
     (void)lanes;
+    /* Codes 4, 5 and 8 follow current mstflint: interleaved RS(544,514), the last two with
+     * retransmission. Release 4.21 marks them as internal, and has another name for 8. */
     static const Fec modes[] = {
         [0] = FEC_NONE,        [1] = FEC_FIRE_CODE,   [2] = FEC_RS_528,      [3] = FEC_RS_271,
         [4] = FEC_RS_544,      [5] = FEC_RS_544_PLR,  [6] = FEC_RS_544,      [7] = FEC_RS_544,
@@ -171,6 +173,8 @@ static const struct {
     [VIEW_MODULE] = {REGISTER_PDDR, 7, 3, decode_module},
 };
 
+/* A switch that does not serve PLIB is asked by InfiniBand port number, which mstflint's
+ * definitions allow. */
 static bool address(uint16_t id, RegisterPort port, MadRequest *request)
 {
     uint8_t *indices = request->payload + AT_REGISTER;

@@ -1,5 +1,6 @@
-/* A device's registers, by the one carrier that is a Get. Even so, a bit in the request could clear
- * counters: so requests are built here alone, from a port number and a constant. */
+/* A device's registers, by the one carrier that is a Get; the other two read with a Set. Even so,
+ * a bit in the request could clear counters: so requests are built here alone, from a port number
+ * and a constant. */
 #pragma once
 
 #include "mad/engine/wire.h"
