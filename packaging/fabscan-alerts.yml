@@ -1,5 +1,5 @@
 # Prometheus alerts on the metrics of "fabscan --export prometheus" or "prometheus-small". They assume
-# a scan every five minutes or less; docs/monitoring.md sets that up.
+# a scan every five minutes or less; docs/setup.md sets that up.
 groups:
   - name: fabscan
     rules:

@@ -1,4 +1,4 @@
-/* What the fabric allows three patterns of traffic. It is a model: docs/jobs.md has its terms. */
+/* What the fabric allows three patterns of traffic. docs/questions.md describes the model. */
 #pragma once
 
 #include "analysis/bandwidth/flows.h"

@@ -12,7 +12,7 @@
 #define LIMIT_KEYWORD_PARTITIONS 1024 /* those that name ALL, SELF or the like */
 #define LIMIT_SM_OPTIONS 4096         /* different ones in an opensm.conf */
 
-/* docs/plan.md describes the language. The caller frees the result with lid_plan_free. */
+/* docs/inputs.md describes the language. The caller frees the result with lid_plan_free. */
 LidPlan *lid_plan_read(const char *path, Error *error);
 /* OpenSM's partitions.conf. NULL for one that OpenSM rejects too, or that is beyond the limits. */
 PartitionPlan *partition_plan_read(const char *path, Error *error);

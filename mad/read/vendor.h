@@ -1,4 +1,4 @@
-/* What the readers of NVIDIA's (Mellanox's) attributes share. docs/hardware.md names the sources of
+/* What the readers of NVIDIA's (Mellanox's) attributes share. docs/scanning.md names the sources of
  * the layouts. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* The format of a capture: a pcap file of ERF records. docs/captures.md describes it. */
+/* The format of a capture: a pcap file of ERF records. docs/formats.md describes it. */
 #pragma once
 
 #include "base/input.h"

@@ -43,9 +43,22 @@ def test_the_commands_do_what_the_page_shows(simulate, page):
         assert set(shown) <= {"", *result.stdout.splitlines()}, result.stdout
 
 
-def test_every_rule_option_and_key_is_documented():
-    for row in report("--explain", "all")["explain"]:
-        assert f"`{row['rule']}`" in MANUAL
+def test_the_table_of_rules_has_one_row_for_each_rule():
+    page = (ROOT / "docs/rules.md").read_text()
+    table = page.partition("\n## All rules\n")[2].partition("\n## ")[0]
+    documented, area = [], None
+    for name, severity in re.findall(r"^\| ([`*]\S+) \| ?(\w*) ?\|", table, re.M):
+        if name.startswith("**"):
+            area = name.strip("*")
+        else:
+            documented.append((name.strip("`"), area, severity))
+    rules = report("--explain", "all")["explain"]
+    assert sorted(documented) == sorted(
+        (row["rule"], row["area"], row["severity"]) for row in rules
+    )
+
+
+def test_every_option_and_key_is_documented():
     man_page = (ROOT / "docs/man/fabscan.1").read_text().replace("\\-", "-")
     assert len(OPTIONS) > 35 and [option for option in OPTIONS if option not in man_page] == []
     lists = "nodes,ports,links,lids,routes,sms,counters,scan"
@@ -62,6 +75,9 @@ def test_every_rule_option_and_key_is_documented():
         "1",
         "--to",
         "2",
+        "--bandwidth",
+        "--impact",
+        "1",
         "--local",
         "--postmortem",
         FIXTURES / "recording-1",

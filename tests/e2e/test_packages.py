@@ -32,9 +32,7 @@ def call(*command, **options):
 
 
 def test_the_manual_names_the_packages_that_the_spec_needs():
-    command = re.search(r"dnf install ((?:.*\\\n)*.*)", (ROOT / "docs/installing.md").read_text())[
-        1
-    ]
+    command = re.search(r"dnf install ((?:.*\\\n)*.*)", (ROOT / "docs/setup.md").read_text())[1]
     assert set(re.findall(r"^BuildRequires:\s+(\S+)", SPEC.read_text(), re.M)) < set(
         command.split()
     )

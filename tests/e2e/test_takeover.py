@@ -244,7 +244,8 @@ def test_the_manual_s_command_collects_flags_and_files(pair):
     pair.start_master()
     roots = write(pair.root / "roots.txt", f"{pair.guid('spine1'):#x}\n")
     standby = pair.live.start_standby(pair.live.ids["cn016"], "-l", "1", "-a", str(roots))
-    (command,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/standby.md").read_text(), re.S)
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/outages.md").read_text(), re.S)
+    (command,) = [block for block in blocks if "opensm.conf" in block]
     command = command.replace("$(pidof -s opensm)", str(standby.process.pid))
     command = command.replace("/var/cache/opensm", str(standby.directory))
     environment = pair.live.environment(pair.live.host)
