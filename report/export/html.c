@@ -189,7 +189,7 @@ static void write_limits(const Export *job)
     fputs("</ul>\n", out);
     const Table holes = holes_table(job->fabric, &needs);
     if (fabric_has_holes(job->fabric, needs))
-        html_table(out, &holes, "Not read", UNFOLDED_HOLES);
+        html_table(out, &holes, "Not read", UNFOLDED_INVENTORY);
     fputs("</section>\n", out);
 }
 

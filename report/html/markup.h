@@ -7,7 +7,6 @@
 
 /* A browser lays out only what is unfolded. */
 #define UNFOLDED_INVENTORY 150
-#define UNFOLDED_HOLES 10
 #define UNFOLDED_RESULTS 2000
 
 /* All up to the start of the body. */
