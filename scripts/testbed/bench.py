@@ -26,7 +26,7 @@ ROUNDS = int(os.environ.get("ROUNDS", "5"))
 SERVICE_SECONDS = 200e-6
 HOST = "cn00001"
 SAVE = ["--save", "out.fab", "--no-counters"]
-BROWSER_KEYS = "2j j\rj\r3Gssssss\x06fcn1\r4sGs5llss/cn07777\rnm/cn00003\rm671?"
+BROWSER_KEYS = "2j j\rj\r3Gssssss\x06fcn1\r4sGs5llss/cn07777\rnm/cn00003\rm678sG\r1 jG?"
 
 
 def say(work: str, result: str) -> None:

@@ -603,3 +603,15 @@ def test_watching_charts_new_errors_and_puts_them_first(terminal, demo):
     terminal.press("Enter")
     terminal.wait("load ▁▁▁▁  new errors ▁█▃▁")
     quit_cleanly(terminal)
+
+
+def test_the_site_s_audits_run(terminal, tmp_path):
+    net = nets.two_level()
+    run("--load", write(tmp_path / "good", with_lids(net)), "--init-site", tmp_path / "lab")
+    net.swap("leaf1", 1, "leaf2", 1)
+    terminal.resize(120, 40)
+    browse(terminal, "--load", write(tmp_path / "now", with_lids(net)), "--site", tmp_path / "lab")
+    terminal.wait("site lab", "plan, links", "baseline, cabling", "error: cable-swapped")
+    terminal.type("fcn005\n")
+    terminal.wait("cable-swapped", "Hosts: cn[001,005]", gone="not checked")
+    quit_cleanly(terminal)
