@@ -19,7 +19,11 @@ void report_drain_reason(Output *output, const Document *document)
         join_add(&notes, "%s expired", counted(audit->expired_waivers, "waiver").text);
     if (audit->request.site)
         join_add(&notes, "site %s", audit->request.site);
-    output_print(output, "%s: %s%s\n", verdict_name(document->verdict),
+    AUTO(text_free) Text lacking = {0};
+    ARRAY_EACH (char *const, lack, audit->lacking)
+        text_add(&lacking, "; %s", *lack);
+    output_print(output, "%s: %s%s%s\n", verdict_name(document->verdict),
                  faults.count ? join_label(&faults).text : host_ports_label(audit).text,
-                 notes.count ? label(" (%s)", join_label(&notes).text).text : "");
+                 notes.count ? label(" (%s)", join_label(&notes).text).text : "",
+                 text_of(&lacking));
 }

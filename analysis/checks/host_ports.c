@@ -10,6 +10,7 @@
 #define DOWNS_FROM 5 /* as Azure's node health checks count within a day */
 #define ONE_MORE_DOWN_MS (7LL * 86400 * 1000)
 #define DOWNS_SATURATED 255
+#define PORTS_NAMED 3
 
 static const Rule rule_port_count = {
     .name = "local-port-count",
@@ -61,7 +62,8 @@ static const Rule rule_pcie_slow = {
 typedef struct {
     uint32_t active, unused, ethernet, hops_checked, hops_unread;
     bool is_in_baseline;
-    Rate rates[2]; /* the slowest and the fastest */
+    const HostPort *slowest, *fastest; /* of the Active ports with a known rate; may be NULL */
+    ARRAY(const HostPort *) undecided; /* Active, and too little is known to judge the rate */
 } HostTally;
 
 typedef struct {
@@ -94,12 +96,22 @@ static DESCRIBE(describe_down)
                                           : "no SM has configured it");
 }
 
+static Label port_rate_label(const HostPort *port)
+{
+    if (rate_is_known(port->rate))
+        return rate_label(port->rate);
+    if (!port->stated_gbps)
+        return rate_width_label(port->rate);
+    return port->rate.lanes
+               ? label("%g Gb/s (%s)", port->stated_gbps, rate_width_label(port->rate).text)
+               : label("%g Gb/s", port->stated_gbps);
+}
+
 static DESCRIBE(describe_slow)
 {
     const PortFault *fault = finding->details;
     text_add(text, "%s runs at %s", host_port_label(fault->port).text,
-             rate_is_known(fault->port->rate) ? rate_label(fault->port->rate).text
-                                              : "an unknown rate");
+             port_rate_label(fault->port).text);
     if (minimum_rate_is_given(fault->rate))
         text_add(text, ", not %s", minimum_rate_label(fault->rate).text);
 }
@@ -162,7 +174,7 @@ static void check_pcie(PortFault fault, Audit *audit)
     const PcieLink now = port->pcie, own = port->pcie_of_adapter, slot = port->pcie_of_slot;
     if (pcie_gbps(now) <= 0 || pcie_gbps(own) <= 0)
         return;
-    const bool slot_limits = pcie_gbps(slot) > 0 && pcie_gbps(now) >= rate_data_gbps(port->rate);
+    const bool slot_limits = pcie_gbps(slot) > 0 && pcie_gbps(now) >= host_port_gbps(port);
     fault.pcie = slot_limits ? (PcieLink){MIN(own.lanes, slot.lanes),
                                           MIN(own.gigatransfers, slot.gigatransfers)}
                              : own;
@@ -182,24 +194,45 @@ static bool is_in_place(const HostPort *port, PortRef expected)
                                           !fabric_find_node(expected.fabric, found->guid));
 }
 
+typedef enum { RATE_SUFFICIENT, RATE_TOO_LOW, RATE_UNDECIDED } RateVerdict;
+
+/* Without a minimum, only a single lane is too slow. */
+static RateVerdict judge_rate(const HostPort *port, MinimumRate minimum)
+{
+    if (!minimum_rate_is_given(minimum))
+        minimum.rate.lanes = 2;
+    if (rate_is_known(port->rate))
+        return minimum_rate_is_met(minimum, port->rate) ? RATE_SUFFICIENT : RATE_TOO_LOW;
+    const double least_gbps = minimum.gbps ? minimum.gbps : rate_data_gbps(minimum.rate);
+    if (least_gbps > 0 && port->stated_gbps > 0)
+        return port->stated_gbps >= least_gbps ? RATE_SUFFICIENT : RATE_TOO_LOW;
+    if (least_gbps > 0 || !port->rate.lanes)
+        return RATE_UNDECIDED;
+    if (port->rate.lanes < minimum.rate.lanes)
+        return RATE_TOO_LOW;
+    return port->stated_gbps > 0 ? RATE_SUFFICIENT : RATE_UNDECIDED;
+}
+
 static void check_active_port(PortFault fault, const HostExpectations *wanted, Audit *audit)
 {
     HostTally *tally = audit->results[AREA_HOST_PORTS];
     const HostPort *port = fault.port;
-    const double gbps = rate_data_gbps(port->rate);
-    tally->rates[0] =
-        !tally->active || gbps < rate_data_gbps(tally->rates[0]) ? port->rate : tally->rates[0];
-    tally->rates[1] =
-        !tally->active || gbps > rate_data_gbps(tally->rates[1]) ? port->rate : tally->rates[1];
+    const double gbps = host_port_gbps(port);
+    if (gbps > 0 && (!tally->slowest || gbps < host_port_gbps(tally->slowest)))
+        tally->slowest = port;
+    if (gbps > 0 && (!tally->fastest || gbps > host_port_gbps(tally->fastest)))
+        tally->fastest = port;
     tally->active++;
 
     fault.rate = wanted->rate;
     if (!minimum_rate_is_given(fault.rate) && fault.expected.port &&
         rate_is_known(link_rate(fault.expected.fabric, fault.expected.port)))
         fault.rate.rate = link_rate(fault.expected.fabric, fault.expected.port);
-    if (minimum_rate_is_given(fault.rate) ? !minimum_rate_is_met(fault.rate, port->rate)
-                                          : port->rate.lanes == 1)
+    const RateVerdict verdict = judge_rate(port, fault.rate);
+    if (verdict == RATE_TOO_LOW)
         report(audit, &rule_port_slow, fault, describe_slow);
+    else if (verdict == RATE_UNDECIDED)
+        ARRAY_PUSH(tally->undecided, port);
     if (port->link_downed >=
         MIN(DOWNS_FROM + wanted->host->uptime / ONE_MORE_DOWN_MS, DOWNS_SATURATED))
         report(audit, &rule_flapping, fault, describe_flapping);
@@ -234,6 +267,15 @@ static void check_count(const HostExpectations *wanted, const HostPairing *pairi
         WITH_DETAILS(finding_add(&audit->findings, &rule_port_count, NULL, describe_count), counts);
 }
 
+static void note_undecided_rates(const HostTally *tally, Audit *audit)
+{
+    Join names = {.limit = PORTS_NAMED, .last_separator = " and "};
+    ARRAY_EACH (const HostPort *const, port, tally->undecided)
+        join_add(&names, "%s", host_port_label(*port).text);
+    if (names.count)
+        strings_add(&audit->lacking, "the rate of %s is unknown.", join_label(&names).text);
+}
+
 static void run(const Fabric *fabric, Audit *audit)
 {
     (void)fabric;
@@ -261,6 +303,7 @@ static void run(const Fabric *fabric, Audit *audit)
         else
             check_active_port(fault, wanted, audit);
     }
+    note_undecided_rates(tally, audit);
 }
 
 Label host_ports_label(const Audit *audit)
@@ -270,13 +313,14 @@ Label host_ports_label(const Audit *audit)
     Join parts = {0};
     if (!tally->active)
         join_add(&parts, "no InfiniBand port is in use");
+    else if (!tally->slowest || tally->undecided.count)
+        join_add(&parts, "%s Active", counted(tally->active, "port").text);
     else
         join_add(&parts, "%s Active at %s%s", counted(tally->active, "port").text,
-                 rate_is_known(tally->rates[0]) ? rate_label(tally->rates[0]).text
-                                                : "an unknown rate",
-                 rate_equal(tally->rates[0], tally->rates[1])
+                 port_rate_label(tally->slowest).text,
+                 tally->slowest == tally->fastest
                      ? ""
-                     : label(" to %s", rate_label(tally->rates[1]).text).text);
+                     : label(" to %s", port_rate_label(tally->fastest).text).text);
     if (tally->hops_unread)
         join_add(&parts, "%s not checked (%s)", counted(tally->hops_unread, "switch port").text,
                  wanted->host->asked_first_hops ? "no answer" : "that needs root");
@@ -291,11 +335,17 @@ Label host_ports_label(const Audit *audit)
     return join_label(&parts);
 }
 
+static void free_result(void *result)
+{
+    ARRAY_FREE(((HostTally *)result)->undecided);
+}
+
 const AreaKind area_host_ports = {
     .name = "local-ports",
     .use = AREA_WITH_INPUT,
     .result_size = sizeof(HostTally),
     .run = run,
+    .free_result = free_result,
     .rules =
         RULES(&rule_port_count, &rule_port_down, &rule_port_slow, &rule_flapping, &rule_pcie_slow),
 };

@@ -39,6 +39,14 @@ static Rate rate_in(const char *directory)
                   .speed = (uint8_t)(*at == ')' ? SPEED_SDR : speed_take_name(&at))};
 }
 
+static double gbps_in(const char *directory)
+{
+    const Label text = text_in(directory, "rate");
+    char *unit;
+    const double gbps = strtod(text.text, &unit);
+    return starts_with(unit, " Gb/sec") && gbps > 0 && gbps <= UINT16_MAX ? gbps : 0;
+}
+
 /* From a GUID, or from the second half of a GID. */
 static uint64_t guid_in(const char *directory, const char *name)
 {
@@ -70,6 +78,7 @@ static HostPort read_port(const char *device_path, const char *device, uint8_t n
         .node_guid = guid_in(device_path, "node_guid"),
         .guid = guid_in(path.text, "gids/0"),
         .rate = rate_in(path.text),
+        .stated_gbps = gbps_in(path.text),
         .link_downed = NOT_REPORTED,
         .pcie = pcie_in(device_path, "device/current"),
         .pcie_of_adapter = pcie_in(device_path, "device/max"),

@@ -51,11 +51,14 @@ static void check_local(Run *run)
     request.inputs[AREA_HOST_PORTS] = &wanted;
     AUTO(document_free) Document document = document_make(run->fabric, &request);
     run->found |= document.verdict == VERDICT_FAIL;
+    run->incomplete |= !document.audit.complete;
     run->site_is_shown = output_form(&run->output) == FORM_PROSE;
     if (run->site_is_shown)
         report_drain_reason(&run->output, &document);
     else
         report_audit(&run->output, &document);
+    for (size_t i = 0; output_form(&run->output) == FORM_ROWS && i < document.omissions.count; i++)
+        print_error("%s", document.omissions.items[i]);
 }
 
 static const Option rows[] = {

@@ -48,6 +48,8 @@ def host(tmp_path):
                 **changes.get(number, {}),
             }
             for name, text in files.items():
+                if text is None:
+                    continue
                 path = root / f"class/infiniband/fake_{number}" / name
                 path.parent.mkdir(parents=True, exist_ok=True)
                 write(path, text + "\n")
@@ -90,11 +92,6 @@ def baseline(tmp_path):
             ["--expect-rate", 200],
             "FAIL: local-port-slow: fake_2:1 runs at 4xSDR, not",
         ),
-        (
-            {"ports/1/rate": "?"},
-            ["--expect-rate", "4xHDR"],
-            "FAIL: local-port-slow: fake_2:1 runs at an unknown",
-        ),
         ({"ports/1/counters/link_downed": "4"}, [], "OK"),
         (
             {"ports/1/counters/link_downed": "255"},
@@ -113,6 +110,27 @@ def baseline(tmp_path):
 )
 def test_one_adapter(host, files, arguments, line):
     assert host({2: files}, *arguments, status=int(line.startswith("FAIL"))).startswith(line)
+
+
+@pytest.mark.parametrize(
+    "rate, expected, status, line",
+    [
+        (None, None, 3, "INCOMPLETE: 4 ports Active; the rate of fake_2:1 is unknown."),
+        (None, "200", 3, "INCOMPLETE"),
+        ("?", "4xHDR", 3, "INCOMPLETE"),
+        ("0 Gb/sec (4X GDR)", "200", 3, "INCOMPLETE"),
+        ("1600 Gb/sec (4X GDR)", None, 0, "OK: 4 ports Active at 4xHDR to 1600 Gb/s (4x)"),
+        ("1600 Gb/sec (4X GDR)", "200", 0, "OK"),
+        ("1600 Gb/sec (4X GDR)", "4xHDR", 0, "OK"),
+        ("1600 Gb/sec", "200", 0, "OK"),
+        ("1600 Gb/sec", None, 3, "INCOMPLETE"),
+        ("400 Gb/sec (1X GDR)", None, 1, "FAIL: local-port-slow: fake_2:1 runs at 400 Gb/s (1x)"),
+        ("100 Gb/sec (4X ZDR)", "200", 1, "FAIL: local-port-slow: fake_2:1 runs at 100 Gb/s"),
+    ],
+)
+def test_an_unknown_rate_is_neither_fine_nor_slow(host, rate, expected, status, line):
+    arguments = ["--expect-rate", expected] if expected else []
+    assert host({2: {"ports/1/rate": rate}}, *arguments, status=status).startswith(line)
 
 
 def test_the_baseline_says_which_ports_count_and_how_fast(host, baseline):
