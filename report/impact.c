@@ -42,14 +42,20 @@ static Label sms_label(const Impact *impact)
 {
     if (!(impact->fabric->parts & PART_SMS))
         return label("Whether an SM goes with it is unknown: the source has no SMs.");
+    const Label lost = owners_of(impact, &impact->sms_lost);
+    if (!impact->sms_left.count && impact->sms_unknown.count)
+        return label(
+            "%s. The SM on %s did not answer, so it is unknown whether a working SM remains.",
+            impact->sms_lost.count ? label("The SM on %s is lost", lost.text).text
+                                   : "No SM is lost",
+            owners_of(impact, &impact->sms_unknown).text);
     if (!impact->sms_lost.count)
         return label(impact->sms_left.count ? "No SM is lost."
                                             : "No SM is running, so nothing would be rerouted.");
-    const Label lost = owners_of(impact, &impact->sms_lost);
     if (!impact->sms_left.count)
-        return label("No SM is left: that on %s is lost, and nothing would be rerouted.",
+        return label("No SM is left: the SM on %s is lost, and nothing would be rerouted.",
                      lost.text);
-    return label("The SM on %s is lost%s; that on %s remains.", lost.text,
+    return label("The SM on %s is lost%s; the SM on %s remains.", lost.text,
                  impact->is_master_lost ? ", which means a failover (see --check=failover)" : "",
                  owners_of(impact, &impact->sms_left).text);
 }
@@ -126,20 +132,28 @@ static json_t *gbps_json(const Prediction *prediction)
     return prediction->is_known ? json_real(prediction->gbps) : json_null();
 }
 
+static json_t *sms_json(const Fabric *fabric, const Indices *ports)
+{
+    if (!(fabric->parts & PART_SMS))
+        return json_null();
+    json_t *names = json_array();
+    PORTS_EACH (port, fabric, *ports)
+        json_array_append_new(names, json_string(owner_name(fabric, port)));
+    return names;
+}
+
 static json_t *impact_json(const Impact *impact)
 {
     const Fabric *fabric = impact->fabric;
-    json_t *sms = fabric->parts & PART_SMS ? json_array() : json_null();
-    PORTS_EACH (port, fabric, impact->sms_lost)
-        json_array_append_new(sms, json_string(owner_name(fabric, port)));
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o}", "hosts_cut_off",
-                     hosts_json(fabric, &impact->cut_off), "hosts_degraded",
-                     hosts_json(fabric, &impact->degraded), "hosts_slowed",
-                     hosts_json(fabric, &impact->slowed), "sms_lost", sms, "host_pairs_cut",
-                     impact->are_pairs_known ? json_integer((json_int_t)impact->pairs_cut)
-                                             : json_null(),
-                     "cables", (json_int_t)impact->cables, "alltoall_gbps_before",
-                     gbps_json(&impact->before), "alltoall_gbps_after", gbps_json(&impact->after));
+    return json_pack(
+        "{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o, s:o}", "hosts_cut_off",
+        hosts_json(fabric, &impact->cut_off), "hosts_degraded",
+        hosts_json(fabric, &impact->degraded), "hosts_slowed", hosts_json(fabric, &impact->slowed),
+        "sms_lost", sms_json(fabric, &impact->sms_lost), "host_pairs_cut",
+        impact->are_pairs_known ? json_integer((json_int_t)impact->pairs_cut) : json_null(),
+        "cables", (json_int_t)impact->cables, "alltoall_gbps_before", gbps_json(&impact->before),
+        "alltoall_gbps_after", gbps_json(&impact->after), "sms_unknown",
+        sms_json(fabric, &impact->sms_unknown));
 }
 
 void report_impact(Output *output, const Impact *impact)

@@ -124,6 +124,8 @@ static void judge_sms(Impact *impact, const SwitchGraph *graph, const uint8_t *m
         if (!remains(graph, main_part, fabric_port(impact->fabric, sm->port))) {
             ARRAY_PUSH(impact->sms_lost, sm->port);
             impact->is_master_lost |= sm->state == SM_MASTER;
+        } else if (sm->state == SM_UNKNOWN) {
+            ARRAY_PUSH(impact->sms_unknown, sm->port);
         } else if (sm->state != SM_INACTIVE) {
             ARRAY_PUSH(impact->sms_left, sm->port);
         }
@@ -190,9 +192,16 @@ void impact_free(Impact *impact)
     ARRAY_FREE(impact->slowed);
     ARRAY_FREE(impact->sms_lost);
     ARRAY_FREE(impact->sms_left);
+    ARRAY_FREE(impact->sms_unknown);
 }
 
 bool impact_is_severe(const Impact *impact)
 {
-    return impact->cut_off.count || (impact->sms_lost.count && !impact->sms_left.count);
+    return impact->cut_off.count ||
+           (impact->sms_lost.count && !impact->sms_left.count && !impact->sms_unknown.count);
+}
+
+bool impact_is_undecided(const Impact *impact)
+{
+    return impact->sms_lost.count && !impact->sms_left.count && impact->sms_unknown.count;
 }

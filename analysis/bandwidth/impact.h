@@ -16,6 +16,7 @@ typedef struct {
     HostSet degraded;           /* they lose some */
     HostSet slowed;             /* they lose none, and their leaf loses uplinks */
     Indices sms_lost, sms_left; /* ports; both are empty if the source has no SMs */
+    Indices sms_unknown; /* they stay connected, and their state is unknown; not in `sms_left` */
     bool is_master_lost;
     bool are_pairs_known;
     uint64_t pairs, pairs_cut; /* of the ports that remain, with no route until the SM sweeps */
@@ -31,3 +32,5 @@ void impact_free(Impact *impact);
 
 /* A host is cut off, or no SM is left. */
 bool impact_is_severe(const Impact *impact);
+/* Whether an SM is left depends on one whose state is unknown. */
+bool impact_is_undecided(const Impact *impact);

@@ -60,6 +60,7 @@ static void assess(Run *run)
     impact_assess(impact);
     run_require(run, PART_TOPOLOGY | (run->fabric->parts & (PART_SMS | PART_ROUTES)));
     run->found |= impact_is_severe(impact);
+    run->incomplete |= impact_is_undecided(impact);
     report_impact(&run->output, impact);
 }
 
