@@ -60,6 +60,22 @@ static Label sms_label(const Impact *impact)
                  owners_of(impact, &impact->sms_left).text);
 }
 
+static void add_route_lines(const Impact *impact, Strings *lines)
+{
+    const Label pairs = counted(impact->pairs, "remaining host pair");
+    if (!impact->has_tables)
+        strings_add(lines,
+                    "How many routes would break is unknown: the source lacks forwarding tables.");
+    if (impact->pairs_cut)
+        strings_add(lines, "%s of %s would have no route until the SM sweeps.",
+                    grouped_digits(impact->pairs_cut).text, pairs.text);
+    if (impact->pairs_unknown)
+        strings_add(lines, "For %s of %s, the route is unknown: part of it was not read.",
+                    grouped_digits(impact->pairs_unknown).text, pairs.text);
+    if (impact->pairs && !impact->pairs_cut && !impact->pairs_unknown)
+        strings_add(lines, "All %s keep a route.", pairs.text);
+}
+
 Strings impact_lines(const Impact *impact)
 {
     Strings lines = {0};
@@ -79,14 +95,13 @@ Strings impact_lines(const Impact *impact)
             "An all-to-all of the rest would go from %.0f to %.0f Gb/s for each adapter, at best.",
             impact->before.gbps, impact->after.gbps);
     strings_add(&lines, "%s", sms_label(impact).text);
-    if (impact->are_pairs_known)
-        strings_add(&lines, "%s of %s that remain would have no route until the SM sweeps.",
-                    impact->pairs_cut ? grouped_digits(impact->pairs_cut).text : "None",
-                    counted(impact->pairs, "host pair").text);
-    else
-        strings_add(&lines,
-                    "How many routes would break is unknown: the source lacks forwarding tables.");
+    add_route_lines(impact, &lines);
     return lines;
+}
+
+static bool are_pairs_known(const Impact *impact)
+{
+    return impact->has_tables && !impact->pairs_unknown;
 }
 
 static const Impact *impact_in(const Row *row)
@@ -101,7 +116,7 @@ static GETTER(get_host_set)
 
 static GETTER(get_pairs_cut)
 {
-    return cell_number_if(impact_in(row)->are_pairs_known, impact_in(row)->pairs_cut);
+    return cell_number_if(are_pairs_known(impact_in(row)), impact_in(row)->pairs_cut);
 }
 
 static GETTER(get_sms_lost)
@@ -146,14 +161,15 @@ static json_t *impact_json(const Impact *impact)
 {
     const Fabric *fabric = impact->fabric;
     return json_pack(
-        "{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o, s:o}", "hosts_cut_off",
+        "{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o, s:o, s:o}", "hosts_cut_off",
         hosts_json(fabric, &impact->cut_off), "hosts_degraded",
         hosts_json(fabric, &impact->degraded), "hosts_slowed", hosts_json(fabric, &impact->slowed),
         "sms_lost", sms_json(fabric, &impact->sms_lost), "host_pairs_cut",
-        impact->are_pairs_known ? json_integer((json_int_t)impact->pairs_cut) : json_null(),
+        are_pairs_known(impact) ? json_integer((json_int_t)impact->pairs_cut) : json_null(),
         "cables", (json_int_t)impact->cables, "alltoall_gbps_before", gbps_json(&impact->before),
         "alltoall_gbps_after", gbps_json(&impact->after), "sms_unknown",
-        sms_json(fabric, &impact->sms_unknown));
+        sms_json(fabric, &impact->sms_unknown), "host_pairs_unknown",
+        impact->has_tables ? json_integer((json_int_t)impact->pairs_unknown) : json_null());
 }
 
 void report_impact(Output *output, const Impact *impact)

@@ -137,20 +137,28 @@ typedef struct {
     const SwitchGraph *graph;
 } PairCount;
 
+static bool is_broken(Fate fate)
+{
+    return fate != FATE_ARRIVES && fate != FATE_UNKNOWN;
+}
+
 /* With an LMC, a pair is cut if the route to any of the LIDs is. */
 static void count_route(void *context, const LeafGroup *group, const Port *to, uint32_t senders,
                         const Route *route)
 {
     const PairCount *count = context;
-    Fate fate = route->fate;
-    for (uint32_t lid = to->lid + 1U; fate == FATE_ARRIVES && port_owns_lid(to, lid); lid++) {
+    bool is_unknown = route->fate == FATE_UNKNOWN, is_cut = is_broken(route->fate);
+    for (uint32_t lid = to->lid + 1U; !is_cut && port_owns_lid(to, lid); lid++) {
         Route other;
         switch_graph_route(count->graph, group->leaf, to, lid, &other);
-        fate = other.fate;
+        is_unknown |= other.fate == FATE_UNKNOWN;
+        is_cut = is_broken(other.fate);
     }
     count->impact->pairs += senders;
-    count->impact->pairs_cut += fate == FATE_ARRIVES ? 0 : senders;
-    count->impact->are_pairs_known &= fate != FATE_UNKNOWN;
+    if (is_cut)
+        count->impact->pairs_cut += senders;
+    else if (is_unknown)
+        count->impact->pairs_unknown += senders;
 }
 
 static void count_pairs(Impact *impact, const SwitchGraph *graph, const Indices *remaining)
@@ -161,7 +169,7 @@ static void count_pairs(Impact *impact, const SwitchGraph *graph, const Indices 
         if (port_lid_count(port) && switch_graph_leaf(graph, port) != NONE)
             ARRAY_PUSH(ports, port_id(fabric, port));
     AUTO(leaf_groups_free) LeafGroups groups = leaf_groups_make(graph, &ports);
-    impact->are_pairs_known = true;
+    impact->has_tables = true;
     switch_graph_each_route(graph, &groups, count_route, &(PairCount){impact, graph});
 }
 

@@ -18,9 +18,11 @@ typedef struct {
     Indices sms_lost, sms_left; /* ports; both are empty if the source has no SMs */
     Indices sms_unknown; /* they stay connected, and their state is unknown; not in `sms_left` */
     bool is_master_lost;
-    bool are_pairs_known;
-    uint64_t pairs, pairs_cut; /* of the ports that remain, with no route until the SM sweeps */
-    Prediction before, after;  /* all-to-all among those ports, under adaptive routing */
+    bool has_tables;          /* otherwise no pairs are counted */
+    uint64_t pairs;           /* of the ports that remain */
+    uint64_t pairs_cut;       /* they have no route until the SM sweeps */
+    uint64_t pairs_unknown;   /* their route crosses something unread; not in `pairs_cut` */
+    Prediction before, after; /* all-to-all among those ports, under adaptive routing */
 } Impact;
 
 Impact impact_make(const Fabric *fabric);

@@ -3,6 +3,7 @@
 
 #include "report/reports.h"
 #include "topo/parts/sms.h"
+#include "topo/parts/topology.h"
 
 #include <string.h>
 
@@ -48,4 +49,20 @@ TEST(an_sm_that_did_not_answer_is_not_known_to_remain)
     fabric_free(fabric);
 }
 
-RUN_TESTS(CASE(an_sm_that_did_not_answer_is_not_known_to_remain))
+TEST(an_unread_table_leaves_the_other_routes_known)
+{
+    Fabric *fabric = model_tree(3, 1, 2);
+    Impact impact = impact_of_losing(fabric, "leaf3");
+    expect_line(&impact, "All 12 remaining host pairs keep a route.");
+    impact_free(&impact);
+
+    part_routes.forget(fabric, node_id(fabric, model_named(fabric, "spine1")));
+    impact = impact_of_losing(fabric, "leaf3");
+    assert_int_equal(impact.pairs_cut, 0);
+    expect_line(&impact, "For 8 of 12 remaining host pairs, the route is unknown");
+    impact_free(&impact);
+    fabric_free(fabric);
+}
+
+RUN_TESTS(CASE(an_sm_that_did_not_answer_is_not_known_to_remain),
+          CASE(an_unread_table_leaves_the_other_routes_known))
