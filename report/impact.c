@@ -119,16 +119,47 @@ static GETTER(get_pairs_cut)
     return cell_number_if(are_pairs_known(impact_in(row)), impact_in(row)->pairs_cut);
 }
 
-static GETTER(get_sms_lost)
+static GETTER(get_pairs_unknown)
 {
-    return cell_label(row, owners_of(impact_in(row), &impact_in(row)->sms_lost));
+    return cell_number_if(impact_in(row)->has_tables, impact_in(row)->pairs_unknown);
+}
+
+static GETTER(get_sms)
+{
+    return cell_label(
+        row, owners_of(impact_in(row), (const Indices *)((const char *)row->item + argument)));
+}
+
+/* An empty `sms_lost` stands for none or for unknown; this tells which. */
+static GETTER(get_sms_lost_count)
+{
+    return cell_number_if(impact_in(row)->fabric->parts & PART_SMS, impact_in(row)->sms_lost.count);
+}
+
+static GETTER(get_cables)
+{
+    return cell_number(impact_in(row)->cables);
+}
+
+static GETTER(get_gbps)
+{
+    const Prediction *prediction = (const Prediction *)((const char *)row->item + argument);
+    return cell_real_if(prediction->is_known, prediction->gbps);
 }
 
 static const Column columns[] = {
     {"hosts_cut_off", NULL, get_host_set, .argument = offsetof(Impact, cut_off)},
     {"hosts_degraded", NULL, get_host_set, .argument = offsetof(Impact, degraded)},
-    {"sms_lost", NULL, .get = get_sms_lost},
+    {"sms_lost", NULL, get_sms, .argument = offsetof(Impact, sms_lost)},
     {"host_pairs_cut", NULL, .get = get_pairs_cut},
+    {"hosts_slowed", NULL, get_host_set, .argument = offsetof(Impact, slowed),
+     .not_in_hostlist = true},
+    {"cables", NULL, .get = get_cables},
+    {"alltoall_gbps_before", NULL, get_gbps, .argument = offsetof(Impact, before)},
+    {"alltoall_gbps_after", NULL, get_gbps, .argument = offsetof(Impact, after)},
+    {"sms_lost_count", NULL, .get = get_sms_lost_count},
+    {"sms_unknown", NULL, get_sms, .argument = offsetof(Impact, sms_unknown)},
+    {"host_pairs_unknown", NULL, .get = get_pairs_unknown},
 };
 
 /* An adapter with a factory name goes by its label. */

@@ -58,7 +58,8 @@ typedef struct {
     Getter *get;
     size_t argument;
     bool zero_is_unknown;
-    bool names_nodes; /* selectors are tried on it, where the rows are of no fabric */
+    bool not_in_hostlist; /* --format hostlist leaves its hosts out */
+    bool names_nodes;     /* selectors are tried on it, where the rows are of no fabric */
     const char *(*name_of)(unsigned value); /* makes a word of the number; it may give NULL */
 } Column;
 

@@ -13,8 +13,10 @@ static void add_hosts_of(Row *row, HostSet *hosts)
     bool has_hosts = false;
     for (const Column *column = row->table->columns;
          column < row->table->columns + row->table->column_count; column++) {
-        const Cell cell = column->key && starts_with(column->key, "hosts") ? row_cell(row, column)
-                                                                           : cell_text(NULL);
+        const Cell cell =
+            column->key && starts_with(column->key, "hosts") && !column->not_in_hostlist
+                ? row_cell(row, column)
+                : cell_text(NULL);
         if (column->key && !strcmp(column->key, "waived") && row_cell(row, column).number)
             return;
         has_hosts |= cell.kind == CELL_HOSTS;

@@ -1,5 +1,6 @@
 """--bandwidth against a plain walk and ibdmsh, and --impact against really unlinking."""
 
+import csv
 import itertools
 import random
 import statistics
@@ -132,6 +133,22 @@ def test_the_impact_is_what_unlinking_does(simulate, seed):
         after = live.report("--list", "nodes", "--check=routes", status=None)
         assert {row["name"].split()[0] for row in after["nodes"]} & hosts == remaining
         assert after["route_stats"]["host_pairs_cut"] == impact["host_pairs_cut"]
+
+
+def test_the_impact_as_csv_has_all_that_json_has(tmp_path):
+    def row_of(*arguments):
+        (row,) = csv.DictReader(run(*arguments, "--format", "csv").stdout.splitlines())
+        return row
+
+    spine = ["--load", SNAPSHOT, "--impact", "spine1"]
+    row, impact = row_of(*spine), report(*spine)["impact"]
+    assert list(row)[:4] == ["hosts_cut_off", "hosts_degraded", "sms_lost", "host_pairs_cut"]
+    assert set(impact) <= set(row)
+    assert row["hosts_slowed"] and int(row["cables"]) == impact["cables"]
+    assert (row["sms_lost"], row["sms_lost_count"]) == ("", "0")
+    assert run(*spine, "--format", "hostlist").stdout == ""
+    row = row_of("--load", write(tmp_path / "net", nets.rail_cluster().text()), "--impact", "leaf1")
+    assert (row["sms_lost"], row["sms_lost_count"]) == ("", "")
 
 
 def test_the_impact_on_rails_sms_and_bandwidth(simulate, tmp_path):
