@@ -76,7 +76,9 @@ static void check(Run *run)
 }
 
 static const Option rows[] = {
-    {"check", 0, "[=AREA,...]", SECTION_ACTIONS, add_areas, .help = "{}; the first five by default",
+    {"check", 0, "[=AREA,...]", SECTION_ACTIONS, add_areas,
+     .help = "{}; the first five by default. all omits phy, and omits failover unless --sm-files "
+             "is given",
      .choices = list_areas},
 
     {0},

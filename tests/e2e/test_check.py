@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from harness import findings, need, report, rules, write
+from harness import findings, need, report, rules, run, write
 from testbed import nets, references
 from testbed.simulator import tool
 
@@ -394,3 +394,7 @@ def test_the_report_fits_a_screen_when_hundreds_of_ports_share_a_fault(simulate)
     lines = live.fabscan("--check", status=1).stdout.splitlines()
     assert lines[0].startswith("FAIL:") and lines[2] == "error: sm-no-master" and len(lines) <= 24
     assert len(live.fabscan("--check", "--verbose", status=1).stdout.splitlines()) > 500
+
+
+def test_the_help_names_the_areas_that_all_omits():
+    assert "all omits phy, and omits failover" in " ".join(run("--help").stdout.split())
