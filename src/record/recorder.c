@@ -1,6 +1,7 @@
 #include "src/record/recorder.h"
 
 #include "src/record/continuation.h"
+#include "src/record/fault_filter.h"
 #include "src/record/incident_tracker.h"
 #include "src/record/journal_writer.h"
 #include "src/record/printer.h"
@@ -40,6 +41,7 @@ typedef struct {
     uint64_t last_tick_us;
     Millis last_tick, period;
     Error last_fault;
+    FaultFilter faults;
 } Recorder;
 
 /* The polls of a switch date its loss or return more closely than the scan before. */
@@ -76,13 +78,10 @@ static void emit_now(Recorder *recorder, EventKind kind, Label detail)
     emit(recorder, event_make(kind, now, now, 0, "", "%s", detail.text));
 }
 
-/* A lasting fault is reported once. Snapshot names differ, so only the cause is compared. */
-static void note_fault(Recorder *recorder, const Error *fault)
+/* `snapshot` is the name of the one that could not be written, or NULL. */
+static void note_fault(Recorder *recorder, const Error *fault, const char *snapshot)
 {
-    const char *cause = strrchr(fault->text, ':'),
-               *last_cause = strrchr(recorder->last_fault.text, ':');
-    if (strcmp(cause ? cause : fault->text, last_cause ? last_cause : recorder->last_fault.text) !=
-        0)
+    if (fault_filter_is_new(&recorder->faults, fault, snapshot))
         emit_now(recorder, EVENT_FAULT,
                  label("%.*s", (int)strcspn(fault->text, "\n"), fault->text));
     recorder->last_fault = *fault;
@@ -205,7 +204,7 @@ static void scan(Recorder *recorder)
     recorder->has_scanned = true;
     if (!fabric) {
         if (!recorder->stop)
-            note_fault(recorder, &fault);
+            note_fault(recorder, &fault, NULL);
         /* With the local port down this costs three SMPs, so it need not back off. */
         recorder->next_scan_at = clock_steady_us() + (uint64_t)recorder->options->interval * 1000;
         return;
@@ -240,10 +239,13 @@ static void absorb_analysis(Recorder *recorder)
         recorder->period = MAX(PERIOD_MIN_MS, took * PERIOD_PER_SCAN_TIME);
     incident_tracker_scan(&recorder->tracker, analysis, watch_view(recorder->watch),
                           recorder->alarmed, recorder->period);
-    if (analysis->save_failed)
-        note_fault(recorder, &analysis->failure);
-    else
+    if (analysis->save_failed) {
+        note_fault(recorder, &analysis->failure,
+                   recording_snapshot_name(analysis->fabric->scan.finished).text);
+    } else {
         *recorder->last_fault.text = '\0';
+        recorder->faults = (FaultFilter){0};
+    }
     recorder->has_saved |= *analysis->snapshot != '\0';
     journal_writer_prune(recorder->writer, recorder->tracker.before);
     schedule_scan(recorder, took);
@@ -268,7 +270,7 @@ static void recover_port(Recorder *recorder)
         engine_set_tick(recorder->session.engine, tick, recorder);
         on_alarm(recorder, clock_wall(), "the local port works again");
     } else {
-        note_fault(recorder, &fault);
+        note_fault(recorder, &fault, NULL);
     }
 }
 
