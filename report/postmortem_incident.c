@@ -158,7 +158,7 @@ static void write_master_summary(Output *output, const Incident *incident)
     if (incident->two_masters)
         output_print(output, "  Masters    there were two %s.\n",
                      incident->one_master
-                         ? label("for %s, until %s gave way",
+                         ? label("for %s, until %s stopped being master",
                                  span_label(incident->two_masters, incident->one_master).text,
                                  name_of(incident->one_master))
                                .text

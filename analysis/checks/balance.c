@@ -15,10 +15,9 @@ const Rule rule_route_imbalance = {
     .name = "route-imbalance",
     .severity = SEVERITY_WARNING,
     .rank = 410,
-    .meaning =
-        "Of several cables that lead equally well to everywhere, one is given at least twice as "
-        "many destinations as another. An SM keeps its old routes when a cable comes back.",
-    .remedy = "Make the master SM compute its routes afresh: 'reroute' on OpenSM's console, or a "
+    .meaning = "Of several cables that offer equally short paths, one is given at least twice as "
+               "many destinations as another. An SM keeps its old routes when a cable comes back.",
+    .remedy = "Make the master SM recompute its routes: 'reroute' on OpenSM's console, or a "
               "restart.",
 };
 

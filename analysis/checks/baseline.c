@@ -1,5 +1,5 @@
-/* The `baseline` area: what the fabric has lost since it was at its best. It runs after the areas
- * whose findings it can explain. */
+/* The `baseline` area: what the fabric has lost since a known-good snapshot. It runs after the
+ * areas whose findings it can explain. */
 #include "analysis/checks/baseline.h"
 
 #include "analysis/checks/differences.h"
@@ -17,7 +17,7 @@ static const Rule rule_switch_missing = {
     .severity = SEVERITY_ERROR,
     .rank = 10,
     .meaning = "A switch of the baseline is not on the fabric, and the ports that led to it are "
-               "down. Whatever only it led to is gone as well.",
+               "down. Nodes that were reachable only through it are missing too.",
     .remedy =
         "Check the switch's power and fans. If it was taken out for good, save a new baseline.",
 };
@@ -50,7 +50,7 @@ static const Rule rule_prefix_changed = {
     .meaning =
         "Ports have another subnet prefix than in the baseline, and so other GIDs. IPoIB "
         "neighbours, storage targets and MPI settings that name the old ones no longer work.",
-    .remedy = "Give every SM the same subnet_prefix, or save a new baseline if this is meant.",
+    .remedy = "Give every SM the same subnet_prefix, or save a new baseline if this is intended.",
 };
 
 static const Rule rule_host_missing = {
@@ -58,8 +58,8 @@ static const Rule rule_host_missing = {
     .severity = SEVERITY_WARNING,
     .rank = 40,
     .is_about_a_cable = true,
-    .meaning =
-        "A host of the baseline, or some of its adapters, is not on the fabric, and its switch is.",
+    .meaning = "A host of the baseline, or some of its adapters, is not on the fabric, although "
+               "its switch is.",
     .remedy = "Look at the host: it is off or rebooting, or its driver or cable has failed.",
 };
 
@@ -69,7 +69,7 @@ const Rule rule_link_moved = {
     .rank = 50,
     .is_about_a_cable = true,
     .meaning = "A cable is plugged in elsewhere than in the baseline.",
-    .remedy = "Move it back, or save a new baseline if this is meant.",
+    .remedy = "Move it back, or save a new baseline if this is intended.",
 };
 
 static const Rule rule_node_replaced = {
@@ -251,7 +251,7 @@ const AreaKind area_baseline = {
     .name = "baseline",
     .use = AREA_WITH_INPUT,
     .needs = PART_TOPOLOGY,
-    .input = {"baseline", "OLD", "the fabric at its best, for --check, the browser or an export",
+    .input = {"baseline", "OLD", "a known-good snapshot, for --check, the browser or an export",
               "Baseline", .read = read_baseline, .free = free_baseline},
     .result_size = sizeof(Comparison),
     .run = run,

@@ -84,13 +84,14 @@ static const Rule rule_unverified = {
     .is_about_a_cable = true,
     .meaning = "Nothing proves that the cable is as planned: its far end has a factory name or a "
                "shared one, or does not answer, or its rate is not known.",
-    .remedy = "Give the node its name, revive it, or use a source that has what is lacking; then "
+    .remedy = "Give the node a unique name, make it answer, or use a source that has the missing "
+              "data; then "
               "audit again.",
 };
 
 static const char *const remedy_for_doubt[] = {
     [DOUBT_UNREAD] =
-        "Revive the node that does not answer, or load a dump that is whole; then audit again.",
+        "Restart the node that does not answer, or load a complete dump; then audit again.",
     [DOUBT_FACTORY_NAME] =
         "Name the node (on a host, with rdma-ndd) or use a node name map; then audit again.",
     [DOUBT_UNREAD_NAME] =

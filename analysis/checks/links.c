@@ -11,7 +11,7 @@ static const Rule rule_guid_duplicate = {
     .severity = SEVERITY_ERROR,
     .rank = 120,
     .meaning =
-        "Two nodes or ports have one GUID. The SM takes them for one device that keeps moving.",
+        "Two nodes or ports have one GUID. The SM treats them as one device that keeps moving.",
     .remedy =
         "Unplug one of them, and restore the GUID on its label with the vendor's firmware tool.",
 };
@@ -23,7 +23,7 @@ const Rule rule_node_unresponsive = {
     .symptom = SYMPTOM_SILENT,
     .is_about_a_cable = true,
     .meaning = "The link is up, but the node at its far end does not answer management queries. "
-               "Whatever only it leads to is unknown.",
+               "Nodes that are reachable only through it are unknown.",
     .remedy = "Look for a hung host or switch on that port. If the fabric uses M_Keys, pass the "
               "key with -y.",
 };

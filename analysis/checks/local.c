@@ -26,7 +26,8 @@ static const Rule rule_roce_no_v2_gid = {
     .name = "roce-no-v2-gid",
     .severity = SEVERITY_WARNING,
     .rank = 460,
-    .meaning = "The Ethernet port has no RoCE v2 GID, so it cannot talk to peers that use v2.",
+    .meaning =
+        "The Ethernet port has no RoCE v2 GID, so it cannot communicate with peers that use v2.",
     .remedy = "Bring its net device up with an IP address, and check that the adapter has RoCE v2 "
               "enabled.",
 };

@@ -20,8 +20,9 @@ static const Rule rule_split = {
     .name = "mcast-split",
     .severity = SEVERITY_ERROR,
     .rank = 228,
-    .meaning = "Some members of a multicast group cannot hear others. If it is IPoIB's broadcast "
-               "group, mostly 0xC000, ARP fails between them although their routes are sound.",
+    .meaning = "Some members of a multicast group do not receive the packets of others. If it is "
+               "IPoIB's broadcast "
+               "group, mostly 0xC000, ARP fails between them although their unicast routes work.",
     .remedy = "Make the master SM sweep (SIGHUP to OpenSM). If no SM answers, start one.",
 };
 
@@ -30,7 +31,8 @@ static const Rule rule_dead_port = {
     .severity = SEVERITY_WARNING,
     .rank = 348,
     .meaning = "A multicast group's tree branches into a port that carries nothing, or into a "
-               "switch that has no entry for the group. Members that were beyond it hear nothing.",
+               "switch that has no entry for the group. Members beyond it receive no packets of "
+               "the group.",
     .remedy = "Make the master SM sweep (SIGHUP to OpenSM).",
 };
 

@@ -30,7 +30,7 @@ static const Rule rule_membership = {
     .severity = SEVERITY_ERROR,
     .rank = 226,
     .meaning = "A port is a full member where partitions.conf makes it a limited one, or the other "
-               "way round. Of the entries that name a port, the last one holds.",
+               "way round. If several entries name a port, the last one applies.",
     .remedy = "Check that the master SM reads this very file and logs no PARSE ERROR, then make it "
               "sweep (SIGHUP to OpenSM).",
 };
@@ -50,8 +50,8 @@ static const Rule rule_unknown_guid = {
     .severity = SEVERITY_WARNING,
     .rank = 341,
     .meaning =
-        "partitions.conf names a GUID that no port on the fabric has, and OpenSM passes over "
-        "it in silence. It may be a node GUID, a typing error, an adapter that was replaced "
+        "partitions.conf names a GUID that no port on the fabric has, and OpenSM ignores it "
+        "without a message. It may be a node GUID, a typing error, an adapter that was replaced "
         "or is down, or a virtual port.",
     .remedy = "Write the port's GUID, as '--list ports --json' gives it, or remove the entry.",
 };

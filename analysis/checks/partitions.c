@@ -13,8 +13,8 @@ static const Rule rule_switch_mismatch = {
     .rank = 222,
     .is_about_a_cable = true,
     .meaning = "A switch port enforces partitions, and its P_Key table is not that of the port on "
-               "its cable. It drops the packets of a partition that it lacks, and would let the "
-               "host into one that only it holds.",
+               "its cable. It drops the packets of a partition that it lacks, and would accept "
+               "those of a partition that only its own table has.",
     .remedy = "Make the master SM sweep (SIGHUP to OpenSM), and look for P_Key errors in its log.",
 };
 
@@ -32,8 +32,8 @@ static const Rule rule_no_full_member = {
     .is_fabric_wide = true,
     .severity = SEVERITY_WARNING,
     .rank = 344,
-    .meaning = "Every member of a partition is a limited one. Limited members cannot talk to each "
-               "other, so it carries nothing.",
+    .meaning = "Every member of a partition is a limited one. Limited members cannot communicate "
+               "with each other, so it carries nothing.",
     .remedy = "Add '=full' or 'defmember=full' in partitions.conf, where limited is the default; "
               "or bring back the full member that is down.",
 };
@@ -43,8 +43,8 @@ static const Rule rule_unenforced = {
     .is_fabric_wide = true,
     .severity = SEVERITY_WARNING,
     .rank = 346,
-    .meaning = "Partitions keep hosts apart, but switch ports that could enforce them do not. Only "
-               "the hosts' own adapters then stand between tenants.",
+    .meaning = "Partitions keep hosts apart, but switch ports that could enforce them do not. "
+               "Isolation then depends only on the hosts' own adapters.",
     .remedy = "Set 'part_enforce both' in OpenSM's configuration. It also turns enforcement off "
               "where a host has more P_Keys than the switch port can hold.",
 };

@@ -20,7 +20,7 @@ const Rule rule_link_slower_than_peers = {
     .rank = 380,
     .is_about_a_cable = true,
     .meaning =
-        "The link is the odd one out among comparable links. Jobs that cross it run at its pace.",
+        "The link is slower than comparable links. Jobs that cross it are limited to its rate.",
     .remedy = "Check the cable and the port settings at both ends. If it is meant to be slower, "
               "waive it with --ignore.",
 };

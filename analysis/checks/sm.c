@@ -43,10 +43,10 @@ static const Rule rule_sm_unresponsive = {
     .severity = SEVERITY_WARNING,
     .rank = 340,
     .meaning =
-        "A port claims to run a subnet manager, and that does not answer. It may only be busy: "
+        "A port claims to run a subnet manager, and that SM does not answer. It may only be busy: "
         "OpenSM answers nothing while it computes routes, which can take many seconds.",
-    .remedy = "Check again in a minute, and leave it running meanwhile. If it is still silent, see "
-              "in its log and with ps whether it is working, stopped or hung.",
+    .remedy = "Check again in a minute, and leave it running meanwhile. If it still does not "
+              "answer, check in its log and with ps whether it is working, stopped or hung.",
 };
 
 static const Rule rule_sm_no_standby = {
@@ -118,9 +118,9 @@ static DESCRIBE(describe_masters)
 static DESCRIBE(describe_stale)
 {
     const Label others = finding->count > 1
-                             ? label(" and %s take", counted(finding->count - 1, "other port").text)
-                             : label(" takes");
-    text_add(text, "%s%s %s for the SM, but the master is %s", place_label(fabric, port).text,
+                             ? label(" and %s use", counted(finding->count - 1, "other port").text)
+                             : label(" uses");
+    text_add(text, "%s%s %s as the SM LID, but the master is %s", place_label(fabric, port).text,
              others.text, sm_lid_label(fabric, port->sm_lid).text,
              sm_lid_label(fabric, fabric_port(fabric, fabric_master(fabric)->port)->lid).text);
 }

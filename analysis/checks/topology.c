@@ -36,7 +36,7 @@ static const Rule rule_bottleneck = {
     .rank = 382,
     .meaning = "The hosts on this switch share far less bandwidth to the rest of the fabric than "
                "others do. "
-               "A job that includes one of them runs at their pace.",
+               "A job that includes one of them is limited to that bandwidth.",
     .remedy = "Give the switch more uplinks, or keep jobs from spanning it. If it is meant to be "
               "so, waive it with --ignore.",
 };
@@ -69,7 +69,7 @@ static const Rule rule_rail_mismatch = {
     .rank = 384,
     .is_about_a_cable = true,
     .meaning = "The other hosts on this leaf have another of their adapters on it. This host's "
-               "traffic on that rail takes the long way, through the spines.",
+               "traffic on that rail takes a longer path, through the spines.",
     .remedy = "Move the cable to the leaf of its rail. If two of one host are named, swap them.",
 };
 
@@ -79,7 +79,7 @@ static const Rule rule_adapter_missing = {
     .severity = SEVERITY_WARNING,
     .rank = 385,
     .meaning = "Hosts with names and adapters like this one have an adapter that it does not show. "
-               "A job on it runs at the pace of the missing rail, or not at all.",
+               "A job on it runs more slowly without that rail, or fails.",
     .remedy = "Check that adapter's cable, and that the host sees the adapter (ibstat).",
 };
 

@@ -46,7 +46,7 @@ bool best_topology_offer(BestTopology *best, DumpParser *parser, size_t format, 
         return false;
     const bool is_better = !best->file || format < best->format;
     if (best->file)
-        strings_add(notes, "passed over the %s topology in %s: the %s one holds more",
+        strings_add(notes, "skipped the %s topology in %s: the %s one holds more",
                     topology_formats[MAX(format, best->format)]->name,
                     is_better ? best->file : parser->report.file,
                     topology_formats[MIN(format, best->format)]->name);

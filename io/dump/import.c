@@ -274,7 +274,7 @@ bool import_settle_failures(Import *import, Error *error)
     ARRAY_EACH (const Failure, failure, import->failures) {
         if (!import->topology.file || failure->format <= import->topology.format)
             return FAIL(error, "%s", failure->message);
-        strings_add(import->notes, "passed over a file that is not needed: %s", failure->message);
+        strings_add(import->notes, "skipped a file that is not needed: %s", failure->message);
     }
     return true;
 }

@@ -48,7 +48,7 @@ static bool read_file(DiagsFile file, const char *named, const char *const usual
         strings_add(file.warnings, "warning: %s: and %s like these", path,
                     counted(file.warning_count - WARNINGS_SHOWN, "more line").text);
     if (!was_read && !named)
-        strings_add(file.warnings, "warning: %.500s; the rest of the file was passed over",
+        strings_add(file.warnings, "warning: %.500s; the rest of the file was ignored",
                     error->text);
     return was_read || !named;
 }
@@ -68,8 +68,7 @@ static Label cut_name(char **name)
     const char *rest = skip_blanks(close + 1);
     *close = '\0';
     *name = text;
-    return *rest && *rest != '#' ? label("the text after the closing quote was passed over")
-                                 : nothing;
+    return *rest && *rest != '#' ? label("the text after the closing quote was ignored") : nothing;
 }
 
 static Label read_name(void *map, char *text)
@@ -78,7 +77,7 @@ static Label read_name(void *map, char *text)
     const Label word = label("%.*s", (int)MIN(length, 80), text);
     uint64_t guid;
     if (!parse_guid(word.text, &guid) && !parse_number(word.text, UINT64_MAX, &guid))
-        return label("'%s' is not a GUID, so the line was passed over; a line is like "
+        return label("'%s' is not a GUID, so the line was ignored; a line is like "
                      "0x0002c90300a1b2c0 \"leaf1\"",
                      word.text);
     char *name = trim(text + length), kept[LIMIT_NAME_BYTES + 1];
@@ -86,7 +85,7 @@ static Label read_name(void *map, char *text)
         line_straighten(name);
     const Label doubt = cut_name(&name);
     if (!*name)
-        return label("the GUID has no name, so the line was passed over");
+        return label("the GUID has no name, so the line was ignored");
     TEXT_COPY(kept, name);
     name_map_add(map, guid, kept);
     return strlen(name) > LIMIT_NAME_BYTES
@@ -128,7 +127,7 @@ static Label read_threshold(void *into, char *text)
     Thresholds *thresholds = into;
     const char *key, *value, *names[THRESHOLD_COUNTER_COUNT];
     if (!split_setting(text, &key, &value))
-        return label("passed over; a line is like SymbolErrorCounter=10");
+        return label("ignored; a line is like SymbolErrorCounter=10");
     for (Counter counter = 0; counter < THRESHOLD_COUNTER_COUNT; counter++) {
         names[counter] = counter_names(counter)->name;
         if (strcasecmp(key, names[counter]) != 0)
@@ -142,7 +141,7 @@ static Label read_threshold(void *into, char *text)
     }
     if (!strcasecmp(key, "QP1Dropped")) /* ibqueryerrors knows it, and fabscan does not read it */
         return nothing;
-    return label("passed over the unknown counter '%.80s'%s", key,
+    return label("ignored the unknown counter '%.80s'%s", key,
                  text_suggestion(key, names, THRESHOLD_COUNTER_COUNT).text);
 }
 
@@ -175,15 +174,14 @@ static Label read_setting(void *into, char *text)
     DiagsConfig *config = into;
     const char *key, *value;
     if (!split_setting(text, &key, &value))
-        return label("passed over; a line is like CA=mlx5_0");
+        return label("ignored; a line is like CA=mlx5_0");
     bool is_clean;
     const uint64_t number = leading_number(value, &is_clean);
     static const char *const site_keys[] = {"baseline",   "plan",     "cabling",
                                             "partitions", "sm-files", "ignore"};
     if (IS_AMONG(key, site_keys))
         return label(
-            "passed over '%s', which belongs in a site file; give that with --site, not --config",
-            key);
+            "ignored '%s', which belongs in a site file; give that with --site, not --config", key);
     if (is_key(key, "CA")) {
         TEXT_COPY(config->device, value);
         return nothing;
@@ -192,7 +190,7 @@ static Label read_setting(void *into, char *text)
         return read_vendor_switch(config, value);
     if (is_key(key, "Port")) {
         if (number > PORT_NUMBER_MAX)
-            return label("passed over; no port has such a number");
+            return label("ignored; no port has such a number");
         config->port = (uint8_t)number;
     } else if (is_key(key, "timeout")) {
         config->timeout_ms = (uint32_t)MIN(number, TIMEOUT_MS_MAX);

@@ -39,7 +39,7 @@ static bool load_file(Loading *loading, const char *path, bool is_in_directory, 
         return result == IMPORT_TAKEN;
     if (result == IMPORT_FAILED)
         return import_defer_failure(loading->import, path, input != NULL, error);
-    strings_add(loading->notes, "passed over %s: not a dump that fabscan reads", input_name(input));
+    strings_add(loading->notes, "skipped %s: not a dump that fabscan reads", input_name(input));
     return true;
 }
 
@@ -53,7 +53,7 @@ static bool load_directory(Loading *loading, const char *directory, Error *error
         if (*names.items[i] != '.' && stat(path, &status) == 0 && S_ISREG(status.st_mode))
             loaded = load_file(loading, path, true, error);
         else
-            strings_add(loading->notes, "passed over %s: hidden, or not a plain file", path);
+            strings_add(loading->notes, "skipped %s: hidden, or not a plain file", path);
     }
     return loaded;
 }

@@ -57,7 +57,7 @@ bool moment_parse(const char *text, bool rounds_up, Millis *time, Error *error)
     if (!parse_date(text, time, &grain))
         return FAIL(error,
                     "'%s' is not a time like '2026-03-01 02:14' (UTC), 2026-03-01T03:14+01:00, or "
-                    "12h for so long ago",
+                    "12h (12 hours ago)",
                     text);
     *time += rounds_up ? grain - 1 : 0;
     return true;

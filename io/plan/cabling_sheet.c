@@ -379,7 +379,7 @@ bool sheet_finish(Sheet *sheet, Error *error)
         strings_add(sheet->notes, "%s: and so do %s", file,
                     counted(sheet->rows_passed_over - PASSED_OVER_NAMED, "more row").text);
     if (sheet->rows_of_other_protocols)
-        strings_add(sheet->notes, "%s: passed over %s of other protocols than InfiniBand", file,
+        strings_add(sheet->notes, "%s: skipped %s of other protocols than InfiniBand", file,
                     counted(sheet->rows_of_other_protocols, "row").text);
     if (sheet->rows_commented)
         strings_add(sheet->notes, "%s:%u: this row starts with #, so its cable is not planned%s",

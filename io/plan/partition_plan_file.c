@@ -137,7 +137,7 @@ static bool read_definition(Parser *parser, char *text, Error *error)
         if (membership_of(flag.value))
             parser->default_membership = membership_of(flag.value);
         else
-            note_pitfall(parser, label("OpenSM passes over 'defmember=%.40s'", flag.value).text);
+            note_pitfall(parser, label("OpenSM ignores 'defmember=%.40s'", flag.value).text);
     }
     parser->has_definition = true;
     return open_partition(parser, head.name, (uint16_t)(pkey % PKEY_SPACE), error);

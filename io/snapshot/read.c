@@ -235,7 +235,7 @@ const Fabric *snapshot_read_parts(Input *input, Parts parts, const NameMap *name
     else if (!fabric)
         error_set(error, "%s: %s", input_name(input), error->text);
     else if (notes && loader.skipped)
-        strings_add(notes, "%s: passed over %s that only a later release of fabscan reads",
+        strings_add(notes, "%s: skipped %s that only a later release of fabscan reads",
                     input_name(input), counted(loader.skipped, "record").text);
     builder_free(&loader.builder);
     ARRAY_FREE(loader.cables);

@@ -65,9 +65,9 @@ static const Option rows[] = {
     {"check-local", 0, NULL, SECTION_ACTIONS, NULL,
      .help = "check this host's ports and their first hop, in one line"},
     {"expect-ports", 0, "N", SECTION_REPORTS, set_count,
-     .help = "for --check-local: so many must be Active"},
+     .help = "for --check-local: the number of ports that must be Active"},
     {"expect-rate", 0, "RATE", SECTION_REPORTS, set_rate,
-     .help = "and at least at this rate, such as 4xNDR or 400"},
+     .help = "for --check-local: the minimum rate, such as 4xNDR or 400"},
     {0},
 };
 

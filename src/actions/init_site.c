@@ -113,8 +113,7 @@ static bool write_site_file(const Run *run, const char *name, Error *error)
     if (name_map)
         add_setting(&text, "# The plans use these names.\n", true, "node-name-map",
                     label("\"%s\"", name_map).text);
-    add_setting(&text,
-                "# The fabric at its best. After a change that is meant, renew it with --save.\n",
+    add_setting(&text, "# A known-good snapshot. After an intended change, renew it with --save.\n",
                 true, "baseline", file_names[FILE_BASELINE]);
     add_setting(&text, "# Which LIDs each class of ports may have.\n", site->is_written[FILE_PLAN],
                 "plan", file_names[FILE_PLAN]);

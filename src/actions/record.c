@@ -87,13 +87,13 @@ static int run_recorder(const Run *run)
 
 static const Option rows[] = {
     {"record", 0, "DIR", SECTION_ACTIONS, set_text, AT(directory),
-     .help = "watch the fabric and keep evidence"},
+     .help = "watch the fabric, and record its events and snapshots"},
     {"duration", 0, "SECONDS", SECTION_RECORDING, set_seconds, AT(duration),
      .help = "stop after this long"},
     {"snapshot-interval", 0, "SECONDS", SECTION_RECORDING, set_seconds, AT(snapshot_interval),
      .help = "between routine snapshots (60, more if scans are slow)"},
     {"max-size", 0, "SIZE", SECTION_RECORDING, set_budget, AT(budget_bytes),
-     .help = "room for the snapshots and the journal (1G)"},
+     .help = "disk space for the snapshots and the journal (1G)"},
     {0},
 };
 

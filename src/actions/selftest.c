@@ -27,7 +27,7 @@ static void run_selftest(Run *run)
 }
 
 static const Option rows[] = {
-    {"selftest", 0, NULL, SECTION_ACTIONS, NULL, .help = "prove that RDMA works on this host"},
+    {"selftest", 0, NULL, SECTION_ACTIONS, NULL, .help = "test that RDMA works on this host"},
     {0},
 };
 

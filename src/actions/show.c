@@ -76,7 +76,7 @@ static void free_showing(void *state)
 
 static const Option rows[] = {
     {"show", 0, "WHAT", SECTION_ACTIONS, set_text, offsetof(Showing, text),
-     .help = "all about a node, a host, NAME:PORT, a LID or a GUID"},
+     .help = "details of a node, a host, NAME:PORT, a LID or a GUID"},
     {0},
 };
 

@@ -62,7 +62,7 @@ static void free_tracing(void *state)
 
 static const Option rows[] = {
     {"trace", 0, "FROM", SECTION_ACTIONS, set_text, offsetof(Tracing, from_text),
-     .help = "the route there and back, by name, LID or GUID"},
+     .help = "the route in both directions, by name, LID or GUID"},
     {"to", 0, "TO", SECTION_ACTIONS, set_text, offsetof(Tracing, to_text),
      .help = "the other end for --trace"},
     {0},

@@ -69,7 +69,7 @@ static ExitStatus follow(Run *run, Error *error)
     if (series.count > 1)
         read_series(run, &series);
     ARRAY_EACH (char *const, line, trending->damaged)
-        run_remark(run, label("passed over %s", *line));
+        run_remark(run, label("skipped %s", *line));
     if (trending->report.snapshots < 2)
         return FAIL_WITH(series.count || run->options->has_window ? EXIT_UNKNOWN : EXIT_USAGE,
                          error, "%s has no two snapshots with counters%s", trending->directory,

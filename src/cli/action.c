@@ -17,7 +17,7 @@ void run_require(Run *run, Parts parts)
     run->missing |= missing;
     run->incomplete |= missing != 0;
     if (missing)
-        run_remark(run, label("the source holds no %s", part_name(missing & -missing)));
+        run_remark(run, label("the source has no data on the %s", part_name(missing & -missing)));
 }
 
 void run_say_holes(const Run *run, const Fabric *fabric, Parts needs, const char *prefix)

@@ -86,10 +86,11 @@ static void close_incident(IncidentTracker *tracker, Millis time, const char *de
 
 static void emit_convergence(IncidentTracker *tracker, const Analysis *analysis)
 {
-    const Label detail = analysis->has_unknown
-                             ? label("routes are stable, and sound as far as they could be read")
-                             : label("routes are stable, and sound for all %s",
-                                     counted(analysis->pairs, "host pair").text);
+    const Label detail =
+        analysis->has_unknown
+            ? label("routes are stable, and those that could be read reach their destinations")
+            : label("routes are stable, and connect all %s",
+                    counted(analysis->pairs, "host pair").text);
     emit(tracker,
          event_make(EVENT_ROUTES_CONVERGED, tracker->settled_since, tracker->settled_at, 0, "",
                     "%s", detail.text),
@@ -118,8 +119,8 @@ static void follow_incident(IncidentTracker *tracker, const Analysis *analysis, 
         close_incident(
             tracker, clock_wall(),
             analysis->has_unknown
-                ? "there is a master, and the routes that could be read are sound and stable"
-                : "there is a master, and the routes are sound and stable");
+                ? "there is a master, and the routes that could be read are working and stable"
+                : "there is a master, and the routes are working and stable");
     } else if (has_master && tracker->scans_since_alarm > SCANS_BEFORE_BACKOFF &&
                incident_tracker_pause(tracker, 0, period) >= period) {
         /* Left open, it would swallow every later incident. */

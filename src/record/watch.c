@@ -230,7 +230,7 @@ static void on_sm_polled(Poll *poll)
         /* The fault may be anywhere on the way there, or at this end. */
         sm->missed_at = sm->asked_at;
         raise_alarm(sm->watch, sm->missed_at,
-                    label("the route to the SM on %s fell silent", sm->name.text).text);
+                    label("the route to the SM on %s stopped answering", sm->name.text).text);
         settle_elections(sm->watch);
     }
 }

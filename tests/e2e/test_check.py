@@ -165,7 +165,7 @@ def test_two_masters_and_stale_sm_lids(simulate):
     ]
     assert (
         stale["rule"] == "sm-stale-lid"
-        and "2 other ports take LID 0x003C (cn004 HCA-1)" in stale["message"]
+        and "2 other ports use LID 0x003C (cn004 HCA-1)" in stale["message"]
     )
 
 

@@ -66,7 +66,7 @@ def test_thresholds_are_those_that_ibqueryerrors_takes(simulate, tmp_path, value
         result = live.fabscan(
             "--check=counters", "--strict", "--threshold-file", file, status=status
         )
-    assert "limits:1: passed over the unknown counter" in result.stderr
+    assert "limits:1: ignored the unknown counter" in result.stderr
     assert ("limits:2:" in result.stderr) == (not value.startswith("0"))
 
 

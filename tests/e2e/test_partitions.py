@@ -377,7 +377,7 @@ def test_show_does_not_pass_over_its_own_unread_table(tenants):
 def test_a_default_membership_that_opensm_does_not_know_is_named(tenants):
     path = conf(tenants, "red=0x10, defmember=FULL : ALL ;\n")
     remarks = tenants.report("--check-partitions", path, status=None)["check"]["remarks"]
-    assert any(":1: OpenSM passes over 'defmember=FULL'" in line for line in remarks)
+    assert any(":1: OpenSM ignores 'defmember=FULL'" in line for line in remarks)
 
 
 @pytest.mark.parametrize("flags, works", [("", False), (", indx0", True)])

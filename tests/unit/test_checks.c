@@ -106,8 +106,8 @@ TEST(two_masters_and_stale_sm_lids)
     expect_findings(fabric, AREA_BIT(SM), "");
     port_of(fabric, "cn2", 1)->sm_lid = port_of(fabric, "cn3", 1)->sm_lid = 7;
     expect_findings(fabric, AREA_BIT(SM),
-                    "sm-stale-lid: cn2 (on leaf1:2) and 1 other port take LID 0x0007 (cn4) for the "
-                    "SM, but the master is LID 0x0003 (cn1)\n");
+                    "sm-stale-lid: cn2 (on leaf1:2) and 1 other port use LID 0x0007 (cn4) as the "
+                    "SM LID, but the master is LID 0x0003 (cn1)\n");
     fabric_free(fabric);
 }
 

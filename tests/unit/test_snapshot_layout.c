@@ -179,7 +179,7 @@ TEST(later_chunks_are_passed_over_aloud_and_later_holes_still_count)
     EXPECT("sm z, routes y", "%s %s, %s %s", holes[0].kind->key, holes[0].note, holes[1].kind->key,
            holes[1].note);
     assert_false(fabric_has_holes(fabric, PART_TOPOLOGY));
-    assert_non_null(strstr(notes.items[0], "passed over 1 record that only a later release"));
+    assert_non_null(strstr(notes.items[0], "skipped 1 record that only a later release"));
     strings_free(&notes);
     fabric_free(fabric);
 }
