@@ -195,6 +195,7 @@ bool command_parse(int argc, char **argv, Command *command, Error *error)
         if (!parse_word(argc, argv, &index, command, error))
             return false;
     hand_over_export(command);
+    command->asks_for_sample = command->options.sample != 0;
     return true;
 }
 

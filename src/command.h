@@ -23,8 +23,10 @@ typedef ARRAY(OptionRow) OptionRows;
 typedef struct {
     Options options;
     Task tasks[ACTION_COUNT];
-    OptionRows given;    /* on the command line */
-    Strings site_values; /* which the options point into */
+    OptionRows given;     /* on the command line */
+    bool asks_for_sample; /* likewise; a site file's value is only for actions that have a use for
+                             it */
+    Strings site_values;  /* which the options point into */
 } Command;
 
 #define ASKED_TASKS_EACH(task, command)                                                            \

@@ -6,21 +6,10 @@
 #include "src/cli/signals.h"
 #include "topo/parts/registry.h"
 
-#include <string.h>
-
 static Run *for_task(Run *run, const Task *task)
 {
     run->state = task->state;
     return run;
-}
-
-/* On the command line: a site file's value is for whichever actions have a use for it. */
-static bool asks_for_sample(const Command *command)
-{
-    ARRAY_EACH (const OptionRow, row, command->given)
-        if (!strcmp(row->option.name, "sample"))
-            return true;
-    return false;
 }
 
 static ScanRequest request_for(const Command *command, Run *run)
@@ -38,7 +27,7 @@ static ScanRequest request_for(const Command *command, Run *run)
     }
     needs.request.parts = needs.whole | needs.for_checks | options->with;
     needs.request.owned_blocks_only = !(needs.whole & PART_ROUTES);
-    if (asks_for_sample(command) && !options->load.count &&
+    if (command->asks_for_sample && !options->load.count &&
         (run->traits & (ACTION_SAVES | ACTION_TAKES_AUDIT_FILES))) {
         needs.request.parts |=
             needs.request.parts & (PART_ERRORS | PART_TRAFFIC) ? PART_SAMPLES : 0U;
@@ -49,27 +38,26 @@ static ScanRequest request_for(const Command *command, Run *run)
 
 /* Scripts may pass it to every action, so it is no error. `sole` is the action that takes over, or
  * NULL. */
-static void warn_of_idle_sample(const Command *command, Run *run, const Task *sole)
+static void warn_of_idle_sample(const Command *command, const ScanRequest *request,
+                                const Task *sole)
 {
-    if (!asks_for_sample(command) || sole == &command->tasks[DO_BROWSE])
+    if (!command->asks_for_sample || sole == &command->tasks[DO_BROWSE])
         return;
-    const ScanRequest request = sole ? (ScanRequest){0} : request_for(command, run);
-    if (!(request.parts & PART_SAMPLES) && !request.samples_blocks)
+    if (!(request->parts & PART_SAMPLES) && !request->samples_blocks)
         print_error("--sample has no effect here. It needs --check, --list, --show, --save, "
                     "--export or the browser, with counters or phy from the live fabric");
 }
 
 /* The one fabric that all actions share. */
-static const Fabric *open_source(const Command *command, Run *run, Error *error)
+static const Fabric *open_source(Run *run, const ScanRequest *request, Error *error)
 {
     const Options *options = run->options;
     if (options->load.count)
         return inputs_load(run->inputs, options->load.items, options->load.count, error);
-    const ScanRequest request = request_for(command, run);
     signals_catch();
     const Fabric *fabric = run->traits & ACTION_SCANS
-                               ? live_scan(options, run->inputs, request, error)
-                               : scan_nothing(request.parts, options->device);
+                               ? live_scan(options, run->inputs, *request, error)
+                               : scan_nothing(request->parts, options->device);
     signals_release();
     return fabric;
 }
@@ -147,11 +135,11 @@ static ExitStatus report(const Command *command, Run *run)
     return run->found ? EXIT_FOUND : run->incomplete ? EXIT_UNKNOWN : EXIT_DONE;
 }
 
-static int run_together(const Command *command, Run *run)
+static int run_together(const Command *command, Run *run, const ScanRequest *request)
 {
     Error error;
     ExitStatus status = run->options->load.count ? EXIT_USAGE : EXIT_UNKNOWN;
-    run->fabric = open_source(command, run, &error);
+    run->fabric = open_source(run, request, &error);
     if (run->fabric && !signals_caught())
         status = prepare(command, run, &error);
     if (signals_caught())
@@ -187,12 +175,14 @@ int execute(const Command *command)
     if (is_ready && options->capture)
         is_ready = (inputs.capture = capture_open(options->capture, options->anonymize, &error));
     int status = EXIT_USAGE;
-    if (is_ready)
-        warn_of_idle_sample(command, &run, sole);
-    if (!is_ready)
+    if (is_ready) {
+        const ScanRequest request = sole ? (ScanRequest){0} : request_for(command, &run);
+        warn_of_idle_sample(command, &request, sole);
+        status = sole ? sole->action->take_over(for_task(&run, sole))
+                      : run_together(command, &run, &request);
+    } else {
         print_error("%s", error.text);
-    else
-        status = sole ? sole->action->take_over(for_task(&run, sole)) : run_together(command, &run);
+    }
     if (!capture_close(inputs.capture, &error)) {
         print_error("%s", error.text);
         status = EXIT_USAGE;
