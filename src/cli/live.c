@@ -31,11 +31,8 @@ EngineOptions live_engine_options(const Options *options, const Inputs *inputs)
 
 ScanRequest live_full_request(const Options *options, const Inputs *inputs)
 {
-
     return (ScanRequest){
-        .parts = (parts_of_use(READ_USUALLY) & ~options->left_out &
-                  ~(options->replay ? PART_LOCAL : 0U)) |
-                 options->with,
+        .parts = (parts_of_use(READ_USUALLY) & ~options->left_out) | options->with,
         .no_vendor_attributes = inputs->config.no_vendor_attributes,
         .names = &inputs->names,
         .sample_ms = (uint32_t)MIN(options->sample, UINT32_MAX),
