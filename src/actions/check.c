@@ -47,10 +47,10 @@ static bool is_bare(const Options *options)
 
 static void add_needs(const Run *run, ScanNeeds *needs)
 {
+    const Areas sampled = audit_sampled_areas(run->options);
     needs->for_checks |=
-        audit_parts(run->options) | (audit_wants_growth(run->options) ? PART_SAMPLES : 0);
-    needs->request.samples_blocks |=
-        run->options->sample && (areas_asked_for(run->options) & AREA_BIT(PHY));
+        audit_parts(run->options) | (sampled & AREA_BIT(COUNTERS) ? PART_SAMPLES : 0);
+    needs->request.samples_blocks |= (sampled & AREA_BIT(PHY)) != 0;
     if (needs->is_alone && needs->request.map && is_bare(run->options)) {
         needs->request.job = audit_job(run);
         needs->request.may_be_partial = true;

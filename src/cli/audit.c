@@ -36,9 +36,7 @@ AuditRequest audit_request(const Options *options, const Inputs *inputs, Areas a
                             .thresholds = &inputs->thresholds,
                             .ber_limit = options->ber_limit,
                             .waivers = &options->waivers,
-                            .wants_growth =
-                                options->sample &&
-                                (areas_asked_for(options) & (AREA_BIT(COUNTERS) | AREA_BIT(PHY))),
+                            .wants_growth = audit_sampled_areas(options) != 0,
                             .is_strict = options->strict};
     for (Area area = 0; area < AREA_COUNT; area++) {
         const AreaInput *input = &area_kind(area)->input;
@@ -63,9 +61,9 @@ const Selectors *audit_job(const Run *run)
     return match->count && !(run->traits & (ACTION_QUERIES | ACTION_EXPORTS)) ? match : NULL;
 }
 
-bool audit_wants_growth(const Options *options)
+Areas audit_sampled_areas(const Options *options)
 {
-    return options->sample && (areas_asked_for(options) & AREA_BIT(COUNTERS));
+    return options->sample ? areas_asked_for(options) & (AREA_BIT(COUNTERS) | AREA_BIT(PHY)) : 0;
 }
 
 /* What a bare --check did not look at. */
@@ -107,7 +105,7 @@ void run_audit(Run *run)
     const Audit *audit = &document.audit;
     document_add_facts(&document);
     const Parts needs = areas_needs(request.required | audit->checked) |
-                        (audit_wants_growth(options) ? PART_SAMPLES : 0);
+                        (audit_sampled_areas(options) & AREA_BIT(COUNTERS) ? PART_SAMPLES : 0);
     run_require(run, request.job && !audit->job.has_holes ? needs & ~run->fabric->parts : needs);
     run->found |= document.verdict == VERDICT_FAIL;
     run->incomplete |= !audit->complete;
