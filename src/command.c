@@ -133,8 +133,7 @@ static bool validate_capture(const Command *command, Traits traits, Error *error
             "--anonymize needs --save or --capture; to anonymize a report, make it from that file");
     if (options->capture && is_standard_output(options->capture))
         return FAIL(error, "--capture cannot go to standard output, which has the report");
-    return !options->anonymize || !options->capture || !is_stream(options->capture) ||
-           FAIL(error, ANONYMIZE_NEEDS_A_FILE);
+    return !options->capture || check_anonymize_path(options, options->capture, error);
 }
 
 bool command_validate(const Command *command, Error *error)

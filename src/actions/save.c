@@ -25,9 +25,7 @@ static bool check_path(const Run *run, Error *error)
     const char *path = ((const Save *)run->state)->path;
     if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
         return FAIL(error, "--save - would write a binary file to the terminal");
-    if (run->options->anonymize && is_stream(path))
-        return FAIL(error, ANONYMIZE_NEEDS_A_FILE);
-    return new_file_possible(path, error);
+    return check_anonymize_path(run->options, path, error) && new_file_possible(path, error);
 }
 
 static void add_needs(const Run *run, ScanNeeds *needs)

@@ -1,5 +1,6 @@
 #include "src/cli/action.h"
 
+#include "base/files.h"
 #include "report/output/output.h"
 #include "report/reports.h"
 #include "topo/parts/registry.h"
@@ -26,6 +27,12 @@ void run_say_holes(const Run *run, const Fabric *fabric, Parts needs, const char
     report_holes(
         &(Output){.stream = stderr, .format = &format_text, .verbose = run->options->verbose},
         fabric, (HoleFilter){needs, .shown = fabric == run->fabric ? run->holes_shown : 0}, prefix);
+}
+
+bool check_anonymize_path(const Options *options, const char *path, Error *error)
+{
+    return !options->anonymize || !is_stream(path) ||
+           FAIL(error, "--anonymize needs a regular file, beside which the mapping is written");
 }
 
 SITE_USE(site_use_all)

@@ -28,9 +28,6 @@ typedef unsigned Traits;
     "--baseline or --sm-files needs --check, --show, --trace, --list hosts, --export or the "      \
     "browser; --diff OLD lists every change"
 
-#define ANONYMIZE_NEEDS_A_FILE                                                                     \
-    "--anonymize needs a regular file, beside which the mapping is written"
-
 /* The other actions that were asked for. */
 typedef struct {
     Traits any;           /* that at least one of them has */
@@ -106,3 +103,6 @@ void run_remark(Run *run, Label remark);
 void run_require(Run *run, Parts parts);
 /* Names the first few holes on standard error, each after `prefix`. */
 void run_say_holes(const Run *run, const Fabric *fabric, Parts needs, const char *prefix);
+
+/* Fails if --anonymize is given and `path` is no regular file. */
+bool check_anonymize_path(const Options *options, const char *path, Error *error);
