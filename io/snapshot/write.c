@@ -25,10 +25,13 @@ static void write_node(const Fabric *fabric, const Node *original, ChunkWriter *
 {
     Codec *codec = chunk_codec(writer);
     Node node = *original;
-    Label alias = label("%s", node.alias ? node.alias : "");
-    anonymize_name(codec->anonymizer, node.description, sizeof node.description);
-    anonymize_name(codec->anonymizer, alias.text, LIMIT_NAME_BYTES + 1);
-    node.alias = codec->anonymizer ? alias.text : node.alias;
+    char alias[LIMIT_NAME_BYTES + 1];
+    if (codec->anonymizer) {
+        TEXT_COPY(alias, node.alias ? node.alias : "");
+        anonymize_name(codec->anonymizer, node.description, sizeof node.description);
+        anonymize_name(codec->anonymizer, alias, sizeof alias);
+        node.alias = alias;
+    }
     code_node(codec, &node);
     for (unsigned number = 0; number <= node.port_count; number++) {
         Port port = *node_port(fabric, original, number);
