@@ -122,6 +122,11 @@ void join_add(Join *join, const char *format, ...)
     join->listed++;
 }
 
+void join_add_unlisted(Join *join, size_t count)
+{
+    join->count += count;
+}
+
 Label join_label(const Join *join)
 {
     const char *items = join->items.text;

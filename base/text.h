@@ -58,6 +58,8 @@ typedef struct {
 } Join;
 
 void join_add(Join *join, const char *format, ...) PRINTF_LIKE(2);
+/* Counts further items without listing them. */
+void join_add_unlisted(Join *join, size_t count);
 Label join_label(const Join *join);
 
 /* A copy of the text with each character of `forbidden` replaced. */

@@ -178,6 +178,20 @@ static uint32_t count_deviations(Auditor *auditor, const Port *port, bool is_sel
     return found.missing.count + found.extra.count + found.membership.count;
 }
 
+static Label mismatch_label(const Deviation *found, const PkeyMismatch *one)
+{
+    const Label name = one->partition ? planned_label(one->partition) : pkey_label(one->pkey);
+    if (one->held)
+        return label("%s in %s where %s makes it %s", membership_name(one->held), name.text,
+                     line_label(one->line).text, membership_name(one->given));
+    if (one->given)
+        return label("%s by %s", name.text, line_label(one->line).text);
+    return label("%s%s", name.text,
+                 one->partition   ? ""
+                 : found->keyless ? " (unless OpenSM chose that P_Key)"
+                                  : " (not in the file)");
+}
+
 static DESCRIBE(describe_deviation)
 {
     const Deviation *found = finding->details;
@@ -186,26 +200,17 @@ static DESCRIBE(describe_deviation)
              rule == &rule_extra     ? "should not be in"
              : rule == &rule_missing ? "should be in"
                                      : "is");
+    Join list = {0};
     for (uint32_t i = 0; i < MIN(found->count, DEVIATIONS_SHOWN); i++) {
-        const PkeyMismatch *one = &found->shown[i];
-        const Label name = one->partition ? planned_label(one->partition) : pkey_label(one->pkey);
-        text_add(text, "%s", i ? ", " : "");
-        if (rule == &rule_missing && i + found->keyless == found->count && found->keyless_missing &&
-            found->keyless_missing < found->keyless)
-            text_add(text, "%u of ", found->keyless_missing);
-        if (one->held)
-            text_add(text, "%s in %s where %s makes it %s", membership_name(one->held), name.text,
-                     line_label(one->line).text, membership_name(one->given));
-        else if (one->given)
-            text_add(text, "%s by %s", name.text, line_label(one->line).text);
-        else
-            text_add(text, "%s%s", name.text,
-                     one->partition   ? ""
-                     : found->keyless ? " (unless OpenSM chose that P_Key)"
-                                      : " (not in the file)");
+        const bool is_some_of_keyless =
+            rule == &rule_missing && i + found->keyless == found->count && found->keyless_missing &&
+            found->keyless_missing < found->keyless;
+        join_add(&list, "%s%s",
+                 is_some_of_keyless ? label("%u of ", found->keyless_missing).text : "",
+                 mismatch_label(found, &found->shown[i]).text);
     }
-    if (found->count > DEVIATIONS_SHOWN)
-        text_add(text, " and %u more", found->count - DEVIATIONS_SHOWN);
+    join_add_unlisted(&list, found->count - list.count);
+    text_add(text, "%s", join_label(&list).text);
     if (finding->count)
         text_add(text, "; its table is full, at %s", counted(finding->count, "P_Key").text);
 }

@@ -119,11 +119,11 @@ static DESCRIBE(describe_short_switch)
                  counted(found->lacking_alike, "switch").text);
     text_add(text, "%s has %u of the %u uplinks that %s like it have", found->node->label,
              found->has, found->usual, counted(found->siblings, "switch").text);
-    for (size_t i = 0; i < MIN(found->missing.count, PLACES_NAMED); i++)
-        text_add(text, "%s%s",
-                 i ? ", " : "; missing: ", gap_label(fabric, &found->missing.items[i]).text);
-    if (found->missing.count > PLACES_NAMED)
-        text_add(text, " and %zu more", found->missing.count - PLACES_NAMED);
+    Join gaps = {.limit = PLACES_NAMED};
+    ARRAY_EACH (const MissingUplink, gap, found->missing)
+        join_add(&gaps, "%s", gap_label(fabric, gap).text);
+    if (gaps.count)
+        text_add(text, "; missing: %s", join_label(&gaps).text);
 }
 
 static void report_short_switch(const Fabric *fabric, const ShortSwitch *found, Findings *findings)
@@ -319,12 +319,13 @@ static uint64_t duplicate_key(const Fabric *fabric, const Node *node)
 static DESCRIBE(describe_namesakes)
 {
     const NodeId *named = finding->details;
-    text_add(text, "%zu nodes are called '%s': ", (size_t)finding->count,
-             port_node(fabric, port)->short_name);
+    Join places = {0};
     for (size_t i = 0; i < MIN(finding->count, PLACES_NAMED); i++)
-        text_add(text, "%s%s", i ? ", " : "",
+        join_add(&places, "%s",
                  where_label(fabric, node_main_port(fabric, fabric_node(fabric, named[i]))).text);
-    text_add(text, "%s", finding->count > PLACES_NAMED ? ", and more" : "");
+    join_add_unlisted(&places, finding->count - places.count);
+    text_add(text, "%zu nodes are called '%s': %s", (size_t)finding->count,
+             port_node(fabric, port)->short_name, join_label(&places).text);
 }
 
 static void report_namesakes(const Fabric *fabric, NodeId first, const NodeId *next,
