@@ -87,16 +87,15 @@ static void write_sms(const Export *job)
 {
     static const Metric metric = {"sm_state",
                                   .help = "1 for the state that each subnet manager is in."};
-    size_t masters = 0;
     write_family(job, metric.name, metric.help);
     ARRAY_EACH (const Sm, sm, *fabric_sms(job->fabric)) {
-        masters += sm->state == SM_MASTER;
         for (SmState state = 0; state <= SM_UNKNOWN; state++)
             write_sample(
                 job, &metric, fabric_port(job->fabric, sm->port),
                 label(",state=\"%s\"} %d", or_unknown(sm_state_name(state)), sm->state == state));
     }
-    write_gauge(job, "sm_masters", "Subnet managers that are master.", masters);
+    write_gauge(job, "sm_masters", "Subnet managers that are master.",
+                fabric_master_count(job->fabric));
 }
 
 EXPORTER(export_prometheus)

@@ -68,11 +68,9 @@ static void emit_some(IncidentTracker *tracker, const Timeline *events, Millis s
 
 static bool has_one_master_in_charge(const Fabric *fabric)
 {
-    size_t masters = 0;
-    ARRAY_EACH (const Sm, sm, *fabric_sms(fabric))
-        masters += sm->state == SM_MASTER;
-    return masters == 1 && port_owns_lid(fabric_port(fabric, fabric_master(fabric)->port),
-                                         fabric_port(fabric, fabric->origin)->sm_lid);
+    return fabric_master_count(fabric) == 1 &&
+           port_owns_lid(fabric_port(fabric, fabric_master(fabric)->port),
+                         fabric_port(fabric, fabric->origin)->sm_lid);
 }
 
 static void close_incident(IncidentTracker *tracker, Millis time, const char *detail)

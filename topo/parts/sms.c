@@ -14,6 +14,14 @@ Sms *fabric_edit_sms(Fabric *fabric)
     return part_edit(fabric, &part_sms);
 }
 
+size_t fabric_master_count(const Fabric *fabric)
+{
+    size_t count = 0;
+    ARRAY_EACH (const Sm, sm, *fabric_sms(fabric))
+        count += sm->state == SM_MASTER;
+    return count;
+}
+
 const Sm *fabric_master(const Fabric *fabric)
 {
     const Sm *master = NULL;

@@ -22,6 +22,7 @@ const Sms *fabric_sms(const Fabric *fabric);
 Sms *fabric_edit_sms(Fabric *fabric);
 /* The master with the highest priority, or NULL. */
 const Sm *fabric_master(const Fabric *fabric);
+size_t fabric_master_count(const Fabric *fabric);
 const char *sm_state_name(SmState state); /* NULL if unknown */
 /* "master, priority 14", or "no answer". */
 Label sm_label(const Sm *sm);
