@@ -358,7 +358,7 @@ static void check_names(const Fabric *fabric, Findings *findings)
     AUTO(map_free) Map first_by_name = {0};
     for (NodeId id = (NodeId)fabric->nodes.count; id--;) {
         const Node *node = fabric_node(fabric, id);
-        if (!node_has_name(node) || node_is_built_in(fabric, node))
+        if (!node_has_name(node) || node->is_built_in)
             continue;
         const Port *port = node_main_port(fabric, node);
         if (name_is_default(node->short_name)) {

@@ -132,8 +132,7 @@ static Capacity capacity_of(const Fabric *fabric, const Tiers *tiers, const Node
     double down = 0, up = 0;
     NODE_PORTS_EACH (port, fabric, node) {
         const Node *far = port_neighbour(fabric, port);
-        if (far && !node_is_built_in(fabric, far) &&
-            tiers->of[node_id(fabric, far)] != tiers->of[port->node])
+        if (far && !far->is_built_in && tiers->of[node_id(fabric, far)] != tiers->of[port->node])
             *(port_is_uplink(fabric, tiers, port) ? &up : &down) += link_weight(fabric, port);
     }
     return (Capacity){(uint64_t)lround(down), (uint64_t)lround(up)};
