@@ -171,26 +171,40 @@ static bool rates_differ(Rate near, Rate far)
     return rate_conflicts(near, far);
 }
 
+/* What the two ends of a link disagree about. */
+typedef struct {
+    bool rate, mtu, vls;
+} Mismatch;
+
 static DESCRIBE(describe_mismatch)
 {
+    const Mismatch *mismatch = finding->details;
     const Port *peer = port_peer(fabric, port);
     Join list = {0};
-    if (rates_differ(port->rate, peer->rate))
+    if (mismatch->rate)
         join_add(&list, "rate %s against %s", rate_label(port->rate).text,
                  rate_label(peer->rate).text);
-    if (differ(mtu_bytes(port->mtu_code), mtu_bytes(peer->mtu_code)))
+    if (mismatch->mtu)
         join_add(&list, "MTU %u against %u", mtu_bytes(port->mtu_code), mtu_bytes(peer->mtu_code));
-    if (differ(vl_count(port->vls_code), vl_count(peer->vls_code)))
+    if (mismatch->vls)
         join_add(&list, "%u VLs against %u", vl_count(port->vls_code), vl_count(peer->vls_code));
     text_add(text, "the ends of %s disagree: %s", cable_label(fabric, port).text,
              join_label(&list).text);
 }
 
-static bool ends_disagree(const Port *port, const Port *peer)
+/* True if it added a finding. */
+static bool check_mismatch(const Fabric *fabric, const Port *port, Findings *findings)
 {
-    return rates_differ(port->rate, peer->rate) ||
-           differ(mtu_bytes(port->mtu_code), mtu_bytes(peer->mtu_code)) ||
-           differ(vl_count(port->vls_code), vl_count(peer->vls_code));
+    const Port *peer = port_peer(fabric, port);
+    const Mismatch mismatch = {
+        .rate = rates_differ(port->rate, peer->rate),
+        .mtu = differ(mtu_bytes(port->mtu_code), mtu_bytes(peer->mtu_code)),
+        .vls = differ(vl_count(port->vls_code), vl_count(peer->vls_code)),
+    };
+    if (!mismatch.rate && !mismatch.mtu && !mismatch.vls)
+        return false;
+    WITH_DETAILS(finding_add(findings, &rule_link_mismatch, port, describe_mismatch), mismatch);
+    return true;
 }
 
 static DESCRIBE(describe_inactive)
@@ -214,9 +228,8 @@ static void check_links(const Fabric *fabric, Findings *findings)
     AUTO_FREE bool *rate_explained = NEW(bool, fabric->ports.count);
     check_degraded_links(fabric, reported, rate_explained, findings);
     ARRAY_EACH (const PortId, id, fabric->links) {
-        const Port *port = fabric_port(fabric, *id);
-        if (!reported[*id] && ends_disagree(port, port_peer(fabric, port)))
-            reported[*id] = finding_add(findings, &rule_link_mismatch, port, describe_mismatch);
+        if (!reported[*id])
+            reported[*id] = check_mismatch(fabric, fabric_port(fabric, *id), findings);
         reported[*id] |= rate_explained[*id];
     }
     if (!fabric->is_partial) /* a scan stays partial only if its links are like their peers */
