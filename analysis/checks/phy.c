@@ -155,7 +155,7 @@ static bool is_reported_earlier(const Fabric *fabric, const Port *port, Gauge ga
     if (gauge != GAUGE_TEMPERATURE && gauge != GAUGE_SUPPLY)
         return false;
     for (const Port *other = port - port->number; other < port; other++)
-        if (ports_share_module(fabric, other, port) && *gauge_alarm(fabric, other, gauge).text)
+        if (ports_share_module(fabric, other, port) && gauge_alarm(fabric, other, gauge).is_raised)
             return true;
     return false;
 }
@@ -164,7 +164,7 @@ static void check_module(const Fabric *fabric, const Port *port, Findings *findi
 {
     const char *remedy = NULL;
     for (Gauge gauge = 0; !remedy && gauge < GAUGE_COUNT; gauge++)
-        if (*gauge_alarm(fabric, port, gauge).text && !is_reported_earlier(fabric, port, gauge))
+        if (gauge_alarm(fabric, port, gauge).is_raised && !is_reported_earlier(fabric, port, gauge))
             remedy = gauge_remedies[gauge];
     if (remedy)
         finding_add(findings, &rule_module_alarm, port, describe_alarm)->remedy = remedy;

@@ -244,7 +244,7 @@ static bool lane_is_in_use(const Port *port, const Module *module, Gauge gauge, 
            (lane >= received->count || received->value[lane] > NO_LIGHT);
 }
 
-Label gauge_alarm(const Fabric *fabric, const Port *port, Gauge gauge)
+GaugeAlarm gauge_alarm(const Fabric *fabric, const Port *port, Gauge gauge)
 {
     const Module *module = &port_phy(fabric, port)->module;
     const Measurement *measured = &module->gauges[gauge];
@@ -259,12 +259,17 @@ Label gauge_alarm(const Fabric *fabric, const Port *port, Gauge gauge)
             worst = lane;
         }
     }
-    if (!worst_excess)
-        return (Label){""};
-    const bool is_high = measured->value[worst] > measured->high;
+    return (GaugeAlarm){.is_raised = worst_excess > 0, .lane = worst};
+}
+
+/* "temperature 81.5 C, above its limit of 80 C". */
+static Label alarm_label(const Module *module, Gauge gauge, unsigned lane)
+{
+    const Measurement *measured = &module->gauges[gauge];
+    const bool is_high = measured->value[lane] > measured->high;
     return label("%s %g %s%s, %s its limit of %g %s", gauges[gauge].name,
-                 measured->value[worst] / 1000.0, gauges[gauge].unit,
-                 gauges[gauge].is_by_lane ? label(" on lane %u", worst).text : "",
+                 measured->value[lane] / 1000.0, gauges[gauge].unit,
+                 gauges[gauge].is_by_lane ? label(" on lane %u", lane).text : "",
                  is_high ? "above" : "below", (is_high ? measured->high : measured->low) / 1000.0,
                  gauges[gauge].unit);
 }
@@ -273,9 +278,10 @@ Label module_alarms(const Fabric *fabric, const Port *port)
 {
     Join all = {.separator = "; "};
     for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++) {
-        const Label alarm = gauge_alarm(fabric, port, gauge);
-        if (*alarm.text)
-            join_add(&all, "%s", alarm.text);
+        const GaugeAlarm alarm = gauge_alarm(fabric, port, gauge);
+        if (alarm.is_raised)
+            join_add(&all, "%s",
+                     alarm_label(&port_phy(fabric, port)->module, gauge, alarm.lane).text);
     }
     return join_label(&all);
 }

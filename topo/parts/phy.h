@@ -129,9 +129,14 @@ bool gauge_lowest(const Module *module, Gauge gauge, double *value);
 bool gauge_has_limits(const Module *module, Gauge gauge);
 /* "temperature 41.5 C (limits -10 to 80)", for a gauge that is known. */
 Label gauge_label(const Module *module, Gauge gauge);
-/* "temperature 81.5 C, above its limit of 80 C", or empty if it is not known to be outside them. */
-Label gauge_alarm(const Fabric *fabric, const Port *port, Gauge gauge);
-/* The same for all gauges together. */
+
+typedef struct {
+    bool is_raised; /* the reading is known to be outside the module's limits */
+    unsigned lane;  /* the furthest outside */
+} GaugeAlarm;
+
+GaugeAlarm gauge_alarm(const Fabric *fabric, const Port *port, Gauge gauge);
+/* "temperature 81.5 C, above its limit of 80 C", for each raised alarm. */
 Label module_alarms(const Fabric *fabric, const Port *port);
 
 /* The physical layer as a part of a fabric: how it is stored, compared and described. */
