@@ -4,6 +4,7 @@
 #include "analysis/checks/balance.h"
 #include "analysis/findings/area.h"
 #include "topo/model/labels.h"
+#include "topo/parts/lanes.h"
 #include "topo/route/lane_loops.h"
 #include "topo/route/trace.h"
 
@@ -136,6 +137,52 @@ static void report_break(const Fabric *fabric, const Break *cause, Findings *fin
         host_set_add_cable(&finding->hosts, fabric, owner);
 }
 
+static Label path_label(const Fabric *fabric, uint16_t from, uint16_t to)
+{
+    const Port *source = fabric_lid_owner(fabric, from), *target = fabric_lid_owner(fabric, to);
+    return label("from %s to %s", (source ? port_label(fabric, source) : lid_label(from)).text,
+                 (target ? port_label(fabric, target) : lid_label(to)).text);
+}
+
+static Label stop_label(const Fabric *fabric)
+{
+    const Lanes *lanes = fabric_lanes(fabric);
+    const Label path = path_label(fabric, lanes->stopped_at.from, lanes->stopped_at.to);
+    switch ((LanesStop)lanes->stop) {
+    case LANES_TOO_MANY:
+        return label("the cycles involve more than the limit of %s or %s",
+                     counted(LIMIT_LANE_PATHS, "path").text,
+                     counted(LIMIT_LANE_MAPS, "SL-to-VL map").text);
+    case LANES_NO_SA: return label("no master SM answers, so no SA can give the service levels");
+    case LANES_SA_UNREACHABLE: return label("LID routing does not reach the SA");
+    case LANES_SA_SILENT: return label("the SA did not answer for the path %s", path.text);
+    case LANES_SA_REFUSED: return label("the SA gave no path %s", path.text);
+    case LANES_FINISHED:
+    case LANES_STOP_COUNT: break;
+    }
+    return label("the scan of the lanes stopped");
+}
+
+static Label doubt_label(const Fabric *fabric, const LaneDoubt *doubt)
+{
+    switch (doubt->kind) {
+    case LANE_DOUBT_SCAN_STOPPED: return stop_label(fabric);
+    case LANE_DOUBT_ROUTES_UNREAD: return label("some routes were not read");
+    case LANE_DOUBT_LEVEL_UNREAD:
+        return label("the service level %s was not read",
+                     path_label(fabric, doubt->from, doubt->to).text);
+    case LANE_DOUBT_MAP_UNREAD:
+        return label("an SL-to-VL map of %s was not read",
+                     port_label(fabric, fabric_port(fabric, doubt->port)).text);
+    case LANE_DOUBT_UNUSABLE_LANE:
+        return label("%s maps SL %u to VL %u, which carries no data there",
+                     port_label(fabric, fabric_port(fabric, doubt->port)).text, doubt->level,
+                     doubt->lane);
+    case LANE_DOUBT_NONE: break;
+    }
+    return label("some routes are unknown");
+}
+
 /* The details are the area's result. */
 static DESCRIBE(describe_credit_loop)
 {
@@ -155,7 +202,7 @@ static DESCRIBE(describe_credit_loop)
     text_add(text, "%s", port_label(fabric, port).text);
     if (fabric->parts & PART_LANES)
         text_add(text, "; the lanes could not be checked: %s",
-                 *loops->doubt.text ? loops->doubt.text : "some routes are unknown");
+                 doubt_label(fabric, &loops->doubt).text);
 }
 
 static void check_credit_loop(const Fabric *fabric, RoutesResult *result, Audit *audit)
@@ -164,7 +211,7 @@ static void check_credit_loop(const Fabric *fabric, RoutesResult *result, Audit 
     const LaneLoops *loops = &result->lane_loops;
     if (has_lanes)
         result->lane_loops = lane_loops_search(fabric);
-    if (has_lanes && !loops->cycle.count && !*loops->doubt.text && !result->routes.unknown) {
+    if (has_lanes && !loops->cycle.count && !loops->doubt.kind && !result->routes.unknown) {
         strings_add(&audit->remarks,
                     "No credit loop: the routes have cycles, but the %s across them use %s, and no "
                     "lane closes one.",

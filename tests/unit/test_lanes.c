@@ -217,7 +217,7 @@ TEST(a_host_that_may_be_hidden_clears_nothing)
     const Fabric *found = scan_or_fail(fake, PART_LANES);
     const LaneLoops loops = lane_loops_search(found);
     assert_true(loops.paths && !loops.cycle.count);
-    assert_string_equal(loops.doubt.text, "some routes were not read");
+    assert_int_equal(loops.doubt.kind, LANE_DOUBT_ROUTES_UNREAD);
     fabric_free(found);
     fake_destroy(fake);
 }

@@ -22,36 +22,10 @@ typedef struct {
     Map buffers_by_place, edges_by_ends;
 } Search;
 
-static void doubt(Search *search, Label why)
+static void doubt(Search *search, LaneDoubt why)
 {
-    if (!*search->result.doubt.text)
+    if (!search->result.doubt.kind)
         search->result.doubt = why;
-}
-
-static Label path_label(const Fabric *fabric, uint16_t from, uint16_t to)
-{
-    const Port *source = fabric_lid_owner(fabric, from), *target = fabric_lid_owner(fabric, to);
-    return label("from %s to %s", (source ? port_label(fabric, source) : lid_label(from)).text,
-                 (target ? port_label(fabric, target) : lid_label(to)).text);
-}
-
-static Label stop_label(const Fabric *fabric)
-{
-    const Lanes *lanes = fabric_lanes(fabric);
-    const Label path = path_label(fabric, lanes->stopped_at.from, lanes->stopped_at.to);
-    switch ((LanesStop)lanes->stop) {
-    case LANES_TOO_MANY:
-        return label("the cycles involve more than the limit of %s or %s",
-                     counted(LIMIT_LANE_PATHS, "path").text,
-                     counted(LIMIT_LANE_MAPS, "SL-to-VL map").text);
-    case LANES_NO_SA: return label("no master SM answers, so no SA can give the service levels");
-    case LANES_SA_UNREACHABLE: return label("LID routing does not reach the SA");
-    case LANES_SA_SILENT: return label("the SA did not answer for the path %s", path.text);
-    case LANES_SA_REFUSED: return label("the SA gave no path %s", path.text);
-    case LANES_FINISHED:
-    case LANES_STOP_COUNT: break;
-    }
-    return (Label){""};
 }
 
 /* The buffer that a packet of this level takes behind the turn, or NONE after a doubt. */
@@ -62,12 +36,12 @@ static uint32_t buffer_behind(Search *search, Turn turn, unsigned level)
     const LaneMap *map = lane_map(fabric, turn.out, turn.in);
     const unsigned lanes = vl_count(out->vls_code), lane = map ? lane_of(map, level) : 0;
     if (!map && lanes != 1) { /* a port with one lane need not have a map */
-        doubt(search, label("an SL-to-VL map of %s was not read", port_label(fabric, out).text));
+        doubt(search, (LaneDoubt){LANE_DOUBT_MAP_UNREAD, .port = turn.out});
         return NONE;
     }
     if (lane >= (lanes ? lanes : MANAGEMENT_LANE)) {
-        doubt(search, label("%s maps SL %u to VL %u, which carries no data there",
-                            port_label(fabric, out).text, level, lane));
+        doubt(search, (LaneDoubt){LANE_DOUBT_UNUSABLE_LANE, .port = turn.out,
+                                  .level = (uint8_t)level, .lane = (uint8_t)lane});
         return NONE;
     }
     const uint64_t place = (uint64_t)turn.out << 8 | lane;
@@ -85,8 +59,8 @@ static bool add_crossing(void *context, const Crossing *crossing)
     Search *search = context;
     const int level = path_level(search->fabric, crossing->from, crossing->to);
     if (++search->crossings > LIMIT_LANE_PATHS || level == LEVEL_UNKNOWN) {
-        doubt(search, label("the service level %s was not read",
-                            path_label(search->fabric, crossing->from, crossing->to).text));
+        doubt(search,
+              (LaneDoubt){LANE_DOUBT_LEVEL_UNREAD, .from = crossing->from, .to = crossing->to});
         return search->crossings <= LIMIT_LANE_PATHS;
     }
     search->result.paths++;
@@ -116,10 +90,12 @@ static uint32_t next_buffer(const void *context, uint32_t buffer, uint32_t *curs
 
 LaneLoops lane_loops_search(const Fabric *fabric)
 {
-    Search search = {.fabric = fabric, .result.doubt = stop_label(fabric)};
+    Search search = {.fabric = fabric};
+    if (fabric_lanes(fabric)->stop != LANES_FINISHED)
+        doubt(&search, (LaneDoubt){.kind = LANE_DOUBT_SCAN_STOPPED});
     if (fabric_may_hide_nodes(fabric) || fabric_has_holes(fabric, PART_ROUTES))
-        doubt(&search, label("some routes were not read"));
-    if (fabric_lanes(fabric)->paths.count || !*search.result.doubt.text)
+        doubt(&search, (LaneDoubt){.kind = LANE_DOUBT_ROUTES_UNREAD});
+    if (fabric_lanes(fabric)->paths.count || !search.result.doubt.kind)
         crossings_walk(fabric, add_crossing, &search);
     AUTO_FREE Indices cycle =
         digraph_find_cycle(&(Digraph){(uint32_t)search.buffers.count, next_buffer, &search});
