@@ -1,5 +1,7 @@
 #include "base/codec.h"
 
+#include "base/new_file.h"
+
 #include <string.h>
 #include <zstd.h>
 

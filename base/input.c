@@ -1,8 +1,8 @@
 #include "base/input.h"
 
-#include "base/files.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/new_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -7,7 +7,7 @@
 #include "analysis/compare/comparison.h"
 #include "analysis/compare/pairing.h"
 #include "analysis/findings/area.h"
-#include "base/files.h"
+#include "base/new_file.h"
 #include "io/load/load.h"
 #include "topo/change/counterpart.h"
 #include "topo/model/labels.h"

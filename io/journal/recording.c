@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "base/lines.h"
+#include "base/new_file.h"
 #include "base/parse.h"
 #include "topo/model/labels.h"
 

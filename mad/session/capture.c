@@ -1,6 +1,6 @@
 #include "mad/session/capture.h"
 
-#include "base/files.h"
+#include "base/new_file.h"
 #include "mad/engine/engine.h"
 #include "mad/session/capture_file.h"
 #include "mad/session/redact.h"

@@ -2,6 +2,7 @@
 #include "src/cli/action.h"
 
 #include "base/files.h"
+#include "base/new_file.h"
 #include "io/load/site_file.h"
 #include "io/snapshot/snapshot.h"
 #include "report/export/export.h"

@@ -1,6 +1,7 @@
 #include "src/record/store.h"
 
 #include "base/files.h"
+#include "base/new_file.h"
 #include "base/parse.h"
 #include "src/record/retention.h"
 

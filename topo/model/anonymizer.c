@@ -1,7 +1,7 @@
 #include "topo/model/anonymizer.h"
 
 #include "base/csv.h"
-#include "base/files.h"
+#include "base/new_file.h"
 #include "base/parse.h"
 #include "topo/model/labels.h"
 
