@@ -1,4 +1,4 @@
-/* Building strings, and making foreign text harmless. */
+/* Building strings. */
 #pragma once
 
 #include <stdarg.h>
@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/array.h"
+#include "base/utf8.h"
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
@@ -73,20 +74,6 @@ Label byte_size(uint64_t bytes);
  * without `is_utf8`. NAN is a blank. */
 Label sparkline(const double *values, size_t count, double top, bool is_utf8);
 
-/* Copies as much as fits, never cutting a UTF-8 character. */
-void text_copy(char *to, size_t size, const char *from);
-#define TEXT_COPY(array, from) text_copy(array, sizeof(array), from)
-
-/* A copy that is valid UTF-8 without controls: other bytes become \xNN. The caller frees it. */
-char *text_printable(const char *raw) __attribute__((returns_nonnull));
-void text_copy_printable(char *to, size_t size, const char *raw);
-#define TEXT_COPY_PRINTABLE(array, raw) text_copy_printable(array, sizeof(array), raw)
-
-/* The length of the valid UTF-8 character at `text`, or 0. */
-size_t utf8_decode(const char *text, uint32_t *character);
-
-/* Terminal columns. */
-size_t text_width(const char *text);
 /* Orders "cn2" before "cn10". */
 int text_natural_order(const char *left, const char *right);
 int text_compare_natural(const void *left, const void *right); /* for an array of strings */
