@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/suggestion.h"
+
 #include <stdio.h>
 #include <string.h>
 

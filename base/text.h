@@ -80,10 +80,6 @@ int text_compare_natural(const void *left, const void *right); /* for an array o
 /* Where the word is among these, some of which may be NULL; otherwise `count`. */
 size_t text_index(const char *word, const char *const *words, size_t count);
 #define IS_AMONG(word, array) (text_index(word, array, COUNT_OF(array)) < COUNT_OF(array))
-/* The candidate that `word` is probably a misspelling of, or NULL. */
-const char *text_closest(const char *word, const char *const *candidates, size_t count);
-/* " (did you mean 'x'?)", or nothing. */
-Label text_suggestion(const char *word, const char *const *candidates, size_t count);
 
 /* How much of the text goes on a line of `width` bytes. It breaks at a space, so a longer word gets
  * a line of its own. */

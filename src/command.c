@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/parse.h"
+#include "base/suggestion.h"
 #include "src/cli/options.h"
 
 #include <string.h>

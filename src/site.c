@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/parse.h"
+#include "base/suggestion.h"
 #include "io/load/site_file.h"
 #include "src/cli/options.h"
 

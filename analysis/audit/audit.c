@@ -4,6 +4,7 @@
 
 #include "analysis/audit/job.h"
 #include "analysis/findings/causes.h"
+#include "base/suggestion.h"
 #include "topo/parts/registry.h"
 
 #define AREA_DECLARATION(NAME, name) extern const AreaKind area_##name;

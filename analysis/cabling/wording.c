@@ -1,6 +1,7 @@
 #include "analysis/cabling/faults.h"
 
 #include "analysis/compare/comparison.h"
+#include "base/suggestion.h"
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"
 #include "topo/model/names.h"

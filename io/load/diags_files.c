@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/lines.h"
 #include "base/parse.h"
+#include "base/suggestion.h"
 
 #include <errno.h>
 #include <string.h>

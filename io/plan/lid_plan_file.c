@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/lines.h"
 #include "base/parse.h"
+#include "base/suggestion.h"
 #include "topo/model/labels.h"
 #include "topo/model/name_index.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/parse.h"
+#include "base/suggestion.h"
 #include "topo/model/names.h"
 #include "topo/select/pattern.h"
 #include "topo/select/regex_guard.h"

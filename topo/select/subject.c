@@ -1,6 +1,7 @@
 #include "topo/select/subject.h"
 
 #include "base/parse.h"
+#include "base/suggestion.h"
 #include "topo/model/labels.h"
 #include "topo/model/names.h"
 #include "topo/select/selector_index.h"
