@@ -41,6 +41,14 @@ typedef struct {
 
 typedef ARRAY(Partition) Partitions;
 
+/* The part's store. Only partitions.c and partitions_part.c look into it. */
+typedef struct {
+    ARRAY(Member) by_port;
+    ARRAY(Member) by_pkey;
+    Partitions partitions;
+    PkeyTable tables[]; /* by PortId */
+} PkeyStore;
+
 extern const PartKind part_partitions;
 
 /* NULL unless it was read. */
