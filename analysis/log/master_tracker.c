@@ -1,50 +1,11 @@
 #include "analysis/log/master_tracker.h"
 
+#include "analysis/log/failover_events.h"
 #include "analysis/log/missed_polls.h"
-#include "analysis/log/writers.h"
 #include "topo/model/labels.h"
 
-#define HANDOVER_MS (600 * 1000LL) /* its two halves may be this far apart, on different clocks */
 #define SKEW_REPORTED_MS 2000
 #define RIVALRY_MS 60000 /* a sweep sooner after the takeover may be a clock that is ahead */
-
-typedef struct {
-    EventCause cause;
-    const char *why;
-} Loss;
-
-static const Loss loss_silent = {
-    LOSS_UNKNOWN, "its log ends with no shutdown message, as after a crash or a hang"};
-static const Loss loss_unseen = {LOSS_UNKNOWN,
-                                 "only its own log can tell a crash from a stop or a hang"};
-static const Loss loss_log_continues = {
-    LOSS_UNKNOWN, "its log goes on, so it hung, was cut off, or has a clock that is ahead"};
-static const Loss loss_hung = {LOSS_HUNG,
-                               "it did not answer the standby, and stepped down only later"};
-static const Loss loss_crashed = {LOSS_EXITED,
-                                  "its log has no exit before its next start, as after a crash"};
-static const Loss loss_stopped = {LOSS_EXITED, "it was stopped, and logged its exit"};
-static const Loss loss_port_down = {LOSS_UNREACHABLE, "it logged that its own port was down"};
-static const Loss loss_port_left = {LOSS_UNREACHABLE,
-                                    "the standby found its port gone from the fabric"};
-static const Loss loss_handed_over = {LOSS_HANDOVER, "it became standby, as for a handover"};
-static const Loss loss_refused = {
-    LOSS_EXITED,
-    "its port refused the standby's polls, as when the SM has stopped and its host is up"};
-static const Loss loss_all_standby = {LOSS_UNKNOWN,
-                                      "it stepped down, and the other SM was standby too"};
-static const Loss loss_rediscovers = {LOSS_UNKNOWN, "it went back to discovering"};
-
-/* One change of master. It is emitted when the next begins, since later lines may explain it. */
-typedef struct {
-    const Loss *loss;        /* NULL for an election that followed none */
-    uint32_t old, successor; /* writers, or NONE */
-    const char *source, *successor_source;
-    Millis last_sign, lost_at, elected_at, up_at;
-    Millis deferred_at;       /* the old master came back as a standby, so there is another */
-    bool successor_in_syslog; /* which need not have SUBNET UP */
-    MissedPolls polls;
-} Failover;
 
 struct MasterTracker {
     EventBuilder *builder;
@@ -63,68 +24,6 @@ MasterTracker *master_tracker_create(EventBuilder *builder)
     *tracker = (MasterTracker){builder, NONE, NONE, NEW(MissedPolls, builder->logs->writers.count),
                                .failover = {.old = NONE, .successor = NONE}};
     return tracker;
-}
-
-static Label name_of(const MasterTracker *tracker, uint32_t writer)
-{
-    return writer_name(tracker->builder->logs, tracker->builder->resolver, writer);
-}
-
-static uint64_t guid_of(const MasterTracker *tracker, uint32_t writer)
-{
-    return writer == NONE ? 0 : tracker->builder->logs->writers.items[writer].port_guid;
-}
-
-static void emit_loss(MasterTracker *tracker, const Failover *failover)
-{
-    EventBuilder *builder = tracker->builder;
-    const uint64_t own = guid_of(tracker, failover->old);
-    const ResolvedPort polled =
-        own ? (ResolvedPort){0} : missed_polls_target(builder, &failover->polls);
-    const Label name = polled.port             ? port_label(polled.fabric, polled.port)
-                       : failover->old != NONE ? name_of(tracker, failover->old)
-                                               : (Label){""};
-    const Label detail = label("the master%s%s %s: %s", *name.text ? " on " : "", name.text,
-                               failover->loss == &loss_handed_over ? "stepped down" : "is lost",
-                               failover->loss->why);
-    event_builder_add(builder, EVENT_INCIDENT_OPENED, failover->lost_at, 0, label("%s", ""), detail,
-                      failover->source);
-    Event *event =
-        event_builder_add(builder, EVENT_MASTER_LOST, failover->lost_at,
-                          polled.port ? polled.port->guid : own, name, detail, failover->source);
-    event->since = MIN(failover->last_sign, failover->lost_at);
-    event->reason = mem_copy_text(failover->loss->why);
-    event->cause = failover->loss->cause;
-    if ((event = missed_polls_emit(builder, &failover->polls, "")))
-        event->cause = SLOW_GAVE_UP;
-}
-
-static void emit_election(MasterTracker *tracker, const Failover *failover, Millis next)
-{
-    EventBuilder *builder = tracker->builder;
-    const Label name =
-        failover->successor == NONE ? (Label){""} : name_of(tracker, failover->successor);
-    const uint64_t guid = guid_of(tracker, failover->successor);
-    const char *source = failover->successor_source;
-    event_builder_add(
-        builder, EVENT_MASTER_ELECTED, failover->elected_at, guid, name,
-        failover->successor == NONE
-            ? label("the old master came back as standby, behind an SM whose log is not given")
-            : label("%s is master", name.text),
-        source);
-    if (failover->up_at)
-        event_builder_add(builder, EVENT_ROUTES_CONVERGED, failover->up_at, guid, name,
-                          label("SUBNET UP, %s after %s became master",
-                                duration_label(failover->up_at - failover->elected_at).text,
-                                name.text),
-                          source);
-    /* Left open, it would swallow every later incident. */
-    if (failover->loss &&
-        (failover->up_at || failover->successor == NONE || failover->successor_in_syslog ||
-         next - failover->elected_at > HANDOVER_MS))
-        event_builder_add(builder, EVENT_INCIDENT_CLOSED,
-                          MAX(failover->up_at, failover->elected_at), 0, label("%s", ""),
-                          label("there is a master"), source);
 }
 
 /* `next`: when the next change begins, or 0 at the end. */
@@ -149,9 +48,9 @@ static void emit_failover(MasterTracker *tracker, Millis next)
         return;
     }
     if (failover.loss)
-        emit_loss(tracker, &failover);
+        failover_emit_loss(tracker->builder, &failover);
     if (failover.elected_at)
-        emit_election(tracker, &failover, next);
+        failover_emit_election(tracker->builder, &failover, next);
     if (has_no_successor)
         event_builder_add(builder, EVENT_INCIDENT_CLOSED, first, 0, (Label){""},
                           label("no successor's log is given"), failover.source);
@@ -194,16 +93,18 @@ static void emit_rivalry(MasterTracker *tracker, EventKind kind, Millis time, ui
                          Label detail, const char *source)
 {
     if (time <= tracker->builder->window.until && event_builder_has_room(tracker->builder, 0, time))
-        event_builder_add(tracker->builder, kind, time, guid_of(tracker, writer),
-                          writer == NONE ? (Label){""} : name_of(tracker, writer), detail, source);
+        event_builder_add(tracker->builder, kind, time, sm_guid_of(tracker->builder, writer),
+                          writer == NONE ? (Label){""} : sm_name_of(tracker->builder, writer),
+                          detail, source);
 }
 
 /* `old` has not stepped down for `new`. */
 static void begin_rivalry(MasterTracker *tracker, uint32_t old, uint32_t new, Millis time,
                           const char *why, const char *source)
 {
-    const Label detail = label("%s and %s are both master: %s", name_of(tracker, old).text,
-                               name_of(tracker, new).text, why);
+    const Label detail =
+        label("%s and %s are both master: %s", sm_name_of(tracker->builder, old).text,
+              sm_name_of(tracker->builder, new).text, why);
     MasterTerm *term = latest_term(tracker, old);
     if (term)
         term->until = 0;
@@ -227,11 +128,11 @@ static void begin_term(MasterTracker *tracker, const LogEntry *entry, bool is_ex
 {
     const uint32_t writer = tracker->master = entry->stream->writer;
     if (tracker->terms.count < LIMIT_LOG_TERMS)
-        ARRAY_PUSH(
-            tracker->terms,
-            (MasterTerm){mem_copy_text(name_of(tracker, writer).text),
-                         resolver_node_guid(tracker->builder->resolver, guid_of(tracker, writer)),
-                         entry->source, entry->time, .began = is_exact, .writer = writer});
+        ARRAY_PUSH(tracker->terms,
+                   (MasterTerm){mem_copy_text(sm_name_of(tracker->builder, writer).text),
+                                resolver_node_guid(tracker->builder->resolver,
+                                                   sm_guid_of(tracker->builder, writer)),
+                                entry->source, entry->time, .began = is_exact, .writer = writer});
 }
 
 static void lose_master(MasterTracker *tracker, const Loss *loss, Millis last_sign, Millis time,
@@ -394,9 +295,9 @@ static void emit_change_of_state(MasterTracker *tracker, const LogEntry *entry,
         return;
     const bool never_started =
         entry->kind == FACT_EXITING && status->is_fresh && status->has_failed;
-    const Label name = name_of(tracker, entry->stream->writer);
+    const Label name = sm_name_of(tracker->builder, entry->stream->writer);
     event_builder_add(
-        builder, CHANGE_SM, entry->time, guid_of(tracker, entry->stream->writer), name,
+        builder, CHANGE_SM, entry->time, sm_guid_of(tracker->builder, entry->stream->writer), name,
         label("the SM on %s %s", name.text, never_started ? "could not start" : change),
         entry->source);
 }
@@ -472,8 +373,8 @@ void master_tracker_take(MasterTracker *tracker, const LogEntry *entry)
     } else if (entry->kind == FACT_LEFT && polls->gave_up) {
         const ResolvedPort polled = missed_polls_target(builder, polls);
         const uint64_t guid = entry->kept->fact.guid;
-        polls->master_left |=
-            guid == guid_of(tracker, tracker->master) || (polled.port && guid == polled.port->guid);
+        polls->master_left |= guid == sm_guid_of(tracker->builder, tracker->master) ||
+                              (polled.port && guid == polled.port->guid);
     }
 }
 
