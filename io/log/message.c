@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/parse.h"
+#include "io/log/fields.h"
 #include "io/log/meanings.h"
 #include "topo/model/fabric.h"
 
@@ -15,46 +16,13 @@
 #define LEVEL_SYSTEM 0x80
 #define WORDING_LETTERS 40
 #define CODE_DIGITS 4
-#define GUID_DIGITS_MIN 6 /* some are printed without their leading zeros */
-#define PREFIXES_MAX 3    /* the site's log_prefix, the function, and "PerfMgr" */
-
-/* What follows the words, or an empty text. */
-static const char *after(const char *text, const char *words)
-{
-    const char *at = strstr(text, words);
-    return at ? at + strlen(words) : "";
-}
-
-static void copy_some(char *to, size_t size, const char *from, size_t length)
-{
-    length = MIN(length, size - 1);
-    memcpy(to, from, length);
-    to[length] = '\0';
-}
-
-static uint16_t lid_at(const char *at)
-{
-    uint64_t lid;
-    return take_decimal(&at, LID_MAX, &lid) ? (uint16_t)lid : 0;
-}
-
-static uint8_t port_at(const char *at)
-{
-    uint64_t port;
-    return take_decimal(&at, PORT_NUMBER_MAX, &port) ? (uint8_t)port : 0;
-}
-
-static uint64_t guid_at(const char *at)
-{
-    uint64_t guid;
-    return take_hex(&at, UINT64_MAX, &guid) ? guid : 0;
-}
+#define PREFIXES_MAX 3 /* the site's log_prefix, the function, and "PerfMgr" */
 
 static void copy_path(const char *at, Message *message)
 {
     size_t length = strspn(at, "0123456789,");
     length -= length && at[length - 1] == ',';
-    copy_some(message->path, sizeof message->path, at, length);
+    field_copy(message->path, sizeof message->path, at, length);
 }
 
 /* A few errors print a key. */
@@ -93,7 +61,7 @@ static void parse_version(const char *rest, Message *message)
 
 static void parse_guid_only(const char *rest, Message *message)
 {
-    if (!(message->fact.guid = guid_at(rest)))
+    if (!(message->fact.guid = field_guid(rest)))
         message->fact.kind = FACT_ROUTINE;
 }
 
@@ -101,46 +69,33 @@ static void parse_guid_only(const char *rest, Message *message)
 static void parse_port(const char *rest, Message *message)
 {
     parse_guid_only(rest, message);
-    const char *range = after(rest, "LID range [");
-    message->fact.lid = lid_at(range);
-    message->fact.last_lid = lid_at(after(range, ","));
-    TEXT_COPY(message->about, skip_blanks(after(rest, "of node:")));
+    const char *range = field_after(rest, "LID range [");
+    message->fact.lid = field_lid(range);
+    message->fact.last_lid = field_lid(field_after(range, ","));
+    TEXT_COPY(message->about, skip_blanks(field_after(rest, "of node:")));
     TEXT_COPY(message->name, message->about);
 }
 
 static void parse_path(const char *rest, Message *message)
 {
-    copy_path(after(rest, "ath = "), message);
+    copy_path(field_after(rest, "ath = "), message);
 }
 
 /* "type:1 num:129 (...) Producer:2 (Switch) from LID:12 Port 3 TID:0x...". */
 static void parse_trap(const char *rest, Message *message)
 {
     Fact *fact = &message->fact;
-    const unsigned number = lid_at(after(rest, "num:"));
-    const char *from = after(rest, "from LID:");
-    fact->lid = lid_at(from);
+    const unsigned number = field_lid(field_after(rest, "num:"));
+    const char *from = field_after(rest, "from LID:");
+    fact->lid = field_lid(from);
     if (number == TRAP_LINK_STATE && fact->lid)
         return;
     fact->meaning = trap_meaning(number);
     fact->kind = trap_is_routine(number) ? FACT_ROUTINE : FACT_ERROR;
     if (!fact->meaning)
         keep_example(rest, message);
-    fact->port = port_at(after(from, " Port "));
+    fact->port = field_port(field_after(from, " Port "));
     snprintf(fact->topic, sizeof fact->topic, "trap %u", number);
-}
-
-static uint64_t guid_in_gid(const char *at)
-{
-    char text[INET6_ADDRSTRLEN];
-    uint8_t gid[16];
-    uint64_t guid = 0;
-    copy_some(text, sizeof text, at, strcspn(at, " ,"));
-    if (inet_pton(AF_INET6, text, gid) != 1)
-        return 0;
-    for (size_t i = sizeof guid; i < sizeof gid; i++)
-        guid = guid << 8 | gid[i];
-    return guid;
 }
 
 /* It repeats a trap, with the sender's GUID: "... from switch LID 12, GUID 0x...". Older versions
@@ -148,10 +103,11 @@ static uint64_t guid_in_gid(const char *at)
 static void parse_notice(const char *rest, Message *message)
 {
     Fact *fact = &message->fact;
-    const char *from = after(after(rest, " from "), "LID");
-    fact->lid = lid_at(from + (*from == ':'));
-    fact->guid = *from == ':' ? guid_in_gid(after(from, "GID:")) : guid_at(after(from, "GUID "));
-    const unsigned number = lid_at(after(rest, "num:"));
+    const char *from = field_after(field_after(rest, " from "), "LID");
+    fact->lid = field_lid(from + (*from == ':'));
+    fact->guid = *from == ':' ? field_guid_in_gid(field_after(from, "GID:"))
+                              : field_guid(field_after(from, "GUID "));
+    const unsigned number = field_lid(field_after(rest, "num:"));
     const bool is_routine = starts_with(rest, "Informational") ||
                             (starts_with(rest, "Generic") && trap_is_routine(number));
     fact->last_lid = fact->lid;
@@ -164,7 +120,7 @@ static void parse_notice(const char *rest, Message *message)
         fact->kind = FACT_TRAP;
     } else {
         fact->kind = FACT_ERROR;
-        fact->port = port_at(after(from, " port "));
+        fact->port = field_port(field_after(from, " port "));
         fact->wording = wording_of(rest);
         TEXT_COPY(fact->topic, "notice");
         keep_example(rest, message);
@@ -181,37 +137,19 @@ static void parse_link_change(const char *rest, Message *message)
         port = at;
     const char *change = end ? end + strlen(" changed state from ") : "";
     fact->is_drop = strstr(change, " to DOWN") || starts_with(change, "ACTIVE to INIT");
-    fact->guid = guid_at(rest);
-    fact->port = port ? port_at(port + strlen(" port ")) : 0;
+    fact->guid = field_guid(rest);
+    fact->port = port ? field_port(port + strlen(" port ")) : 0;
     if (!port || !fact->guid || !fact->port || !(fact->is_drop || starts_with(change, "DOWN"))) {
         fact->kind = FACT_ROUTINE;
         return;
     }
     const char *name = MIN(skip_blanks(rest + strcspn(rest, " ")), port),
                *label = strchr(port, '(');
-    copy_some(message->name, sizeof message->name, name, (size_t)(port - name));
+    field_copy(message->name, sizeof message->name, name, (size_t)(port - name));
     if (label && label < end)
-        copy_some(message->port_label, sizeof message->port_label, label + 1,
-                  strcspn(label + 1, ")"));
+        field_copy(message->port_label, sizeof message->port_label, label + 1,
+                   strcspn(label + 1, ")"));
     TEXT_COPY(message->about, change);
-}
-
-/* The first hexadecimal number that is called a GUID, a port, a node or a switch. */
-static const char *find_guid(const char *text)
-{
-    static const char *const nouns[] = {"guid", "port", "node", "switch"};
-    for (const char *at = text; (at = strstr(at, "0x")); at++) {
-        const char *end = at;
-        while (end > text && (end[-1] == ' ' || end[-1] == ':'))
-            end--;
-        for (size_t i = 0; i < COUNT_OF(nouns); i++) {
-            const size_t length = strlen(nouns[i]);
-            if ((size_t)(end - text) >= length && !strncasecmp(end - length, nouns[i], length) &&
-                strspn(at + 2, "0123456789abcdef") >= GUID_DIGITS_MIN)
-                return at;
-        }
-    }
-    return "";
 }
 
 /* "SubnGet(NodeInfo), attr_mod ...". */
@@ -219,21 +157,22 @@ static void keep_request(const char *text, Message *message)
 {
     const char *request = strstr(text, "Subn");
     if (request && request[strcspn(request, "( ")] == '(')
-        copy_some(message->about, sizeof message->about, request, strcspn(request, ","));
+        field_copy(message->about, sizeof message->about, request, strcspn(request, ","));
 }
 
 /* "0x... (cn1 HCA-1)", "0x... ('cn1 HCA-1' port 1)", or "node "cn1 HCA-1" (NodeGUID: 0x...)". */
 static void keep_name(const char *text, const char *guid, Message *message)
 {
-    const char *quoted = after(text, "node \""), *name = guid + strspn(guid, "0123456789abcdefx");
+    const char *quoted = field_after(text, "node \""),
+               *name = guid + strspn(guid, "0123456789abcdefx");
     if (*quoted) {
-        copy_some(message->name, sizeof message->name, quoted, strcspn(quoted, "\""));
+        field_copy(message->name, sizeof message->name, quoted, strcspn(quoted, "\""));
         return;
     }
     if (!take(&name, "(") || starts_with(name, "IB_"))
         return;
     (void)(take(&name, "'") || (starts_with(name, "node ") && take(&name, "node ")));
-    copy_some(message->name, sizeof message->name, name, strcspn(name, "')"));
+    field_copy(message->name, sizeof message->name, name, strcspn(name, "')"));
     char *port = strstr(message->name, " port ");
     if (port)
         *port = '\0';
@@ -242,10 +181,10 @@ static void keep_name(const char *text, const char *guid, Message *message)
 static void keep_subject(const char *text, Message *message)
 {
     Fact *fact = &message->fact;
-    const char *guid = find_guid(text), *mgid = after(text, "MGID");
-    fact->guid = guid_at(guid);
-    fact->port = port_at(after(guid, " port "));
-    fact->lid = lid_at(after(text, ", LID "));
+    const char *guid = field_find_guid(text), *mgid = field_after(text, "MGID");
+    fact->guid = field_guid(guid);
+    fact->port = field_port(field_after(guid, " port "));
+    fact->lid = field_lid(field_after(text, ", LID "));
     if (fact->guid)
         keep_name(text, guid, message);
     keep_request(text, message);
@@ -270,14 +209,14 @@ static void parse_line_number(const char *rest, Message *message)
 static void parse_unknown_engine(const char *rest, Message *message)
 {
     rest += *rest == '\'';
-    copy_some(message->about, sizeof message->about, rest, strcspn(rest, "'"));
+    field_copy(message->about, sizeof message->about, rest, strcspn(rest, "'"));
 }
 
 /* "lid 12, num 3". */
 static void parse_disabled_port(const char *rest, Message *message)
 {
-    message->fact.guid = guid_at(rest);
-    message->fact.port = port_at(after(rest, "num "));
+    message->fact.guid = field_guid(rest);
+    message->fact.port = field_port(field_after(rest, "num "));
 }
 
 static void parse_error(const char *rest, Message *message)
@@ -387,7 +326,7 @@ static void parse_unlisted(const char *text, uint8_t level, Message *message)
     const size_t word = strcspn(text, " ");
     if (starts_with(text + word, " tables configured on all switches")) {
         message->fact.kind = FACT_ENGINE;
-        copy_some(message->about, sizeof message->about, text, word);
+        field_copy(message->about, sizeof message->about, text, word);
     } else if (is_an_error(text, level)) {
         parse_other_error(text, message);
     }
@@ -412,16 +351,16 @@ void message_parse(const char *text, uint8_t level, Message *message)
         body = is_word ? text : body;
     }
     if (is_about(message, TOPIC_ENGINE) && !*message->about)
-        copy_some(message->about, sizeof message->about, prefix,
-                  prefix == text ? 0 : strcspn(prefix, ":"));
+        field_copy(message->about, sizeof message->about, prefix,
+                   prefix == text ? 0 : strcspn(prefix, ":"));
 }
 
 void message_continue(const char *text, Message *message)
 {
     if (starts_with(text, "Initial path: "))
-        copy_path(after(text, ": "), message);
+        copy_path(field_after(text, ": "), message);
     else if (starts_with(text, "Class "))
-        message->fact.lid = lid_at(after(text, ", LID "));
+        message->fact.lid = field_lid(field_after(text, ", LID "));
     else if (starts_with(text, "Subn"))
         keep_request(text, message);
     /* A real adapter whose SM has stopped answers for it, with status 0xC. */
