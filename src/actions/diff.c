@@ -15,7 +15,7 @@ typedef struct {
     DiffReport report;
     Table table;
     Selection selection;
-} Diffing;
+} DiffState;
 
 static SETTER(set_old)
 {
@@ -50,13 +50,13 @@ static void add_needs(const Run *run, ScanNeeds *needs)
 
 static ExitStatus compare(Run *run, Error *error)
 {
-    Diffing *diffing = run->state;
+    DiffState *diff_state = run->state;
     TableQuery query = run->options->query;
     query.names.by_label = output_form(&run->output) == FORM_PROSE;
-    diffing->report.result = fabric_diff(run->inputs->old, run->fabric);
-    diffing->table = changes_table(&diffing->report);
-    return table_select(&diffing->table, &query, &diffing->selection, error) ? EXIT_DONE
-                                                                             : EXIT_USAGE;
+    diff_state->report.result = fabric_diff(run->inputs->old, run->fabric);
+    diff_state->table = changes_table(&diff_state->report);
+    return table_select(&diff_state->table, &query, &diff_state->selection, error) ? EXIT_DONE
+                                                                                   : EXIT_USAGE;
 }
 
 /* It qualifies the heading, so text has it in the report. */
@@ -89,14 +89,14 @@ static void say_old_holes(Run *run, Parts compared)
 
 static void run_diff(Run *run)
 {
-    const Diffing *diffing = run->state;
-    const Diff *diff = &diffing->report.result.diff;
+    const DiffState *diff_state = run->state;
+    const Diff *diff = &diff_state->report.result.diff;
     const TableQuery *query = &run->options->query;
     run->needed |= diff->compared;
-    run->found |= diffing->selection.table.row_count || diffing->selection.over_limit;
+    run->found |= diff_state->selection.table.row_count || diff_state->selection.over_limit;
     run->incomplete |= !diff->complete;
-    report_diff(&run->output, &diffing->report.result, query, &diffing->selection);
-    note_selection(&diffing->selection);
+    report_diff(&run->output, &diff_state->report.result, query, &diff_state->selection);
+    note_selection(&diff_state->selection);
     note_if_nothing_matches(query, run->fabric, run->inputs->old);
     report_holes(&run->output, run->fabric, (HoleFilter){diff->compared, .shown = run->holes_shown},
                  "Not read: ");
@@ -109,12 +109,12 @@ static void run_diff(Run *run)
                   counted(diff->links_without_rate, "link").text));
 }
 
-static void free_diffing(void *state)
+static void free_state(void *state)
 {
-    Diffing *diffing = state;
-    table_free(&diffing->selection.table);
-    fabric_diff_free(&diffing->report.result);
-    ARRAY_FREE(diffing->report.hosts);
+    DiffState *diff_state = state;
+    table_free(&diff_state->selection.table);
+    fabric_diff_free(&diff_state->report.result);
+    ARRAY_FREE(diff_state->report.hosts);
 }
 
 static const Option rows[] = {
@@ -125,10 +125,10 @@ static const Option rows[] = {
 const Action action_diff = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_IN_BROWSER | ACTION_QUERIES,
-    .state_size = sizeof(Diffing),
+    .state_size = sizeof(DiffState),
     .validate = validate,
     .add_needs = add_needs,
     .prepare = compare,
     .run = run_diff,
-    .free = free_diffing,
+    .free = free_state,
 };

@@ -7,7 +7,7 @@
 
 typedef struct {
     const Exporter *exporter;
-} Exporting;
+} ExportState;
 
 static void list_exporters(Choices *choices)
 {
@@ -17,14 +17,14 @@ static void list_exporters(Choices *choices)
 
 static SETTER(set_exporter)
 {
-    Exporting *exporting = field;
+    ExportState *export_state = field;
     size_t index;
-    if (exporting->exporter)
+    if (export_state->exporter)
         return FAIL(error, "it may be given only once");
     if (!choose("format", value, list_exporters, &index, error))
         return false;
-    exporting->exporter = &exporters_all[index];
-    options->export_format = exporting->exporter->name;
+    export_state->exporter = &exporters_all[index];
+    options->export_format = export_state->exporter->name;
     return true;
 }
 
@@ -35,7 +35,7 @@ static bool shows_health(const Exporter *exporter)
 
 static SITE_USE(site_use)
 {
-    const Exporter *exporter = ((const Exporting *)state)->exporter;
+    const Exporter *exporter = ((const ExportState *)state)->exporter;
     if (shows_health(exporter))
         return site_use_all(options, state);
     return (SiteUse){.inputs = (exporter->checks ? AREA_BIT(PLAN) | AREA_BIT(BASELINE) : 0) |
@@ -46,7 +46,7 @@ static SITE_USE(site_use)
 
 static bool validate(const Run *run, Error *error)
 {
-    const Exporter *exporter = ((const Exporting *)run->state)->exporter;
+    const Exporter *exporter = ((const ExportState *)run->state)->exporter;
     if (((exporter->checks || exporter->needs_cabling_plan ? run->others.besides_audit
                                                            : run->others.any) &
          ACTION_REPORTS) ||
@@ -65,7 +65,7 @@ static bool validate(const Run *run, Error *error)
 static bool check_old_guid2lid(const Run *run, Error *error)
 {
     const Guid2lid *old = run->inputs->of_area[AREA_GUID2LID];
-    if (!((const Exporting *)run->state)->exporter->takes_guid2lid || !old || old->entries.count)
+    if (!((const ExportState *)run->state)->exporter->takes_guid2lid || !old || old->entries.count)
         return true;
     return FAIL(error,
                 "%s holds no records, so hosts that are switched off would lose their LIDs.\n"
@@ -76,7 +76,7 @@ static bool check_old_guid2lid(const Run *run, Error *error)
 
 static void add_needs(const Run *run, ScanNeeds *needs)
 {
-    const Exporter *exporter = ((const Exporting *)run->state)->exporter;
+    const Exporter *exporter = ((const ExportState *)run->state)->exporter;
     needs->whole |= exporter->needs | (exporter->also_reads & needs->usual);
     needs->for_checks |= areas_needs(areas_not_left_out(run->options, exporter->checks));
     needs->for_checks |= exporter->checks ? audit_parts(run->options) : 0;
@@ -126,7 +126,7 @@ static Document document_for(const Exporter *exporter, Run *run)
 
 static void run_export(Run *run)
 {
-    const Exporter *exporter = ((const Exporting *)run->state)->exporter;
+    const Exporter *exporter = ((const ExportState *)run->state)->exporter;
     const Fabric *fabric = run->fabric;
     const Parts needs = exporter->needs;
     run_require(run, needs);
@@ -160,7 +160,7 @@ static const Option rows[] = {
 const Action action_export = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_EXPORTS | ACTION_TAKES_AUDIT_FILES,
-    .state_size = sizeof(Exporting),
+    .state_size = sizeof(ExportState),
     .site_use = site_use,
     .validate = validate,
     .read_inputs = check_old_guid2lid,

@@ -9,11 +9,11 @@
 typedef struct {
     ARRAY(const char *) texts;
     Impact impact;
-} Losing;
+} ImpactState;
 
 static SETTER(add_subject)
 {
-    ARRAY_PUSH(((Losing *)field)->texts, value);
+    ARRAY_PUSH(((ImpactState *)field)->texts, value);
     return true;
 }
 
@@ -46,17 +46,17 @@ static ExitStatus unlink_subject(Impact *impact, const char *text, Error *error)
 
 static ExitStatus find_subjects(Run *run, Error *error)
 {
-    Losing *losing = run->state;
+    ImpactState *impact_state = run->state;
     ExitStatus status = EXIT_DONE;
-    losing->impact = impact_make(run->fabric);
-    ARRAY_EACH (const char *const, text, losing->texts)
-        status = status == EXIT_DONE ? unlink_subject(&losing->impact, *text, error) : status;
+    impact_state->impact = impact_make(run->fabric);
+    ARRAY_EACH (const char *const, text, impact_state->texts)
+        status = status == EXIT_DONE ? unlink_subject(&impact_state->impact, *text, error) : status;
     return status;
 }
 
 static void assess(Run *run)
 {
-    Impact *impact = &((Losing *)run->state)->impact;
+    Impact *impact = &((ImpactState *)run->state)->impact;
     impact_assess(impact);
     run_require(run, PART_TOPOLOGY | (run->fabric->parts & (PART_SMS | PART_ROUTES)));
     run->found |= impact_is_severe(impact);
@@ -64,11 +64,11 @@ static void assess(Run *run)
     report_impact(&run->output, impact);
 }
 
-static void free_losing(void *state)
+static void free_state(void *state)
 {
-    Losing *losing = state;
-    ARRAY_FREE(losing->texts);
-    impact_free(&losing->impact);
+    ImpactState *impact_state = state;
+    ARRAY_FREE(impact_state->texts);
+    impact_free(&impact_state->impact);
 }
 
 static const Option rows[] = {
@@ -80,9 +80,9 @@ static const Option rows[] = {
 const Action action_impact = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS,
-    .state_size = sizeof(Losing),
+    .state_size = sizeof(ImpactState),
     .add_needs = add_needs,
     .prepare = find_subjects,
     .run = assess,
-    .free = free_losing,
+    .free = free_state,
 };

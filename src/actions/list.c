@@ -23,7 +23,7 @@ typedef struct {
     Placement placement;
     Document *document; /* these two only for the list of hosts */
     HostStatuses hosts;
-} Listing;
+} ListState;
 
 static void list_lists(Choices *choices)
 {
@@ -33,16 +33,16 @@ static void list_lists(Choices *choices)
 
 static SETTER(add_lists)
 {
-    Listing *listing = field;
+    ListState *list_state = field;
     for (const char *name; (name = strsep(&value, ","));) {
         size_t index;
         if (!choose("list", name, list_lists, &index, error))
             return false;
         bool is_new = true;
-        ARRAY_EACH (const Listed, listed, listing->lists)
+        ARRAY_EACH (const Listed, listed, list_state->lists)
             is_new &= listed->list != lists_all[index];
         if (is_new)
-            ARRAY_PUSH(listing->lists, (Listed){.list = lists_all[index]});
+            ARRAY_PUSH(list_state->lists, (Listed){.list = lists_all[index]});
     }
     return true;
 }
@@ -51,7 +51,7 @@ static SETTER(add_lists)
 static bool check_columns(const Run *run, Error *error)
 {
     bool fits = true;
-    ARRAY_EACH (const Listed, listed, ((const Listing *)run->state)->lists) {
+    ARRAY_EACH (const Listed, listed, ((const ListState *)run->state)->lists) {
         AUTO(table_free) Table table = list_table(listed->list, NULL, NULL);
         fits = fits && (query_fits(&run->options->query, &table, error) ||
                         FAIL(error, "--list %s: %s", listed->list->name, error->text));
@@ -59,17 +59,17 @@ static bool check_columns(const Run *run, Error *error)
     return fits;
 }
 
-static Parts needs_of(const Listing *listing)
+static Parts needs_of(const ListState *list_state)
 {
     Parts needs = 0;
-    ARRAY_EACH (const Listed, listed, listing->lists)
+    ARRAY_EACH (const Listed, listed, list_state->lists)
         needs |= listed->list->needs;
     return needs;
 }
 
-static bool runs_checks(const Listing *listing)
+static bool runs_checks(const ListState *list_state)
 {
-    ARRAY_EACH (const Listed, listed, listing->lists)
+    ARRAY_EACH (const Listed, listed, list_state->lists)
         if (listed->list->is_of_an_audit)
             return true;
     return false;
@@ -126,16 +126,16 @@ static bool select_rows(const Run *run, Listed *listed, Error *error)
 
 static void judge_hosts(Run *run)
 {
-    Listing *listing = run->state;
+    ListState *list_state = run->state;
     AuditRequest request = audit_request(run->options, run->inputs, areas_to_check(run->options));
     request.wants_growth = run->options->sample;
-    listing->document = NEW(Document, 1);
-    *listing->document = document_make(run->fabric, &request);
-    const Audit *audit = &listing->document->audit;
-    listing->hosts = host_statuses(audit, areas_needs(audit->checked));
+    list_state->document = NEW(Document, 1);
+    *list_state->document = document_make(run->fabric, &request);
+    const Audit *audit = &list_state->document->audit;
+    list_state->hosts = host_statuses(audit, areas_needs(audit->checked));
     run->needed |= areas_needs(audit->checked);
     run->incomplete |= !audit->complete;
-    ARRAY_EACH (char *const, line, listing->document->omissions)
+    ARRAY_EACH (char *const, line, list_state->document->omissions)
         run_remark(run, label("%s", *line));
     if (!request.inputs[AREA_BASELINE] && !request.inputs[AREA_CABLING] &&
         output_form(&run->output) == FORM_PROSE)
@@ -144,14 +144,14 @@ static void judge_hosts(Run *run)
 
 static ExitStatus prepare(Run *run, Error *error)
 {
-    Listing *listing = run->state;
-    listing->placement = placement_make(run->inputs->of_area[AREA_PLAN], run->fabric);
-    if (runs_checks(listing))
+    ListState *list_state = run->state;
+    list_state->placement = placement_make(run->inputs->of_area[AREA_PLAN], run->fabric);
+    if (runs_checks(list_state))
         judge_hosts(run);
-    ARRAY_EACH (Listed, listed, listing->lists) {
-        listed->table = list_table(listed->list, run->fabric, &listing->placement);
+    ARRAY_EACH (Listed, listed, list_state->lists) {
+        listed->table = list_table(listed->list, run->fabric, &list_state->placement);
         if (listed->list->is_of_an_audit)
-            TABLE_SET_ITEMS(&listed->table, listing->hosts);
+            TABLE_SET_ITEMS(&listed->table, list_state->hosts);
         if (!select_rows(run, listed, error))
             return EXIT_USAGE;
     }
@@ -202,10 +202,10 @@ static void note_far_errors(Run *run)
 
 static void print_lists(Run *run)
 {
-    const Listing *listing = run->state;
+    const ListState *list_state = run->state;
     Parts required = 0;
     note_if_nothing_matches(&run->options->query, run->fabric, run->inputs->of_area[AREA_BASELINE]);
-    ARRAY_EACH (const Listed, listed, listing->lists) {
+    ARRAY_EACH (const Listed, listed, list_state->lists) {
         run_require(run, listed->list->needs & ~required);
         required |= listed->list->needs;
         output_table(&run->output, &listed->selection.table);
@@ -217,19 +217,19 @@ static void print_lists(Run *run)
     }
 }
 
-static void free_listing(void *state)
+static void free_state(void *state)
 {
-    Listing *listing = state;
-    ARRAY_EACH (Listed, listed, listing->lists) {
+    ListState *list_state = state;
+    ARRAY_EACH (Listed, listed, list_state->lists) {
         table_free(&listed->selection.table);
         table_free(&listed->table);
     }
-    ARRAY_FREE(listing->lists);
-    placement_free(&listing->placement);
-    ARRAY_FREE(listing->hosts);
-    if (listing->document)
-        document_free(listing->document);
-    free(listing->document);
+    ARRAY_FREE(list_state->lists);
+    placement_free(&list_state->placement);
+    ARRAY_FREE(list_state->hosts);
+    if (list_state->document)
+        document_free(list_state->document);
+    free(list_state->document);
 }
 
 static const Option rows[] = {
@@ -242,10 +242,10 @@ const Action action_list = {
     .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_QUERIES | ACTION_TAKES_AUDIT_FILES,
     .site_use = site_use,
     .validate = validate,
-    .state_size = sizeof(Listing),
+    .state_size = sizeof(ListState),
     .read_inputs = check_columns,
     .add_needs = add_needs,
     .prepare = prepare,
     .run = print_lists,
-    .free = free_listing,
+    .free = free_state,
 };

@@ -18,7 +18,7 @@ typedef struct {
     const char *directory;
     Millis duration, snapshot_interval; /* 0 if not given */
     uint64_t budget_bytes;
-} Recording;
+} RecordState;
 
 static SETTER(set_budget)
 {
@@ -57,14 +57,14 @@ static char *format_for_people(const Event *event)
 static int run_recorder(const Run *run)
 {
     const Options *options = run->options;
-    const Recording *recording = run->state;
+    const RecordState *record_state = run->state;
 
     const RecorderOptions recorder = {
-        .directory = recording->directory,
+        .directory = record_state->directory,
         .interval = options->interval ? options->interval : DEFAULT_INTERVAL_MS,
-        .duration = recording->duration,
-        .snapshot_interval = recording->snapshot_interval,
-        .budget_bytes = recording->budget_bytes ? recording->budget_bytes : DEFAULT_BUDGET,
+        .duration = record_state->duration,
+        .snapshot_interval = record_state->snapshot_interval,
+        .budget_bytes = record_state->budget_bytes ? record_state->budget_bytes : DEFAULT_BUDGET,
         .port = live_port_choice(options, run->inputs),
         .engine = live_engine_options(options, run->inputs),
         .scan = live_full_request(options, run->inputs),
@@ -83,7 +83,7 @@ static int run_recorder(const Run *run)
     return result == RECORD_NO_FABRIC ? EXIT_UNKNOWN : EXIT_USAGE;
 }
 
-#define AT(member) offsetof(Recording, member)
+#define AT(member) offsetof(RecordState, member)
 
 static const Option rows[] = {
     {"record", 0, "DIR", SECTION_ACTIONS, set_text, AT(directory),
@@ -100,7 +100,7 @@ static const Option rows[] = {
 const Action action_record = {
     .options = rows,
     .stray = "--duration, --snapshot-interval and --max-size need --record DIR",
-    .state_size = sizeof(Recording),
+    .state_size = sizeof(RecordState),
     .validate = validate,
     .take_over = run_recorder,
 };

@@ -8,14 +8,14 @@
 typedef struct {
     const char *text;
     Subject subject;
-} Showing;
+} ShowState;
 
 static void add_needs(const Run *run, ScanNeeds *needs)
 {
     const Options *options = run->options;
     const Parts counters = PART_ERRORS | PART_TRAFFIC | (options->sample ? PART_SAMPLES : 0U);
     needs->whole |= PART_SMS | (options->left_out & counters ? 0 : counters);
-    needs->request.shown = ((const Showing *)run->state)->text;
+    needs->request.shown = ((const ShowState *)run->state)->text;
     needs->request.counts_only_shown = needs->is_alone;
     needs->request.may_be_partial =
         needs->is_alone && (needs->request.map || !run->inputs->of_area[AREA_PLAN]);
@@ -24,12 +24,12 @@ static void add_needs(const Run *run, ScanNeeds *needs)
 /* Two owners of a LID or GUID are the answer to the question; two of a name are not. */
 static ExitStatus find_subject(Run *run, Error *error)
 {
-    Showing *showing = run->state;
-    if (!subject_find(run->fabric, showing->text, &showing->subject, error))
+    ShowState *show_state = run->state;
+    if (!subject_find(run->fabric, show_state->text, &show_state->subject, error))
         return status_of_not_found(run->fabric, error);
-    if (showing->subject.is_one || showing->subject.is_address || showing->subject.is_list)
+    if (show_state->subject.is_one || show_state->subject.is_address || show_state->subject.is_list)
         return EXIT_DONE;
-    subject_is_ambiguous(run->fabric, &showing->subject, showing->text, error);
+    subject_is_ambiguous(run->fabric, &show_state->subject, show_state->text, error);
     return EXIT_USAGE;
 }
 
@@ -59,7 +59,7 @@ static Parts parts_with_own_holes(const Fabric *fabric, const Subject *subject)
 
 static void show(Run *run)
 {
-    const Subject *subject = &((const Showing *)run->state)->subject;
+    const Subject *subject = &((const ShowState *)run->state)->subject;
     AuditRequest request = audit_request(run->options, run->inputs, areas_to_check(run));
     if (run->fabric->is_partial)
         audit_request_for_part(&request, AREA_BIT(LINKS) | AREA_BIT(COUNTERS) | AREA_BIT(PLAN));
@@ -69,13 +69,13 @@ static void show(Run *run)
         !report_subject(&run->output, run->fabric, subject, &audit, &audit.placement);
 }
 
-static void free_showing(void *state)
+static void free_state(void *state)
 {
-    ARRAY_FREE(((Showing *)state)->subject.ports);
+    ARRAY_FREE(((ShowState *)state)->subject.ports);
 }
 
 static const Option rows[] = {
-    {"show", 0, "WHAT", SECTION_ACTIONS, set_text, offsetof(Showing, text),
+    {"show", 0, "WHAT", SECTION_ACTIONS, set_text, offsetof(ShowState, text),
      .help = "details of a node, a host, NAME:PORT, a LID or a GUID"},
     {0},
 };
@@ -84,9 +84,9 @@ const Action action_show = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_TAKES_AUDIT_FILES,
     .site_use = site_use_map,
-    .state_size = sizeof(Showing),
+    .state_size = sizeof(ShowState),
     .add_needs = add_needs,
     .prepare = find_subject,
     .run = show,
-    .free = free_showing,
+    .free = free_state,
 };

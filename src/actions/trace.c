@@ -7,28 +7,28 @@
 typedef struct {
     const char *from_text, *to_text;
     EndPairs pairs;
-} Tracing;
+} TraceState;
 
 static bool validate(const Run *run, Error *error)
 {
-    const Tracing *tracing = run->state;
-    return (tracing->from_text && tracing->to_text) ||
+    const TraceState *trace_state = run->state;
+    return (trace_state->from_text && trace_state->to_text) ||
            FAIL(error, "--trace FROM and --to TO go together");
 }
 
 static void add_needs(const Run *run, ScanNeeds *needs)
 {
-    const Tracing *tracing = run->state;
-    needs->request.trace_from = tracing->from_text;
-    needs->request.trace_to = tracing->to_text;
+    const TraceState *trace_state = run->state;
+    needs->request.trace_from = trace_state->from_text;
+    needs->request.trace_to = trace_state->to_text;
     needs->request.may_be_partial = needs->is_alone;
 }
 
 static ExitStatus find_ends(Run *run, Error *error)
 {
-    Tracing *tracing = run->state;
-    const EndLookup result =
-        trace_find_pairs(run->fabric, tracing->from_text, tracing->to_text, &tracing->pairs, error);
+    TraceState *trace_state = run->state;
+    const EndLookup result = trace_find_pairs(run->fabric, trace_state->from_text,
+                                              trace_state->to_text, &trace_state->pairs, error);
     return result == END_FOUND       ? EXIT_DONE
            : result == END_NOT_FOUND ? status_of_not_found(run->fabric, error)
                                      : EXIT_USAGE;
@@ -36,7 +36,7 @@ static ExitStatus find_ends(Run *run, Error *error)
 
 static void run_trace(Run *run)
 {
-    const EndPairs *pairs = &((const Tracing *)run->state)->pairs;
+    const EndPairs *pairs = &((const TraceState *)run->state)->pairs;
     AUTO_FREE TracedRails rails = {.pairs = pairs};
     run->found |= pairs->unpaired.count != 0;
     ARRAY_EACH (const EndPair, ends, *pairs) {
@@ -55,15 +55,15 @@ static void run_trace(Run *run)
     }
 }
 
-static void free_tracing(void *state)
+static void free_state(void *state)
 {
-    end_pairs_free(&((Tracing *)state)->pairs);
+    end_pairs_free(&((TraceState *)state)->pairs);
 }
 
 static const Option rows[] = {
-    {"trace", 0, "FROM", SECTION_ACTIONS, set_text, offsetof(Tracing, from_text),
+    {"trace", 0, "FROM", SECTION_ACTIONS, set_text, offsetof(TraceState, from_text),
      .help = "the route in both directions, by name, LID or GUID"},
-    {"to", 0, "TO", SECTION_ACTIONS, set_text, offsetof(Tracing, to_text),
+    {"to", 0, "TO", SECTION_ACTIONS, set_text, offsetof(TraceState, to_text),
      .help = "the other end for --trace"},
     {0},
 };
@@ -72,10 +72,10 @@ const Action action_trace = {
     .options = rows,
     .traits = ACTION_SCANS | ACTION_REPORTS | ACTION_TAKES_AUDIT_FILES,
     .site_use = site_use_map,
-    .state_size = sizeof(Tracing),
+    .state_size = sizeof(TraceState),
     .validate = validate,
     .add_needs = add_needs,
     .prepare = find_ends,
     .run = run_trace,
-    .free = free_tracing,
+    .free = free_state,
 };
