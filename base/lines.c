@@ -294,7 +294,7 @@ bool lines_read_config(const char *path, LineHandler *handler, void *context, Er
     return input && lines_read(input, handler, context, error) == LINES_READ;
 }
 
-void line_straighten(char *text)
+void line_normalize_punctuation(char *text)
 {
     char *to = text;
     while (*text) {

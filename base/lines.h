@@ -26,6 +26,6 @@ LinesResult lines_read_past_zeros(Input *input, LineHandler *handler, void *cont
 bool lines_read_config(const char *path, LineHandler *handler, void *context, Error *error);
 
 /* Turns the dashes and quotes of word processors into ASCII, in place. */
-void line_straighten(char *text);
+void line_normalize_punctuation(char *text);
 /* Ends the text at the first of `markers` that stands outside double quotes, and trims it. */
 char *line_strip_comment(char *text, const char *markers);

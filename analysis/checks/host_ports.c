@@ -178,10 +178,11 @@ static void check_pcie(PortFault fault, Audit *audit)
     fault.pcie = slot_limits ? (PcieLink){MIN(own.lanes, slot.lanes),
                                           MIN(own.gigatransfers, slot.gigatransfers)}
                              : own;
-    bool is_told = false;
+    bool is_reported = false;
     ARRAY_EACH (const Finding, finding, audit->findings)
-        is_told |= finding->rule == &rule_pcie_slow && !strcmp(finding->name, port->device);
-    if (!is_told && (now.lanes < fault.pcie.lanes || now.gigatransfers < fault.pcie.gigatransfers))
+        is_reported |= finding->rule == &rule_pcie_slow && !strcmp(finding->name, port->device);
+    if (!is_reported &&
+        (now.lanes < fault.pcie.lanes || now.gigatransfers < fault.pcie.gigatransfers))
         report(audit, &rule_pcie_slow, fault, describe_pcie);
 }
 

@@ -47,8 +47,8 @@ static const Rule rule_link_mismatch = {
     .remedy = "Make the master SM sweep (SIGHUP to OpenSM); if that does not help, reset the link.",
 };
 
-/* The port by which a person finds the node: for a host, the switch port that it hangs on. */
-static const Port *where_it_hangs(const Fabric *fabric, const Node *node, unsigned number)
+/* The port by which a person finds the node: for a host, the switch port that it is cabled to. */
+static const Port *attachment_port(const Fabric *fabric, const Node *node, unsigned number)
 {
     if (node->type != NODE_SWITCH && number && node_port(fabric, node, number)->peer != NONE)
         return port_peer(fabric, node_port(fabric, node, number));
@@ -88,7 +88,7 @@ static void check_silence(const Fabric *fabric, bool *reported, Findings *findin
             continue;
         const Node *node = fabric_node(fabric, hole->node);
         const bool identified = hole->kind != &hole_peer;
-        const Port *port = identified ? where_it_hangs(fabric, node, hole->port)
+        const Port *port = identified ? attachment_port(fabric, node, hole->port)
                                       : node_port(fabric, node, hole->port);
         if (reported[port_id(fabric, port)] || (identified && named[hole->node]))
             continue;
@@ -100,34 +100,35 @@ static void check_silence(const Fabric *fabric, bool *reported, Findings *findin
     }
 }
 
-static Label whereabouts(const Fabric *fabric, const Port *port)
+static Label location_label(const Fabric *fabric, const Port *port)
 {
     const Node *node = port_node(fabric, port);
     return label("%s (on %s)", *node->name ? node->name : "a node",
-                 port_label(fabric, where_it_hangs(fabric, node, port->number)).text);
+                 port_label(fabric, attachment_port(fabric, node, port->number)).text);
 }
 
 typedef struct {
     const Port *first;
     bool is_node_guid;
-} Twin;
+} DuplicateGuid;
 
-static DESCRIBE(describe_twins)
+static DESCRIBE(describe_duplicate_guid)
 {
-    const Twin *twin = finding->details;
-    text_add(text, "%s GUID %s belongs to both %s and %s", twin->is_node_guid ? "node" : "port",
-             guid_label(twin->is_node_guid ? port_node(fabric, port)->guid : port->guid).text,
-             whereabouts(fabric, twin->first).text, whereabouts(fabric, port).text);
+    const DuplicateGuid *duplicate = finding->details;
+    text_add(text, "%s GUID %s belongs to both %s and %s",
+             duplicate->is_node_guid ? "node" : "port",
+             guid_label(duplicate->is_node_guid ? port_node(fabric, port)->guid : port->guid).text,
+             location_label(fabric, duplicate->first).text, location_label(fabric, port).text);
 }
 
-static void report_twins(Twin twin, const Port *second, Findings *findings)
+static void report_duplicate_guid(DuplicateGuid duplicate, const Port *second, Findings *findings)
 {
-    Finding *finding =
-        WITH_DETAILS(finding_add(findings, &rule_guid_duplicate, second, describe_twins), twin);
-    host_set_add_cable(&finding->hosts, findings->fabric, twin.first);
+    Finding *finding = WITH_DETAILS(
+        finding_add(findings, &rule_guid_duplicate, second, describe_duplicate_guid), duplicate);
+    host_set_add_cable(&finding->hosts, findings->fabric, duplicate.first);
 }
 
-/* A node that moved during the scan is met twice without having a twin. */
+/* A node that moved during the scan is met twice without its GUID being a duplicate. */
 static bool *find_moved(const Fabric *fabric)
 {
     bool *moved = NEW(bool, fabric->nodes.count);
@@ -148,10 +149,11 @@ static void check_guids(const Fabric *fabric, Findings *findings)
         const PortId first = node->guid ? map_get(&first_by_node_guid, node->guid) : NONE;
         const Port *same = port->guid ? fabric_find_port(fabric, port->guid) : port;
         if (first != NONE && fabric_port(fabric, first)->node != port->node) {
-            report_twins((Twin){fabric_port(fabric, first), true}, port, findings);
+            report_duplicate_guid((DuplicateGuid){fabric_port(fabric, first), true}, port,
+                                  findings);
             passed_over[port->node] = true;
         } else if (same != port && !passed_over[same->node]) {
-            report_twins((Twin){same, false}, port, findings);
+            report_duplicate_guid((DuplicateGuid){same, false}, port, findings);
         }
         if (first == NONE)
             map_put(&first_by_node_guid, node->guid, port_id(fabric, port));

@@ -39,7 +39,7 @@ static uint64_t duplicate_key(const Fabric *fabric, const Node *node)
     return hash_text(name) + (node->guid ? 0 : node_main_port(fabric, node)->number);
 }
 
-static DESCRIBE(describe_namesakes)
+static DESCRIBE(describe_duplicate_name)
 {
     const NodeId *named = finding->details;
     Join places = {0};
@@ -51,8 +51,8 @@ static DESCRIBE(describe_namesakes)
              port_node(fabric, port)->short_name, join_label(&places).text);
 }
 
-static void report_namesakes(const Fabric *fabric, NodeId first, const NodeId *next,
-                             Findings *findings)
+static void report_duplicate_name(const Fabric *fabric, NodeId first, const NodeId *next,
+                                  Findings *findings)
 {
     NodeId named[PLACES_NAMED] = {0};
     size_t count = 0;
@@ -63,7 +63,7 @@ static void report_namesakes(const Fabric *fabric, NodeId first, const NodeId *n
         return;
     Finding *finding =
         finding_add(findings, &rule_name_duplicate,
-                    node_main_port(fabric, fabric_node(fabric, first)), describe_namesakes);
+                    node_main_port(fabric, fabric_node(fabric, first)), describe_duplicate_name);
     WITH_DETAILS(finding, named)->count = count;
     finding->sort_weight = (double)count;
 }
@@ -94,5 +94,5 @@ void check_names(const Fabric *fabric, Findings *findings)
     }
     ARRAY_EACH (const Node, node, fabric->nodes)
         if (map_get(&first_by_name, duplicate_key(fabric, node)) == node_id(fabric, node))
-            report_namesakes(fabric, node_id(fabric, node), next, findings);
+            report_duplicate_name(fabric, node_id(fabric, node), next, findings);
 }

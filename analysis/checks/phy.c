@@ -61,7 +61,7 @@ static const Module *module_at(const Fabric *fabric, const Port *port)
 }
 
 /* "; the cable is ...", from whichever end knows it. Transceivers have a serial each. */
-static Label what_to_pull(const Fabric *fabric, const Port *port)
+static Label module_clause(const Fabric *fabric, const Port *port)
 {
     const Module *near = module_at(fabric, port), *far = module_at(fabric, port_peer(fabric, port));
     if (*near->serial && *far->serial && strcmp(near->serial, far->serial) != 0)
@@ -91,13 +91,13 @@ static DESCRIBE(describe_ber)
              ber_label(residual_ber(fabric, port)).text);
     if (ber_value(far) > *(const double *)finding->details)
         text_add(text, ", and %s at the far end", ber_label(far).text);
-    text_add(text, "%s", what_to_pull(fabric, port).text);
+    text_add(text, "%s", module_clause(fabric, port).text);
 }
 
 static DESCRIBE(describe_alarm)
 {
     text_add(text, "%s: %s%s", cable_label(fabric, port).text, module_alarms(fabric, port).text,
-             what_to_pull(fabric, port).text);
+             module_clause(fabric, port).text);
 }
 
 static DESCRIBE(describe_fec)
@@ -114,7 +114,7 @@ static DESCRIBE(describe_blocks)
              grouped_digits(finding->count).text,
              *(const bool *)finding->details ? "while it was watched" : "since the baseline",
              phy_retransmits(port_phy(fabric, port)) ? ", which the link retransmits" : "",
-             what_to_pull(fabric, port).text);
+             module_clause(fabric, port).text);
 }
 
 static void check_blocks(const Fabric *fabric, const Port *port, Audit *audit)

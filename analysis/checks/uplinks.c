@@ -3,8 +3,8 @@
 #include "topo/model/labels.h"
 
 #define PLACES_NAMED 4
-#define SWITCHES_THAT_BLAME 3 /* so many that lack cables to one switch are no coincidence */
-#define BOTTLENECK_FACTOR 4   /* times the usual oversubscription */
+#define COMMON_CAUSE_MIN_SWITCHES 3 /* if this many lack cables to one switch, suspect that one */
+#define BOTTLENECK_FACTOR 4         /* times the usual oversubscription */
 
 const Rule rule_uplink_missing = {
     .name = "uplink-missing",
@@ -41,7 +41,7 @@ static Label gap_label(const Fabric *fabric, const MissingUplink *gap)
 static DESCRIBE(describe_short_switch)
 {
     const ShortSwitch *found = finding->details;
-    if (found->lacking_alike >= SWITCHES_THAT_BLAME)
+    if (found->lacking_alike >= COMMON_CAUSE_MIN_SWITCHES)
         text_add(text, "%s lacks cables from %s: ", found->common_far->label,
                  counted(found->lacking_alike, "switch").text);
     text_add(text, "%s has %u of the %u uplinks that %s like it have", found->node->label,
@@ -63,7 +63,7 @@ static void report_short_switch(const Fabric *fabric, const ShortSwitch *found, 
     finding->sort_weight = (double)(found->usual - found->has);
     if (found->common_far)
         finding_share_cause(finding, (uintptr_t)&found->common_far->guid);
-    if (found->lacking_alike >= SWITCHES_THAT_BLAME)
+    if (found->lacking_alike >= COMMON_CAUSE_MIN_SWITCHES)
         finding->remedy = "Look at the switch that is named first: its ports, its modules and the "
                           "bundle of cables to it.";
 }

@@ -112,12 +112,12 @@ static bool have_one_host(const Logs *logs, const Stream *a, const Stream *b)
     return *a->host && !strcmp(a->host, b->host);
 }
 
-static bool say_the_same(const Logs *logs, const Stream *a, const Stream *b)
+static bool have_same_entries(const Logs *logs, const Stream *a, const Stream *b)
 {
     return overlap(a, b) && (a->via <= b->via ? echoes(logs, a, b) : echoes(logs, b, a));
 }
 
-typedef bool Kinship(const Logs *logs, const Stream *a, const Stream *b);
+typedef bool SameWriterTest(const Logs *logs, const Stream *a, const Stream *b);
 
 static const char *host_of(const Logs *logs, const Writer *writer)
 {
@@ -125,7 +125,7 @@ static const char *host_of(const Logs *logs, const Writer *writer)
 }
 
 /* Each stream starts as a writer of its own. Two that have different GUIDs or hosts stay apart. */
-static void join_kin(Logs *logs, Kinship *are_kin)
+static void merge_writers(Logs *logs, SameWriterTest *have_one_writer)
 {
     ARRAY_EACH (const Stream, a, logs->streams) {
         for (const Stream *b = logs->streams.items; b < a; b++) {
@@ -135,7 +135,7 @@ static void join_kin(Logs *logs, Kinship *are_kin)
                                     ? gone->port_guid != kept->port_guid
                                     : *host_of(logs, gone) && *host_of(logs, kept) &&
                                           strcmp(host_of(logs, gone), host_of(logs, kept)) != 0;
-            if (from == into || differ || !are_kin(logs, a, b))
+            if (from == into || differ || !have_one_writer(logs, a, b))
                 continue;
             kept->port_guid = kept->port_guid ? kept->port_guid : gone->port_guid;
             kept->stream = *host_of(logs, gone) ? gone->stream : kept->stream;
@@ -161,8 +161,8 @@ static void drop_copies(Logs *logs)
             ARRAY_EACH (Stream, stream, logs->streams)
                 if (better->via == via && better->entries.count &&
                     stream->writer == better->writer &&
-                    (stream->via > via ||
-                     (stream->via == via && stream > better && say_the_same(logs, better, stream))))
+                    (stream->via > via || (stream->via == via && stream > better &&
+                                           have_same_entries(logs, better, stream))))
                     drop_covered(stream, better);
 }
 
@@ -246,13 +246,14 @@ static void infer_port(Logs *logs, uint32_t index, const Fabric *fabric)
 
 void writers_identify(Logs *logs, const NameResolver *resolver)
 {
-    static Kinship *const kinships[] = {have_one_port, have_one_host, say_the_same, are_rotations};
+    static SameWriterTest *const tests[] = {have_one_port, have_one_host, have_same_entries,
+                                            are_rotations};
     for (uint32_t i = 0; i < logs->streams.count; i++) {
         logs->streams.items[i].writer = i;
         ARRAY_PUSH(logs->writers, (Writer){logs->streams.items[i].port_guid, .stream = i});
     }
-    for (size_t i = 0; i < COUNT_OF(kinships); i++)
-        join_kin(logs, kinships[i]);
+    for (size_t i = 0; i < COUNT_OF(tests); i++)
+        merge_writers(logs, tests[i]);
     drop_copies(logs);
     for (uint32_t index = 0; index < logs->writers.count; index++) {
         Writer *writer = &logs->writers.items[index];

@@ -242,8 +242,8 @@ static const Section sections[] = {
 static void start_section(DumpParser *parser, State *state, const char *name, uint32_t line)
 {
     if (state->section)
-        complain(&parser->report, line, "section %s has no end; a part of it may be lost",
-                 state->section->name);
+        add_parse_error(&parser->report, line, "section %s has no end; a part of it may be lost",
+                        state->section->name);
     state->in_section = true;
     state->has_columns = false;
     state->section = NULL;
@@ -262,8 +262,8 @@ static Reading read_columns(DumpParser *parser, State *state, const Line *line)
         if (state->columns.position[i])
             continue;
         state->section = NULL;
-        complain(&parser->report, line->number, "section %s has no column %s", section->name,
-                 section->columns[i]);
+        add_parse_error(&parser->report, line->number, "section %s has no column %s", section->name,
+                        section->columns[i]);
         return LINE_TAKEN;
     }
     parser->report.recognised = true;
@@ -292,7 +292,8 @@ static Reading read_line(DumpParser *parser, const Line *line)
         return read_columns(parser, state, line);
     } else if (!section_cells(line->text, &state->columns, &cells) ||
                !state->section->read(parser, &cells, line->number)) {
-        complain(&parser->report, line->number, "cannot read this row of %s", state->section->name);
+        add_parse_error(&parser->report, line->number, "cannot read this row of %s",
+                        state->section->name);
     }
     return LINE_TAKEN;
 }
@@ -304,9 +305,10 @@ static NodeId find_node(DumpParser *parser, uint64_t guid, uint8_t port, uint32_
     if (id != NONE && port <= builder_node(&parser->builder, id)->port_count)
         return id;
     if (id == NONE)
-        complain(&parser->report, line, "node %s is not in section NODES", guid_label(guid).text);
+        add_parse_error(&parser->report, line, "node %s is not in section NODES",
+                        guid_label(guid).text);
     else
-        complain(&parser->report, line, "%s has no port %u", guid_label(guid).text, port);
+        add_parse_error(&parser->report, line, "%s has no port %u", guid_label(guid).text, port);
     return NONE;
 }
 
@@ -318,7 +320,7 @@ static void join_link(DumpParser *parser, const LinkRow *row)
         builder_link(&parser->builder, a, row->ports[0], b, row->ports[1]))
         return;
     parser->repeats.differ = true;
-    complain(&parser->report, row->line, "this contradicts a cable listed before");
+    add_parse_error(&parser->report, row->line, "this contradicts a cable listed before");
 }
 
 /* A port that is up and in no link has a silent far end, provided that no link was lost. */
@@ -354,11 +356,11 @@ static void join_port(DumpParser *parser, PortRow *row, bool has_all_links)
 static void check_sections(DumpParser *parser, const State *state)
 {
     if (state->in_section)
-        complain(&parser->report, state->last_line, "the file is cut off in this section");
+        add_parse_error(&parser->report, state->last_line, "the file is cut off in this section");
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (!sections[i].is_optional && !(state->sections_read >> i & 1))
-            complain(&parser->report, state->last_line,
-                     "the file has no section %s, and may be cut off", sections[i].name);
+            add_parse_error(&parser->report, state->last_line,
+                            "the file has no section %s, and may be cut off", sections[i].name);
 }
 
 /* parser_check_whole finds the cables of which one end has a row. */
@@ -367,7 +369,8 @@ static void check_link_has_rows(DumpParser *parser, const LinkRow *row)
     if (!parser->report.lines.count &&
         parser_port_line(parser, map_get(&parser->nodes_by_key, row->guids[0]), row->ports[0]) ==
             NONE)
-        complain(&parser->report, row->line, "this cable's ports are missing from section PORTS");
+        add_parse_error(&parser->report, row->line,
+                        "this cable's ports are missing from section PORTS");
 }
 
 static void check_switch_has_lid(DumpParser *parser, NodeId id)
@@ -375,8 +378,8 @@ static void check_switch_has_lid(DumpParser *parser, NodeId id)
     const Node *node = builder_node(&parser->builder, id);
     if (!parser->report.lines.count && node->type == NODE_SWITCH &&
         !builder_port(&parser->builder, id, 0)->has_lid)
-        complain(&parser->report, parser->coverage.items[id].first_line,
-                 "section PORTS gives no LID for port 0 of '%s'", node->description);
+        add_parse_error(&parser->report, parser->coverage.items[id].first_line,
+                        "section PORTS gives no LID for port 0 of '%s'", node->description);
 }
 
 static void finish(DumpParser *parser)

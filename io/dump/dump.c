@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-Reading complain(Complaints *report, uint32_t line, const char *format, ...)
+Reading add_parse_error(ParseErrors *report, uint32_t line, const char *format, ...)
 {
     if (report->lines.count <= LIMIT_BAD_LINES) {
         AUTO(text_free) Text cause = {0};
@@ -17,7 +17,7 @@ Reading complain(Complaints *report, uint32_t line, const char *format, ...)
     return LINE_BAD;
 }
 
-bool check_dump_limits(const Complaints *report, bool at_limit, Error *error)
+bool check_dump_limits(const ParseErrors *report, bool at_limit, Error *error)
 {
     if (at_limit)
         return FAIL(error, "%s", builder_limit_label().text);
@@ -41,9 +41,10 @@ static void absorb_lid(DumpParser *parser, NodeId id, Port *endpoint, const Node
         if (parser->doubted_lids.count && ARRAY_LAST(parser->doubted_lids) == key)
             return;
         ARRAY_PUSH(parser->doubted_lids, key);
-        complain(&parser->report, line,
-                 "'%s' has LID %u here and LID %u earlier in the file; neither was used",
-                 builder_node(&parser->builder, id)->description, mention->lid, endpoint->lid);
+        add_parse_error(&parser->report, line,
+                        "'%s' has LID %u here and LID %u earlier in the file; neither was used",
+                        builder_node(&parser->builder, id)->description, mention->lid,
+                        endpoint->lid);
         return;
     }
     endpoint->has_lid = true;
@@ -86,13 +87,14 @@ NodeId parser_mention_as(DumpParser *parser, uint64_t key, const NodeReference *
     }
     const Node *node = id == NONE ? NULL : builder_node(&parser->builder, id);
     if (node && node->type != mention->type) {
-        complain(&parser->report, line, "%s is a %s here and a %s on line %u", guid_label(key).text,
-                 node_type_name(mention->type), node_type_name(node->type),
-                 parser->coverage.items[id].first_line);
+        add_parse_error(&parser->report, line, "%s is a %s here and a %s on line %u",
+                        guid_label(key).text, node_type_name(mention->type),
+                        node_type_name(node->type), parser->coverage.items[id].first_line);
         return NONE;
     }
     if (node && node->port_count_known && mention->port > node->port_count) {
-        complain(&parser->report, line, "%s has no port %u", guid_label(key).text, mention->port);
+        add_parse_error(&parser->report, line, "%s has no port %u", guid_label(key).text,
+                        mention->port);
         return NONE;
     }
     if (!node || !builder_widen(&parser->builder, id, mention->port)) {
@@ -108,7 +110,7 @@ NodeId parser_mention(DumpParser *parser, const NodeReference *mention, uint32_t
     const uint64_t key = mention->guid ? mention->guid : mention->port_guid;
     if (key)
         return parser_mention_as(parser, key, mention, line);
-    complain(&parser->report, line, "a GUID is 0");
+    add_parse_error(&parser->report, line, "a GUID is 0");
     return NONE;
 }
 
@@ -141,7 +143,7 @@ static bool was_listed_empty(const DumpParser *parser, NodeId node, uint8_t numb
 static Reading contradict(DumpParser *parser, uint32_t line, const char *cause)
 {
     parser->repeats.differ = true;
-    return complain(&parser->report, line, "%s", cause);
+    return add_parse_error(&parser->report, line, "%s", cause);
 }
 
 Reading parser_port(DumpParser *parser, NodeId node, const Port *info, NodeId far_node,

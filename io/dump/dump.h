@@ -18,11 +18,11 @@ typedef struct {
     const char *file;
     bool recognised;
     Strings lines; /* "FILE:LINE: cause" */
-} Complaints;
+} ParseErrors;
 
-Reading complain(Complaints *report, uint32_t line, const char *format, ...) PRINTF_LIKE(3);
+Reading add_parse_error(ParseErrors *report, uint32_t line, const char *format, ...) PRINTF_LIKE(3);
 
-bool check_dump_limits(const Complaints *report, bool at_limit, Error *error);
+bool check_dump_limits(const ParseErrors *report, bool at_limit, Error *error);
 
 /* One end of a cable, or a node, as a line mentions it. */
 typedef struct {
@@ -65,7 +65,7 @@ typedef struct {
 
 /* The topology that one file gives in one format. A zeroed one is empty. */
 typedef struct {
-    Complaints report;
+    ParseErrors report;
     Builder builder;
     Map nodes_by_key;
     ARRAY(Coverage) coverage; /* by NodeId */
@@ -96,7 +96,7 @@ typedef struct {
 extern const TopologyFormat format_db_csv, format_ibnetdiscover, format_subnet_list,
     format_iblinkinfo, format_port_list;
 
-/* Finds or adds the node, and records what the line says of it. NONE after a complaint. */
+/* Finds or adds the node, and records what the line says of it. NONE after an error. */
 NodeId parser_mention(DumpParser *parser, const NodeReference *mention, uint32_t line);
 /* The same for a node that the file gives no GUID for, known by a key of the reader's making. */
 NodeId parser_mention_as(DumpParser *parser, uint64_t key, const NodeReference *mention,
@@ -129,10 +129,10 @@ bool take_port_number(const char **cursor, uint8_t *number);
 bool take_width(const char **cursor, Rate *rate);
 void take_rate(const char **cursor, Rate *rate);
 
-/* Complains of nodes never defined, of cables listed from one end, and of no cable at all.
+/* Reports nodes never defined, cables listed from one end, and a file with no cable.
  * `why_partial` is the likely cause, or NULL for "the file may be cut off". */
 void parser_check_whole(DumpParser *parser, const char *why_partial);
-/* These two say nothing of a file that is already complained of. The first is for formats that
+/* These two say nothing of a file that already has an error. The first is for formats that
  * list every port of a switch; the second for those that only a tool's discovery writes. */
 void parser_check_every_port(DumpParser *parser);
 void parser_check_connected(DumpParser *parser);

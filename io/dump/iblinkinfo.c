@@ -180,7 +180,7 @@ static Reading read_line(DumpParser *parser, const Line *line)
     Row row = {.line = line->number};
     if (!arrow || !tip || !parse_near(line->text, arrow, &state->heading, &row.near) ||
         !parse_link(arrow + 3, tip, &row.info) || !parse_far(tip + 4, &row.far, &row.info))
-        return complain(&parser->report, line->number, "cannot read this port line");
+        return add_parse_error(&parser->report, line->number, "cannot read this port line");
     parser->report.recognised = true;
     parser->at_limit |= state->rows.count >= LIMIT_PORTS;
     ARRAY_PUSH(state->rows, row);
@@ -227,11 +227,12 @@ static void number_labelled_ports(DumpParser *parser, const State *state)
             number != NONE ? (uint8_t)number : MAX(unsplit_port_number(row->far.panel_label), 1);
     }
     if (doubted)
-        complain(&parser->report, doubted->line,
-                 "the file gives no number for port %s, so the ports are numbered in the order of "
-                 "their lines; "
-                 "ibdiagnet2.db_csv has the numbers",
-                 doubted->near.panel_label);
+        add_parse_error(
+            &parser->report, doubted->line,
+            "the file gives no number for port %s, so the ports are numbered in the order of "
+            "their lines; "
+            "ibdiagnet2.db_csv has the numbers",
+            doubted->near.panel_label);
 }
 
 /* Gives each far end the GUID from the row that lists the same cable the other way round. */
@@ -253,7 +254,7 @@ static void identify_far_ends(DumpParser *parser, const State *state)
                                     ? map_get(&rows_by_cable, cable_hash(&row->far, &row->near))
                                     : NONE;
         if (mirror == ambiguous) {
-            complain(
+            add_parse_error(
                 &parser->report, row->line,
                 "several nodes have this far end's LID and name; iblinkinfo -l tells them apart");
             row->far.port = 0;
@@ -266,33 +267,35 @@ static void identify_far_ends(DumpParser *parser, const State *state)
 /* What is known of each node from all rows together. */
 typedef struct {
     Map first_port, types, by_lid_and_name;
-} Census;
+} NodeIndex;
 
-static uint64_t key_of(const Census *census, const State *state, const NodeReference *mention)
+static uint64_t key_of(const NodeIndex *node_index, const State *state,
+                       const NodeReference *mention)
 {
     if (mention->port_guid)
         return mention->port_guid;
-    const uint32_t row =
-        lid_is_unicast(mention->lid) ? map_get(&census->by_lid_and_name, node_hash(mention)) : NONE;
+    const uint32_t row = lid_is_unicast(mention->lid)
+                             ? map_get(&node_index->by_lid_and_name, node_hash(mention))
+                             : NONE;
     return row == NONE ? node_hash(mention) : state->rows.items[row].near.port_guid;
 }
 
 /* An adapter's port has a GUID of its own, so a GUID with several port numbers is a switch's. */
-static void count_mention(Census *census, const State *state, const NodeReference *mention)
+static void count_mention(NodeIndex *node_index, const State *state, const NodeReference *mention)
 {
-    const uint64_t key = key_of(census, state, mention);
-    const uint32_t first = map_get(&census->first_port, key);
+    const uint64_t key = key_of(node_index, state, mention);
+    const uint32_t first = map_get(&node_index->first_port, key);
     if (first == NONE)
-        map_put(&census->first_port, key, mention->port);
+        map_put(&node_index->first_port, key, mention->port);
     if (mention->type || (first != NONE && first != mention->port))
-        map_put(&census->types, key, mention->type ? mention->type : NODE_SWITCH);
+        map_put(&node_index->types, key, mention->type ? mention->type : NODE_SWITCH);
 }
 
-static NodeId add_mention(DumpParser *parser, const Census *census, NodeReference *mention,
+static NodeId add_mention(DumpParser *parser, const NodeIndex *node_index, NodeReference *mention,
                           uint32_t line)
 {
-    const uint64_t key = key_of(census, parser->state, mention);
-    const uint32_t type = map_get(&census->types, key);
+    const uint64_t key = key_of(node_index, parser->state, mention);
+    const uint32_t type = map_get(&node_index->types, key);
     mention->type = type == NONE ? NODE_CA : type;
     mention->port_guid = key == node_hash(mention) ? 0 : key;
     mention->guid = mention->type == NODE_SWITCH ? mention->port_guid : 0;
@@ -301,27 +304,27 @@ static NodeId add_mention(DumpParser *parser, const Census *census, NodeReferenc
 
 static void join_rows(DumpParser *parser, const State *state)
 {
-    Census census = {0};
+    NodeIndex node_index = {0};
     for (uint32_t index = 0; index < state->rows.count; index++)
-        map_put(&census.by_lid_and_name, node_hash(&state->rows.items[index].near), index);
+        map_put(&node_index.by_lid_and_name, node_hash(&state->rows.items[index].near), index);
     ARRAY_EACH (const Row, row, state->rows) {
-        count_mention(&census, state, &row->near);
+        count_mention(&node_index, state, &row->near);
         if (row->far.port)
-            count_mention(&census, state, &row->far);
+            count_mention(&node_index, state, &row->far);
     }
     ARRAY_EACH (Row, row, state->rows) {
-        const NodeId near = add_mention(parser, &census, &row->near, row->line);
+        const NodeId near = add_mention(parser, &node_index, &row->near, row->line);
         const NodeId far =
-            row->far.port ? add_mention(parser, &census, &row->far, row->line) : NONE;
+            row->far.port ? add_mention(parser, &node_index, &row->far, row->line) : NONE;
         const Reading reading =
             parser_port(parser, near, &row->info, far, row->far.port ? &row->far : NULL, row->line);
         if (reading == LINE_TAKEN && !row->far.has_lid && row->info.link == LINK_SILENT)
             builder_add_hole(&parser->builder,
                              (Hole){&hole_peer, CAUSE_SILENT, row->near.port, near, NULL});
     }
-    map_free(&census.first_port);
-    map_free(&census.types);
-    map_free(&census.by_lid_and_name);
+    map_free(&node_index.first_port);
+    map_free(&node_index.types);
+    map_free(&node_index.by_lid_and_name);
 }
 
 /* Which of iblinkinfo's options would leave out what this file lacks, or NULL. */
@@ -356,9 +359,9 @@ static void check_last_switch(DumpParser *parser)
         is_whole |= &draft->node != last && draft->node.type == NODE_SWITCH &&
                     draft->node.port_count <= last->port_count;
     if (!is_whole)
-        complain(&parser->report, parser->last.line,
-                 "the file ends at port %u of '%s', and may be cut off", parser->last.port,
-                 last->description);
+        add_parse_error(&parser->report, parser->last.line,
+                        "the file ends at port %u of '%s', and may be cut off", parser->last.port,
+                        last->description);
 }
 
 static void finish(DumpParser *parser)

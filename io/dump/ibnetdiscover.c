@@ -118,7 +118,7 @@ static Reading read_heading(DumpParser *parser, State *state, const char *at, ui
     state->switch_port_guid = 0;
     if (!parse_heading(at, &mention, &given)) {
         free(given.alias);
-        return complain(&parser->report, line, "cannot read this node's heading");
+        return add_parse_error(&parser->report, line, "cannot read this node's heading");
     }
     parser->report.recognised = true;
     count_opening(&parser->repeats, state);
@@ -134,8 +134,8 @@ static Reading read_heading(DumpParser *parser, State *state, const char *at, ui
     node->alias = given.alias;
     parser->coverage.items[id].has_exact_name = given.has_description;
     if (given.port_count < node->port_count)
-        complain(&parser->report, line, "the node has %u ports here, but port %u is cabled",
-                 given.port_count, node->port_count);
+        add_parse_error(&parser->report, line, "the node has %u ports here, but port %u is cabled",
+                        given.port_count, node->port_count);
     parser->at_limit |= !builder_widen(&parser->builder, id, given.port_count);
     node->port_count_known = true;
     node->system_guid = given.system_guid;
@@ -192,15 +192,16 @@ static void adopt_mapped_names(DumpParser *parser, const State *state)
 static Reading read_port(DumpParser *parser, State *state, const Line *line)
 {
     if (!state->in_node)
-        return complain(&parser->report, line->number, "a port line without a node's heading");
+        return add_parse_error(&parser->report, line->number,
+                               "a port line without a node's heading");
     const Node *node = builder_node(&parser->builder, state->current);
     NodeReference near = {.type = node->type, .guid = node->guid}, far = {0};
     Port info = {0};
     if (!parse_port_line(line->text, &near, &far, &info.rate) ||
         (near.type == NODE_SWITCH && (near.port_guid || near.has_lid)))
-        return complain(&parser->report, line->number, "cannot read this port line");
+        return add_parse_error(&parser->report, line->number, "cannot read this port line");
     if (!line->terminated && !rate_is_known(info.rate) && strchr(line->text, '#'))
-        return complain(&parser->report, line->number, "the file is cut off in this line");
+        return add_parse_error(&parser->report, line->number, "the file is cut off in this line");
     info.number = near.port;
     const NodeId near_node = parser_mention(parser, &near, line->number);
     return parser_port(parser, near_node, &info, mention_far_end(parser, state, &far, line->number),
@@ -220,7 +221,7 @@ static Reading read_attribute(DumpParser *parser, State *state, const Line *line
     uint64_t value;
     state->in_node = false;
     if (!take_hex(&at, key == 0 ? UINT32_MAX : key == 1 ? UINT16_MAX : UINT64_MAX, &value))
-        return complain(&parser->report, line->number, "cannot read this number");
+        return add_parse_error(&parser->report, line->number, "cannot read this number");
     if (key == 0)
         state->pending.vendor_id = (uint32_t)value;
     else if (key == 1)
@@ -283,8 +284,8 @@ static Reading read_comment(DumpParser *parser, State *state, const Line *line)
         state->lacks_lmc = true;
     } else if (!strcmp(at, MARK_INCOMPLETE)) {
         state->is_partial = true;
-        return complain(&parser->report, line->number,
-                        "this was exported from a partly read fabric");
+        return add_parse_error(&parser->report, line->number,
+                               "this was exported from a partly read fabric");
     } else {
         return LINE_FOREIGN;
     }
@@ -302,8 +303,8 @@ static Reading read_data(DumpParser *parser, State *state, const Line *line)
         is_digit(*skip_blanks(at)) && !starts_with(skip_blanks(at), "0x"))
         return read_heading(parser, state, at, line->number);
     if (names_a_node(line->text))
-        return complain(&parser->report, line->number,
-                        "this names a node, but is neither a heading nor a port line");
+        return add_parse_error(&parser->report, line->number,
+                               "this names a node, but is neither a heading nor a port line");
     return read_attribute(parser, state, line);
 }
 

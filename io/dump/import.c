@@ -174,7 +174,7 @@ static void note_failed_tables(FileReader *reader, const char *file, Label failu
 static ImportResult keep_results(FileReader *reader, const char *file, Error *error)
 {
     Import *import = reader->import;
-    Complaints *tables = &import->tables.report;
+    ParseErrors *tables = &import->tables.report;
     bool taken = tables->recognised;
     for (size_t i = 0; taken && i < tables->lines.count; i++)
         ARRAY_PUSH(import->table_complaints, mem_copy_text(tables->lines.items[i]));
@@ -230,7 +230,7 @@ ImportResult import_file(Import *import, Input *input, Error *error)
 {
     const char *file = input_name(input);
     FileReader reader = {.import = import, .probe = probe_begin(input)};
-    import->tables.report = (Complaints){.file = file};
+    import->tables.report = (ParseErrors){.file = file};
     for (size_t i = 0; i < FORMAT_COUNT; i++)
         reader.parsers[i] = (DumpParser){
             {.file = file}, .state = mem_zeroed(1, MAX(topology_formats[i]->state_size, 1))};

@@ -64,7 +64,7 @@ static Reading read_line(DumpParser *parser, const Line *line)
     readable = readable && (!cabled || take_end(&at, &far)) &&
                parse_names(at, &near, cabled ? &far : NULL);
     if (!readable)
-        return complain(&parser->report, line->number, "cannot read this port line");
+        return add_parse_error(&parser->report, line->number, "cannot read this port line");
     parser->report.recognised = true;
     info.number = near.port;
     const NodeId near_node = parser_mention(parser, &near, line->number);

@@ -99,7 +99,7 @@ static Reading read_line(DumpParser *parser, const Line *line)
     End near = {0}, far = {0};
     Port info = {0};
     if (!take_end(&at, &near) || !take_end(&at, &far) || !parse_link(at, &info))
-        return complain(&parser->report, line->number, "cannot read this cable");
+        return add_parse_error(&parser->report, line->number, "cannot read this cable");
     parser->report.recognised = true;
     /* Only OpenSM prints the two ends' device IDs in different widths. */
     ((State *)parser->state)->is_opensms |= near.device_id_length != far.device_id_length;

@@ -82,9 +82,9 @@ static void merge(TableSet *set, DumpedTable *table, const Lft *again, bool reac
     }
 
     if (disagreements)
-        complain(&set->report, set->open->heading_line,
-                 "this table differs in %s from the same switch's at %s",
-                 counted(disagreements, "LID").text, table->where);
+        add_parse_error(&set->report, set->open->heading_line,
+                        "this table differs in %s from the same switch's at %s",
+                        counted(disagreements, "LID").text, table->where);
 }
 
 static void place_lost_blocks(TableSet *set, uint64_t guid)
@@ -134,7 +134,7 @@ static void close_table(TableSet *set, bool whole)
 static Reading damage(TableSet *set, uint32_t line, const char *cause)
 {
     set->open->damaged = true;
-    return complain(&set->report, line, "%s", cause);
+    return add_parse_error(&set->report, line, "%s", cause);
 }
 
 static Reading open_table(TableSet *set, TableKind place, const NodeReference *owner,
@@ -176,7 +176,7 @@ static Reading read_heading(TableSet *set, const char *at, uint32_t line)
     if (!at || !take(&at, "guid 0x") || !take_hex(&at, UINT64_MAX, &owner.guid) || !owner.guid ||
         !is_blank(*at)) {
         set->open->place = IN_OTHER_TABLE;
-        return complain(&set->report, line, "cannot read this table's heading");
+        return add_parse_error(&set->report, line, "cannot read this table's heading");
     }
     take_switch_name(at, &owner);
     return open_table(set, place, &owner, (uint32_t)first, (uint32_t)top, line);
@@ -190,7 +190,7 @@ static Reading read_fdbs_heading(TableSet *set, const char *at, uint32_t line)
         owner.guid)
         return open_table(set, IN_FDBS_TABLE, &owner, 0, 0, line);
     set->open->place = IN_OTHER_TABLE;
-    return complain(&set->report, line, "cannot read this table's heading");
+    return add_parse_error(&set->report, line, "cannot read this table's heading");
 }
 
 static bool parse_port(const char **cursor, const OpenTable *open, bool terminated, uint64_t *port)
@@ -237,7 +237,7 @@ static Reading read_entry(TableSet *set, const Line *line)
         return LINE_TAKEN;
     if (open->place == IN_NOTHING)
         return strspn(at + 2, "0123456789abcdefABCDEF") == 4
-                   ? complain(&set->report, line->number, "a table entry without a heading")
+                   ? add_parse_error(&set->report, line->number, "a table entry without a heading")
                    : LINE_FOREIGN;
     open->last_line = line->number;
     if (!take_hex(&at, LID_MAX, &lid) || !parse_port(&at, open, line->terminated, &port))
@@ -296,7 +296,8 @@ static Reading read_other(TableSet *set, const Line *line)
         return damage(set, line->number, "this looks like part of a table, but cannot be read");
     if (in_table && strstr(at, "iberror") && set->open->size <= set->open->top) {
         close_table(set, false);
-        return complain(&set->report, line->number, "the tool failed before the end of this table");
+        return add_parse_error(&set->report, line->number,
+                               "the tool failed before the end of this table");
     }
     return LINE_FOREIGN;
 }
@@ -319,7 +320,7 @@ void tables_end_file(TableSet *set)
     const bool in_table = open->place != IN_NOTHING && open->place != IN_OTHER_TABLE;
     const bool whole = reaches_its_top(open);
     if (in_table && !whole)
-        complain(&set->report, open->last_line, "the file ends in the middle of a table");
+        add_parse_error(&set->report, open->last_line, "the file ends in the middle of a table");
     close_table(set, whole);
     set->lost_blocks_placed = set->lost_blocks.count;
     open->previous_size = 0;

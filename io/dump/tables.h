@@ -19,7 +19,7 @@ typedef struct {
 
 /* The tables of all files so far. A zeroed set is empty. */
 typedef struct {
-    Complaints report; /* of the file in hand */
+    ParseErrors report; /* of the file in hand */
     ARRAY(DumpedTable) tables;
     Map tables_by_guid;
     uint64_t *lid_guids;  /* by LID: the port GUID that the comments give, or 0 */

@@ -8,11 +8,11 @@ static void check_defined(DumpParser *parser, const char *why)
         if (!parser->coverage.items[id].defined && !count++)
             first = id;
     if (count)
-        complain(&parser->report, parser->coverage.items[first].first_line,
-                 "'%s' is cabled here but has no record of its own%s; %s",
-                 builder_node(&parser->builder, first)->description,
-                 count > 1 ? label(", like %s", counted(count - 1, "other node").text).text : "",
-                 why);
+        add_parse_error(
+            &parser->report, parser->coverage.items[first].first_line,
+            "'%s' is cabled here but has no record of its own%s; %s",
+            builder_node(&parser->builder, first)->description,
+            count > 1 ? label(", like %s", counted(count - 1, "other node").text).text : "", why);
 }
 
 /* The line of a cable that the node's own lines should list and do not, or NONE. */
@@ -40,8 +40,8 @@ void parser_check_whole(DumpParser *parser, const char *why_partial)
 {
     const char *why = why_partial ? why_partial : "the file may be cut off";
     if (parser->coverage.count && !has_a_link(parser))
-        complain(&parser->report, parser->coverage.items[0].first_line, "no cable is listed; %s",
-                 why);
+        add_parse_error(&parser->report, parser->coverage.items[0].first_line,
+                        "no cable is listed; %s", why);
     check_defined(parser, why);
     for (NodeId id = 0; id < parser->coverage.count; id++) {
         Coverage *coverage = &parser->coverage.items[id];
@@ -50,8 +50,8 @@ void parser_check_whole(DumpParser *parser, const char *why_partial)
         if (line == NONE)
             continue;
         coverage->damaged = true;
-        complain(&parser->report, line, "this cable is missing from the lines of '%s'; %s",
-                 builder_node(&parser->builder, id)->description, why);
+        add_parse_error(&parser->report, line, "this cable is missing from the lines of '%s'; %s",
+                        builder_node(&parser->builder, id)->description, why);
     }
 }
 
@@ -60,9 +60,10 @@ void parser_check_every_port(DumpParser *parser)
     for (NodeId id = 0; id < parser->coverage.count && !parser->report.lines.count; id++) {
         const unsigned number = parser_first_unlisted_port(parser, id);
         if (number)
-            complain(&parser->report, parser->coverage.items[id].first_line,
-                     "port %u of '%s' has no line; the file is only a part of the tool's output",
-                     number, builder_node(&parser->builder, id)->description);
+            add_parse_error(
+                &parser->report, parser->coverage.items[id].first_line,
+                "port %u of '%s' has no line; the file is only a part of the tool's output", number,
+                builder_node(&parser->builder, id)->description);
     }
 }
 
@@ -85,11 +86,11 @@ void parser_check_connected(DumpParser *parser)
     }
     for (NodeId id = 0; id < parser->coverage.count && !parser->report.lines.count; id++)
         if (!reached[id])
-            complain(&parser->report, parser->coverage.items[id].first_line,
-                     "no cables lead from '%s' to '%s'; the file is only a part of the "
-                     "tool's output, or holds two fabrics",
-                     builder_node(&parser->builder, id)->description,
-                     builder_node(&parser->builder, 0)->description);
+            add_parse_error(&parser->report, parser->coverage.items[id].first_line,
+                            "no cables lead from '%s' to '%s'; the file is only a part of the "
+                            "tool's output, or holds two fabrics",
+                            builder_node(&parser->builder, id)->description,
+                            builder_node(&parser->builder, 0)->description);
 }
 
 static size_t ports_at_speed(const DumpParser *parser, Speed speed)
@@ -116,7 +117,7 @@ void parser_check_last_speed(DumpParser *parser, Speed (*longer)(Speed))
                          : parser->last.may_be_cut && ports_at_speed(parser, whole) &&
                                ports_at_speed(parser, port->rate.speed) == 1) {
         port->rate.speed = SPEED_UNKNOWN;
-        complain(&parser->report, parser->last.line, "the file is cut off in this line");
+        add_parse_error(&parser->report, parser->last.line, "the file is cut off in this line");
     }
 }
 

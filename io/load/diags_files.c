@@ -83,7 +83,7 @@ static Label read_name(void *map, char *text)
                      word.text);
     char *name = trim(text + length), kept[LIMIT_NAME_BYTES + 1];
     if (starts_with(name, "\u201C"))
-        line_straighten(name);
+        line_normalize_punctuation(name);
     const Label doubt = cut_name(&name);
     if (!*name)
         return label("the GUID has no name, so the line was ignored");

@@ -44,7 +44,7 @@ Label site_default_name(const char *path)
 static bool read_line(void *context, const Line *line, Error *error)
 {
     SiteFile *site = context;
-    line_straighten(line->text);
+    line_normalize_punctuation(line->text);
     char *value = line_strip_comment(line->text, "#");
     if (!*value || *value == ';')
         return true;

@@ -240,7 +240,7 @@ static bool parse_line(void *context, const Line *line, Error *error)
 {
     Parser *parser = context;
     parser->line = line->number;
-    line_straighten(line->text);
+    line_normalize_punctuation(line->text);
     const char *managed_switch = strcasestr(line->text, "MF0;");
     char *text = line_strip_comment(line->text, "#;");
     if (managed_switch && managed_switch + strlen("MF0") == text + strlen(text))

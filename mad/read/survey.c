@@ -104,11 +104,11 @@ static void miss(SurveyTarget *target, HoleCause cause)
         membership_fault(target->agent, target->survey->hole);
     else if ((cause == CAUSE_SILENT || cause == CAUSE_LIMIT) &&
              vs_key_of(target) == VS_KEY_SUSPECTED)
-        target->owes_key = true;
+        target->missed_needs_key = true;
     else if (cause == CAUSE_SILENT)
-        target->owes_silence = true;
+        target->missed_no_answer = true;
     else if (cause == CAUSE_LIMIT)
-        target->owes_sparing = true;
+        target->missed_not_asked = true;
     else
         agent_fault(target->agent, target->survey->hole, cause, agent_endpoint(target->agent));
 }
@@ -261,11 +261,11 @@ static void note_silent_holes(const Survey *survey, const DeviceModel *model)
 {
     size_t spared = 0, locked = 0;
     for (const SurveyTarget *target = model->first; target < model->end; target++) {
-        if (target->owes_silence)
+        if (target->missed_no_answer)
             agent_fault(target->agent, survey->hole, CAUSE_SILENT, agent_endpoint(target->agent));
         else
-            spared += target->owes_sparing;
-        locked += target->owes_key;
+            spared += target->missed_not_asked;
+        locked += target->missed_needs_key;
     }
     note_model_hole(survey, model, spared,
                     "not asked further, after others of that model gave no answer");

@@ -29,7 +29,7 @@ typedef struct {
     DeviceModel *model;
     uint8_t cause[MAD_CLASS_COUNT];
     bool knows_kind; /* it has answered the kind of query in hand */
-    bool has_answered, owes_silence, owes_sparing, owes_key;
+    bool has_answered, missed_no_answer, missed_not_asked, missed_needs_key;
 } SurveyTarget;
 
 /* One kind of query. */

@@ -34,7 +34,8 @@ static bool is_node(const Agent *agent, const Fabric *map, const Port *port)
 static Agent *reach(const MapWalk *walk, const Port *port)
 {
     AUTO_FREE Indices exits = {0};
-    Agent *at = way_to(walk->map, walk->origin, walk->ways, port_endpoint(walk->map, port), &exits)
+    Agent *at = directed_route_to(walk->map, walk->origin, walk->ways,
+                                  port_endpoint(walk->map, port), &exits)
                     ? walk->local
                     : NULL;
     PORTS_EACH (out, walk->map, exits) {
@@ -147,7 +148,7 @@ bool map_walk(Explorer *explorer)
     walk.origin = fabric_find_port(walk.map, walk.local->info.port_guid);
     if (!walk.origin)
         return false;
-    AUTO_FREE PortId *ways = walk.ways = ways_from(walk.map, walk.origin);
+    AUTO_FREE PortId *ways = walk.ways = directed_routes_from(walk.map, walk.origin);
     return (!request->shown || walk_shown(&walk, request->shown)) &&
            (!request->trace_from || walk_trace(&walk, request->trace_from, request->trace_to)) &&
            (!request->job || walk_job(&walk, request->job));

@@ -5,7 +5,7 @@
 
 PortId *poll_routes(const Fabric *fabric)
 {
-    return ways_from(fabric, fabric_port(fabric, fabric->origin));
+    return directed_routes_from(fabric, fabric_port(fabric, fabric->origin));
 }
 
 bool poll_aim(Poll *poll, const Fabric *fabric, const Port *port)
@@ -17,7 +17,7 @@ bool poll_aim(Poll *poll, const Fabric *fabric, const Port *port)
 bool poll_aim_by(Poll *poll, const Fabric *fabric, const PortId *routes, const Port *port)
 {
     AUTO_FREE Indices exits = {0};
-    if (!way_to(fabric, fabric_port(fabric, fabric->origin), routes, port, &exits) ||
+    if (!directed_route_to(fabric, fabric_port(fabric, fabric->origin), routes, port, &exits) ||
         exits.count > PATH_HOPS_MAX)
         return false;
     poll->path.hops = 0;

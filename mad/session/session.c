@@ -7,25 +7,25 @@
 
 /* Why a port will not do. The last that applies to any port is the most useful to tell. */
 typedef enum {
-    UNFIT_ABSENT,
-    UNFIT_BROKEN,
-    UNFIT_ETHERNET,
-    UNFIT_NO_SMI,
-    UNFIT_DOWN,
-    UNFIT_MUTE,
-    UNFIT_UNOPENED,
-    UNFIT_DENIED
-} Unfitness;
+    REJECT_ABSENT,
+    REJECT_BROKEN,
+    REJECT_ETHERNET,
+    REJECT_NO_SMI,
+    REJECT_DOWN,
+    REJECT_NO_ANSWER,
+    REJECT_OPEN_FAILED,
+    REJECT_DENIED
+} RejectReason;
 
 typedef struct {
     const PortChoice *choice;
     const EngineOptions *options;
     UmadPorts list;
-    Unfitness worst;
+    RejectReason worst;
     Error *error;
 } Search;
 
-static bool reject(Search *search, Unfitness why, Label message)
+static bool reject(Search *search, RejectReason why, Label message)
 {
     if (why > search->worst) {
         search->worst = why;
@@ -42,7 +42,7 @@ static Label name_of(const UmadPort *port)
 static bool reject_without_smi(Search *search, const UmadPort *port)
 {
     return reject(
-        search, UNFIT_NO_SMI,
+        search, REJECT_NO_SMI,
         label("%s cannot send subnet management packets, as is usual for a virtual function.\nRun "
               "fabscan on the physical function, outside the virtual machine or container.",
               name_of(port).text));
@@ -51,13 +51,13 @@ static bool reject_without_smi(Search *search, const UmadPort *port)
 static bool reject_unopened(Search *search, const UmadPort *port, int cause)
 {
     if (cause == EACCES || cause == EPERM)
-        return reject(search, UNFIT_DENIED,
+        return reject(search, REJECT_DENIED,
                       label("no permission to open %s.\nRun fabscan as root, or give this user "
                             "access to /dev/infiniband/umad*.",
                             name_of(port).text));
     if (cause == EPROTONOSUPPORT)
         return reject_without_smi(search, port);
-    return reject(search, UNFIT_UNOPENED,
+    return reject(search, REJECT_OPEN_FAILED,
                   label("cannot open %s: %s.\nLoad the ib_umad module; in a container, also pass "
                         "/dev/infiniband in.",
                         name_of(port).text, strerror(cause)));
@@ -102,7 +102,7 @@ static bool try_port(Search *search, const UmadPort *port, Session *session)
         return true;
     session_close(session);
     return reject(
-        search, UNFIT_MUTE,
+        search, REJECT_NO_ANSWER,
         label("%s does not answer subnet management packets.\nOn a virtual function, run fabscan "
               "on the physical one instead; if the fabric uses M_Keys, pass the key with -y.",
               name_of(smi).text));
@@ -123,13 +123,13 @@ static bool is_eligible(Search *search, const UmadPort *port)
         (choice->port && choice->port != port->number))
         return false;
     if (port->layer != LAYER_INFINIBAND)
-        return reject(search, UNFIT_ETHERNET,
+        return reject(search, REJECT_ETHERNET,
                       label("%s is Ethernet (RoCE), which has no subnet to scan, and no InfiniBand "
                             "port was found.\n--local and --selftest work here; scan from a host "
                             "with an InfiniBand port.",
                             name_of(port).text));
     if (rank_of(port) == 2 && !choice->may_be_down)
-        return reject(search, UNFIT_DOWN,
+        return reject(search, REJECT_DOWN,
                       label("%s is down (%s).\nCheck its cable and the switch port, or choose "
                             "another port with -C and -P.",
                             name_of(port).text, or_unknown(phys_state_name(port->phys_state))));
@@ -153,7 +153,7 @@ static void explain_absence(Search *search)
                                  "as mlx5_ib) and ib_umad, or read a saved fabric with --load.");
     ARRAY_EACH (char *const, name, search->list.broken)
         if (!choice->device || !strcmp(choice->device, *name))
-            reject(search, UNFIT_BROKEN,
+            reject(search, REJECT_BROKEN,
                    label("the ports of %s cannot be read from sysfs.\nLook at dmesg for the "
                          "driver's errors.",
                          *name));
@@ -175,7 +175,7 @@ bool session_open(Session *session, const PortChoice *choice, const EngineOption
     if (choice->replay)
         return open_replay(session, choice, options, error);
     AUTO(umad_ports_free) UmadPorts own = choice->among ? (UmadPorts){0} : umad_ports_list();
-    Search search = {choice, options, choice->among ? *choice->among : own, UNFIT_ABSENT, error};
+    Search search = {choice, options, choice->among ? *choice->among : own, REJECT_ABSENT, error};
     *session = (Session){0};
     explain_absence(&search);
     bool opened = false;

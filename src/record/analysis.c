@@ -48,7 +48,7 @@ static void compare(Analysis *analysis)
         analysis->is_stable &= kind == CHANGE_ERRORS || kind == CHANGE_BER || kind == CHANGE_LOCAL;
         analysis->routes_changed |= kind == CHANGE_ROUTES || kind == CHANGE_LID;
         ARRAY_PUSH(analysis->changes, change_event(&result, change));
-        departures_follow(analysis->departures, &result, change, &ARRAY_LAST(analysis->changes));
+        removals_follow(analysis->removals, &result, change, &ARRAY_LAST(analysis->changes));
     }
 }
 
@@ -56,7 +56,7 @@ static void *analyse(void *argument)
 {
     Analysis *analysis = argument;
     verify(analysis);
-    analysis->flaps = downs_update(analysis->downs, analysis->fabric);
+    analysis->flaps = flap_counter_update(analysis->flap_counter, analysis->fabric);
     if (analysis->previous)
         compare(analysis);
     if (analysis->save_if_unchanged || !analysis->previous || analysis->changes.count)

@@ -4,8 +4,8 @@
 
 #include "analysis/compare/diff.h"
 #include "base/error.h"
-#include "src/record/departures.h"
-#include "src/record/downs.h"
+#include "src/record/flap_counter.h"
+#include "src/record/removals.h"
 #include "topo/event/timeline.h"
 
 #include <pthread.h>
@@ -17,8 +17,8 @@ typedef struct {
     const Fabric *fabric;
     const char *directory;
     bool save_if_unchanged;
-    Downs *downs;           /* is brought up to date */
-    Departures *departures; /* likewise */
+    FlapCounter *flap_counter; /* is brought up to date */
+    Removals *removals;        /* likewise */
 
     Timeline changes; /* kind by kind */
     Timeline flaps;

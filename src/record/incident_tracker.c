@@ -22,7 +22,7 @@ void incident_tracker_alarm(IncidentTracker *tracker, Millis time, const char *r
         return;
     time = MAX(time, tracker->closed_at);
     tracker->in_incident = true;
-    tracker->routes_were_at_stake = false;
+    tracker->routes_may_have_changed = false;
     if (!*tracker->before)
         TEXT_COPY(tracker->before, tracker->snapshot);
     emit(tracker, event_make(EVENT_INCIDENT_OPENED, time, time, 0, "", "%s", reason),
@@ -112,7 +112,7 @@ static void follow_incident(IncidentTracker *tracker, const Analysis *analysis, 
     const bool is_sound = has_master && !may_be_broken(tracker, analysis);
     tracker->scans_since_alarm++;
     if (is_sound && tracker->is_settling && analysis->is_stable) {
-        if (tracker->routes_were_at_stake || tracker->broken)
+        if (tracker->routes_may_have_changed || tracker->broken)
             emit_convergence(tracker, analysis);
         close_incident(
             tracker, clock_wall(),
@@ -161,7 +161,7 @@ void incident_tracker_scan(IncidentTracker *tracker, const Analysis *analysis, S
         TEXT_COPY(tracker->snapshot, analysis->snapshot);
     emit_some(tracker, &analysis->changes, tracker->last_scan_started);
     emit_some(tracker, &analysis->flaps, 0);
-    tracker->routes_were_at_stake |= analysis->routes_changed;
+    tracker->routes_may_have_changed |= analysis->routes_changed;
     if (broke) {
         Event event = event_make(EVENT_ROUTES_BROKEN,
                                  tracker->last_scan_started ? tracker->last_scan_started : time,

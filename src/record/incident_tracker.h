@@ -12,7 +12,7 @@ typedef struct {
 
     char snapshot[SNAPSHOT_NAME_BYTES]; /* the newest that was written */
     char before[SNAPSHOT_NAME_BYTES];   /* the last from before the present incident, or the next */
-    bool in_incident, routes_were_at_stake;
+    bool in_incident, routes_may_have_changed;
     bool has_sm_in_doubt; /* at the last scan, an SM was in doubt */
     unsigned scans_since_alarm;
     Millis last_scan_started, closed_at;

@@ -29,8 +29,8 @@ typedef struct {
     SwitchWatch *switches;
     IncidentTracker tracker;
     const Fabric *previous;
-    Downs downs;
-    Departures departures;
+    FlapCounter flap_counter;
+    Removals removals;
     Analysis analysis; /* under way while it has a fabric */
     atomic_bool stop;
     bool has_scanned, has_read_fabric, has_saved;
@@ -58,7 +58,7 @@ static void emit(void *context, Event event)
 {
     Recorder *recorder = context;
     event.since = earliest_time(recorder, &event);
-    recorder->tracker.routes_were_at_stake |=
+    recorder->tracker.routes_may_have_changed |=
         event.kind == EVENT_MASTER_LOST || event.kind == EVENT_MASTER_ELECTED;
     journal_writer_add(recorder->writer, &event);
     printer_add(recorder->printer, &event);
@@ -222,8 +222,8 @@ static void scan(Recorder *recorder)
                    recorder->options->directory,
                    .save_if_unchanged = !is_repeat || !*tracker->snapshot || !recorder->has_saved ||
                                         recorder->must_save,
-                   .downs = &recorder->downs,
-                   .departures = &recorder->departures};
+                   .flap_counter = &recorder->flap_counter,
+                   .removals = &recorder->removals};
     recorder->must_save = false;
     analysis_start(&recorder->analysis);
 }
@@ -327,13 +327,14 @@ static bool resume(Recorder *recorder, PreviousRun previous_run, Error *error)
                              duration_label(ahead).text));
     else
         emit_gap(recorder, previous_run.last_alive, "no recorder was running");
-    recorder->tracker.in_incident = recorder->tracker.routes_were_at_stake =
+    recorder->tracker.in_incident = recorder->tracker.routes_may_have_changed =
         previous_run.in_incident;
     if (recorder->previous && recorder->previous->origin != NONE) {
         TEXT_COPY(recorder->tracker.snapshot, stored.name);
         recorder->tracker.last_scan_started = recorder->previous->scan.started;
         watch_learn(recorder->watch, recorder->previous, previous_run.last_alive);
-        AUTO(timeline_free) Timeline none = downs_update(&recorder->downs, recorder->previous);
+        AUTO(timeline_free) Timeline none =
+            flap_counter_update(&recorder->flap_counter, recorder->previous);
     }
     if (ahead > 0) {
         watch_shift_clock(recorder->watch, -ahead);
@@ -383,9 +384,9 @@ static RecorderResult record(Recorder *recorder, PreviousRun previous_run, Error
     session_close(&recorder->session);
     watch_destroy(recorder->watch);
     switch_watch_destroy(recorder->switches);
-    departures_free(&recorder->departures);
+    removals_free(&recorder->removals);
     fabric_free(recorder->previous);
-    downs_free(&recorder->downs);
+    flap_counter_free(&recorder->flap_counter);
     return result;
 }
 

@@ -106,7 +106,7 @@ TEST(routes_that_break_under_a_slow_master_date_from_its_first_miss)
 #define UNREAD UINT64_MAX
 
 /* Sets the counters at both ends of leaf1's first cable to a spine, and gives the outages told. */
-static uint64_t downs_at(Downs *downs, Fabric *fabric, uint64_t here, uint64_t there,
+static uint64_t downs_at(FlapCounter *flap_counter, Fabric *fabric, uint64_t here, uint64_t there,
                          bool is_cabled)
 {
     Port *port = &fabric->ports.items[model_named(fabric, "leaf1")->first_port];
@@ -121,7 +121,7 @@ static uint64_t downs_at(Downs *downs, Fabric *fabric, uint64_t here, uint64_t t
             counter_set(counters, COUNTER_LINK_DOWNED, values[i], false);
         fabric->ports.items[ends[i]].link = is_cabled ? LINK_CABLED : LINK_NONE;
     }
-    Timeline events = downs_update(downs, fabric);
+    Timeline events = flap_counter_update(flap_counter, fabric);
     assert_true(events.count <= 1);
     const uint64_t reported = events.count ? events.items[0].count : 0;
     timeline_free(&events);
@@ -130,18 +130,21 @@ static uint64_t downs_at(Downs *downs, Fabric *fabric, uint64_t here, uint64_t t
 
 TEST(each_outage_that_no_scan_saw_is_told_once)
 {
-    Downs downs = {0};
+    FlapCounter flap_counter = {0};
     Fabric *fabric = model_tree(2, 1, 2);
-    assert_int_equal(downs_at(&downs, fabric, 7, 9, true), 0); /* from before the recording */
-    assert_int_equal(downs_at(&downs, fabric, 9, 11, true), 2);
-    assert_int_equal(downs_at(&downs, fabric, UNREAD, UNREAD, true), 0);
-    assert_int_equal(downs_at(&downs, fabric, 10, 12, true), 1);
-    assert_int_equal(downs_at(&downs, fabric, 11, UNREAD, false), 0); /* the scan saw this one */
-    assert_int_equal(downs_at(&downs, fabric, 11, 13, true), 0);
-    assert_int_equal(downs_at(&downs, fabric, 0, 0, true), 0); /* cleared */
-    assert_int_equal(downs_at(&downs, fabric, 5, 5, true), 5);
-    assert_int_equal(downs_at(&downs, fabric, 2, 2, true), 2); /* cleared, and down twice since */
-    downs_free(&downs);
+    assert_int_equal(downs_at(&flap_counter, fabric, 7, 9, true),
+                     0); /* from before the recording */
+    assert_int_equal(downs_at(&flap_counter, fabric, 9, 11, true), 2);
+    assert_int_equal(downs_at(&flap_counter, fabric, UNREAD, UNREAD, true), 0);
+    assert_int_equal(downs_at(&flap_counter, fabric, 10, 12, true), 1);
+    assert_int_equal(downs_at(&flap_counter, fabric, 11, UNREAD, false),
+                     0); /* the scan saw this one */
+    assert_int_equal(downs_at(&flap_counter, fabric, 11, 13, true), 0);
+    assert_int_equal(downs_at(&flap_counter, fabric, 0, 0, true), 0); /* cleared */
+    assert_int_equal(downs_at(&flap_counter, fabric, 5, 5, true), 5);
+    assert_int_equal(downs_at(&flap_counter, fabric, 2, 2, true),
+                     2); /* cleared, and down twice since */
+    flap_counter_free(&flap_counter);
     fabric_free(fabric);
 }
 

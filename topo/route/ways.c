@@ -1,6 +1,6 @@
 #include "topo/route/ways.h"
 
-PortId *ways_from(const Fabric *fabric, const Port *origin)
+PortId *directed_routes_from(const Fabric *fabric, const Port *origin)
 {
     PortId *via = indices_all_none(fabric->nodes.count);
     AUTO_FREE Indices queue = {0};
@@ -20,8 +20,8 @@ PortId *ways_from(const Fabric *fabric, const Port *origin)
     return via;
 }
 
-bool way_to(const Fabric *fabric, const Port *origin, const PortId *ways, const Port *port,
-            Indices *exits)
+bool directed_route_to(const Fabric *fabric, const Port *origin, const PortId *ways,
+                       const Port *port, Indices *exits)
 {
     bool reached = port == origin;
     exits->count = 0;

@@ -5,9 +5,9 @@
 
 /* By NodeId of each switch in reach: the port by which its way leaves the hop before it. The caller
  * frees it. */
-PortId *ways_from(const Fabric *fabric, const Port *origin);
+PortId *directed_routes_from(const Fabric *fabric, const Port *origin);
 /* Sets `exits` to the ports that the way to an endpoint leaves by, in order. False if there is
  * none.
  */
-bool way_to(const Fabric *fabric, const Port *origin, const PortId *ways, const Port *port,
-            Indices *exits);
+bool directed_route_to(const Fabric *fabric, const Port *origin, const PortId *ways,
+                       const Port *port, Indices *exits);

@@ -1,4 +1,4 @@
-#include "src/record/departures.h"
+#include "src/record/removals.h"
 
 #include "topo/model/labels.h"
 #include "topo/select/hostlist.h"
@@ -29,17 +29,17 @@ static char *describe_return(const Change *change, const HostSet *hosts, Millis 
         has_hosts ? hosts_label(hosts).text : "");
 }
 
-void departures_follow(Departures *departures, const FabricDiff *result, const Change *change,
-                       Event *event)
+void removals_follow(Removals *removals, const FabricDiff *result, const Change *change,
+                     Event *event)
 {
     const bool has_left =
         change->kind == CHANGE_NODE_REMOVED || change->kind == CHANGE_LINK_REMOVED;
     if (!has_left && change->kind != CHANGE_NODE_ADDED && change->kind != CHANGE_LINK_ADDED)
         return;
-    const uint32_t index = map_number(&departures->index, key_of(change));
-    if (index >= departures->found_gone_at.count)
-        ARRAY_PUSH(departures->found_gone_at, 0);
-    uint64_t *found_gone_at = &departures->found_gone_at.items[index];
+    const uint32_t index = map_number(&removals->index, key_of(change));
+    if (index >= removals->found_gone_at.count)
+        ARRAY_PUSH(removals->found_gone_at, 0);
+    uint64_t *found_gone_at = &removals->found_gone_at.items[index];
     const uint64_t now = clock_steady_us();
     if (!has_left && *found_gone_at && change_cause_kind(result, change) == change->kind) {
         free(event->detail);
@@ -49,8 +49,8 @@ void departures_follow(Departures *departures, const FabricDiff *result, const C
     *found_gone_at = has_left ? now : 0;
 }
 
-void departures_free(Departures *departures)
+void removals_free(Removals *removals)
 {
-    map_free(&departures->index);
-    ARRAY_FREE(departures->found_gone_at);
+    map_free(&removals->index);
+    ARRAY_FREE(removals->found_gone_at);
 }

@@ -8,9 +8,9 @@
 typedef struct {
     Map index;
     ARRAY(uint64_t) found_gone_at; /* on the steady clock; 0 once it is back */
-} Departures;
+} Removals;
 
 /* Notes a removal; and if `change` is a return, says so in its event. */
-void departures_follow(Departures *departures, const FabricDiff *result, const Change *change,
-                       Event *event);
-void departures_free(Departures *departures);
+void removals_follow(Removals *removals, const FabricDiff *result, const Change *change,
+                     Event *event);
+void removals_free(Removals *removals);

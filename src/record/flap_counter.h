@@ -15,9 +15,9 @@ typedef struct {
 typedef struct {
     Map index; /* by node and port */
     ARRAY(DownCount) ports;
-} Downs;
+} FlapCounter;
 
 /* Takes in the next scan. Gives a link-flapping event for each link that went down more often than
  * the scans saw, the worst first. */
-Timeline downs_update(Downs *downs, const Fabric *fabric);
-void downs_free(Downs *downs);
+Timeline flap_counter_update(FlapCounter *flap_counter, const Fabric *fabric);
+void flap_counter_free(FlapCounter *flap_counter);
