@@ -302,7 +302,7 @@ def test_a_match_asks_only_for_those_counters_and_a_file_has_no_traffic(demo):
     walk = sent(demo, "--list", "ports")
     matched = sent(demo, "--list", "counters", "--match", "cn009")
     assert (matched - walk) * 10 < sent(demo, "--list", "counters") - walk
-    assert "no second sample" in run(*DEMO, "--list", "traffic", status=3).stderr
+    assert "no data on the second sample" in run(*DEMO, "--list", "traffic", status=3).stderr
 
 
 def diff(tmp_path, change, *arguments, status=1):
