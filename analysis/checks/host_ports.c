@@ -100,7 +100,7 @@ static Label port_rate_label(const HostPort *port)
 {
     if (rate_is_known(port->rate))
         return rate_label(port->rate);
-    if (!port->stated_gbps)
+    if (port->stated_gbps <= 0)
         return rate_width_label(port->rate);
     return port->rate.lanes
                ? label("%g Gb/s (%s)", port->stated_gbps, rate_width_label(port->rate).text)
