@@ -110,7 +110,7 @@ void report_trends(Output *output, const TrendReport *report, const Selection *s
                  replace_characters(time_label(spans->edges[0]).text, "T", ' ').text,
                  replace_characters(time_label(spans->edges[spans->count]).text, "T", ' ').text,
                  count ? label("%s grew", counted(count, "counter").text).text
-                 : report->tracker.trends.count ? "no row fits"
+                 : report->tracker.trends.count ? "no row matches"
                                                 : "no error counter grew");
     Table shown = selection->table;
     shown.row_count = shows_all ? count : output_limit(output, count, ROWS_SHOWN);

@@ -68,7 +68,7 @@ void print_help(FILE *stream)
         }
     }
     fputs("\nExit status: 0 done; 1 an error was found, a trace does not arrive, or --diff\nfound "
-          "a change; 2 bad usage or an unusable file; 3 could not tell.\n",
+          "a change; 2 bad usage or an unusable file; 3 incomplete.\n",
           stream);
 }
 

@@ -12,7 +12,7 @@ static const Rule rule_extra = {
     .rank = 224,
     .meaning = "A port is in a partition that partitions.conf does not give it, so it is not "
                "isolated from the members.",
-    .remedy = "Check that the master SM reads this very file and logs no PARSE ERROR, then make it "
+    .remedy = "Check that the master SM reads this same file and logs no PARSE ERROR, then make it "
               "sweep (SIGHUP to OpenSM).",
 };
 
@@ -21,7 +21,7 @@ static const Rule rule_missing = {
     .severity = SEVERITY_ERROR,
     .rank = 225,
     .meaning = "A port is not in a partition that partitions.conf gives it.",
-    .remedy = "Check that the master SM reads this very file and logs no PARSE ERROR, then make it "
+    .remedy = "Check that the master SM reads this same file and logs no PARSE ERROR, then make it "
               "sweep (SIGHUP to OpenSM).",
 };
 
@@ -31,7 +31,7 @@ static const Rule rule_membership = {
     .rank = 226,
     .meaning = "A port is a full member where partitions.conf makes it a limited one, or the other "
                "way round. If several entries name a port, the last one applies.",
-    .remedy = "Check that the master SM reads this very file and logs no PARSE ERROR, then make it "
+    .remedy = "Check that the master SM reads this same file and logs no PARSE ERROR, then make it "
               "sweep (SIGHUP to OpenSM).",
 };
 

@@ -248,7 +248,7 @@ static bool read_event(void *context, const Line *line, Error *error)
     if (reader->damaged <= NOTES_MAX)
         strings_add(reader->notes, "%s:%u: %s", line->file, line->number,
                     line->terminated ? "this line is damaged, and was skipped"
-                                     : "the last line is torn, and was skipped");
+                                     : "the last line is incomplete, and was skipped");
     return reader->damaged <= LIMIT_BAD_LINES ||
            FAIL(error, "more than the limit of %d lines cannot be read", LIMIT_BAD_LINES);
 }

@@ -15,7 +15,7 @@ typedef enum { MARK_NONE, MARK_UNREAD, MARK_WARNING, MARK_ERROR } Mark;
 static const struct {
     const char *style, *sign, *words;
 } marks[] = {
-    [MARK_NONE] = {"sound", "", ""},
+    [MARK_NONE] = {"unmarked", "", ""},
     [MARK_UNREAD] = {"unread", "?", ", not read in full"},
     [MARK_WARNING] = {"warning", "!", ", with a warning"},
     [MARK_ERROR] = {"error", "\u00D7", ", with an error"},

@@ -70,7 +70,7 @@ static bool check_old_guid2lid(const Run *run, Error *error)
     return FAIL(error,
                 "%s holds no records, so hosts that are switched off would lose their LIDs.\n"
                 "If the output is redirected to it, the shell has emptied it: restore it, and "
-                "write to another file. To start afresh, leave out --guid2lid.",
+                "write to another file. To start without it, leave out --guid2lid.",
                 old->file);
 }
 

@@ -90,8 +90,9 @@ static Label why_empty(const Page *page)
     EACH_PART (part)
         if (missing & (*part)->bit)
             return (*part)->use == READ_USUALLY
-                       ? label("The source holds no %s.", (*part)->noun)
-                       : label("The source holds no %s. A live scan reads them if it is given "
+                       ? label("The source has no data on the %s.", (*part)->noun)
+                       : label("The source has no data on the %s. A live scan reads them if it is "
+                               "given "
                                "--with %s, and so does one that is saved.",
                                (*part)->noun, (*part)->key);
     if (*page->complaint.text)
