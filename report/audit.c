@@ -143,7 +143,7 @@ static void write_details(Output *output, const Document *document)
         audit->request.job && !audit->job.has_holes ? 0 : areas_needs(audit->checked),
         .silence_is_shown = findings_name_silent_nodes(audit)};
     bool has_any =
-        document->omissions.count || document->remarks.count || count_holes(audit->fabric, holes);
+        document->not_checked.count || document->remarks.count || count_holes(audit->fabric, holes);
     ARRAY_EACH (const AreaFact, fact, document->facts)
         has_any |= !fact->caption && !fact->precedes_findings && is_shown(output, audit, fact);
     if (has_any && document->unwaived)
@@ -152,7 +152,7 @@ static void write_details(Output *output, const Document *document)
     ARRAY_EACH (const AreaFact, fact, document->facts)
         if (!fact->caption && !fact->precedes_findings && is_shown(output, audit, fact))
             write_fact(output, fact);
-    ARRAY_EACH (char *const, line, document->omissions)
+    ARRAY_EACH (char *const, line, document->not_checked)
         output_print(output, "%s\n", *line);
     ARRAY_EACH (char *const, line, document->remarks)
         output_print(output, "%s\n", *line);
@@ -220,7 +220,7 @@ static json_t *check_json(const Document *document)
         "remarks", sentences_json(&document->remarks), "error_causes",
         (json_int_t)tally->causes[SEVERITY_ERROR], "warning_causes",
         (json_int_t)tally->causes[SEVERITY_WARNING], "not_checked",
-        sentences_json(&document->omissions));
+        sentences_json(&document->not_checked));
 }
 
 static void write_json(Output *output, const Document *document)

@@ -54,13 +54,13 @@ static void write_events(Output *output, const EventList *events, bool with_date
     }
 }
 
-void report_incident(Output *output, const HistoryView *view, const IncidentStory *story)
+void report_incident(Output *output, const HistoryView *view, const IncidentSummary *summary)
 {
     AUTO_FREE EventList events = {0};
-    for (size_t i = story->incident->first; i < story->incident->end; i++)
+    for (size_t i = summary->incident->first; i < summary->incident->end; i++)
         if (is_listed(output, view, i))
             ARRAY_PUSH(events, &view->history->timeline.items[i]);
-    incident_write(output, story);
+    incident_write(output, summary);
     output_print(output, "\n");
     write_events(output, &events, false);
 }
@@ -73,20 +73,20 @@ static void write_incidents(Output *output, const HistoryView *view)
         output_table(output, shown);
         return;
     }
-    json_t *summaries = json_array();
+    json_t *summary_rows = json_array();
     for (size_t row = 0; row < shown->row_count; row++) {
         const size_t index = history_view_index(view, TABLE_INCIDENTS, row);
         if (output_form(output) == FORM_PROSE)
-            report_incident(output, view, &view->stories.items[index]);
-        json_array_append(summaries, json_array_get(view->summaries.objects, index));
+            report_incident(output, view, &view->summaries.items[index]);
+        json_array_append(summary_rows, json_array_get(view->summary_rows.objects, index));
     }
-    output_member(output, history_table_names[TABLE_INCIDENTS], summaries);
+    output_member(output, history_table_names[TABLE_INCIDENTS], summary_rows);
 }
 
 Label history_heading(const HistoryView *view)
 {
     const Window span = history_span(view->history), window = view->history->window;
-    const size_t all = view->stories.count, shown = view->shown[TABLE_INCIDENTS].table.row_count;
+    const size_t all = view->summaries.count, shown = view->shown[TABLE_INCIDENTS].table.row_count;
     if (span.since == INT64_MAX)
         return label("The recording is empty.");
     if (!window_meets(window, MIN(span.since, span.until), MAX(span.since, span.until)))

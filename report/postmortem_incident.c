@@ -92,10 +92,10 @@ static Label headline(const Incident *incident)
     return label("%s", incident->broken ? "broken routes" : incident->opened->detail);
 }
 
-Label incident_headline(const IncidentStory *story)
+Label incident_headline(const IncidentSummary *summary)
 {
-    const Incident *incident = story->incident;
-    const Strings *hardware = &story->evidence.hardware;
+    const Incident *incident = summary->incident;
+    const Strings *hardware = &summary->evidence.hardware;
     return !incident->lost && !incident->switch_lost && hardware->count == 1
                ? label("%s; %s", headline(incident).text, hardware->items[0])
                : headline(incident);
@@ -250,10 +250,10 @@ static int compare_most_hosts_first(const void *left, const void *right)
     return a->hosts.count != b->hosts.count ? ORDER(b->hosts.count, a->hosts.count) : ORDER(a, b);
 }
 
-static void write_hosts(Output *output, const IncidentStory *story)
+static void write_hosts(Output *output, const IncidentSummary *summary)
 {
     AUTO_FREE ARRAY(const Outage *) outages = {0};
-    ARRAY_EACH (const Outage, outage, story->outages)
+    ARRAY_EACH (const Outage, outage, summary->outages)
         ARRAY_PUSH(outages, outage);
     ARRAY_SORT(outages, compare_most_hosts_first);
     const size_t shown = output_limit(output, outages.count, LINES_SHOWN);
@@ -263,8 +263,8 @@ static void write_hosts(Output *output, const IncidentStory *story)
     output_omitted(output, "             ", outages.count - shown);
     if (!outages.count)
         output_print(output, "  Hosts      %s.\n",
-                     story->spared_all_hosts ? "none lost a link, a route or its LID in any scan"
-                                             : "these events do not show which were affected");
+                     summary->spared_all_hosts ? "none lost a link, a route or its LID in any scan"
+                                               : "these events do not show which were affected");
 }
 
 static void write_switch(Output *output, const Incident *incident)
@@ -277,22 +277,22 @@ static void write_switch(Output *output, const Incident *incident)
         output_print(output, "  Switch     is not seen again.\n");
 }
 
-void incident_write(Output *output, const IncidentStory *story)
+void incident_write(Output *output, const IncidentSummary *summary)
 {
-    const Incident *incident = story->incident;
-    const Evidence *evidence = &story->evidence;
+    const Incident *incident = summary->incident;
+    const Evidence *evidence = &summary->evidence;
     output_section(output);
-    output_print(output, "Incident %u, %s: %s\n", story->number,
-                 time_label(incident->opened->time).text, incident_headline(story).text);
+    output_print(output, "Incident %u, %s: %s\n", summary->number,
+                 time_label(incident->opened->time).text, incident_headline(summary).text);
     write_master_summary(output, incident);
     if (!incident->lost && !incident->two_masters)
         write_switch(output, incident);
-    write_hosts(output, story);
+    write_hosts(output, summary);
     if (evidence->hardware.count)
         write_some(output, "Hardware", &evidence->hardware, "change");
     write_route_summary(output, incident);
     if (incident->is_recorded)
-        write_evidence(output, evidence, story->has_plan);
+        write_evidence(output, evidence, summary->has_plan);
 }
 
 static json_t *time_json(const Event *event, bool earliest)
@@ -315,19 +315,19 @@ static json_t *lines_json(const Strings *lines, bool known)
     return array;
 }
 
-static json_t *hosts_json_of(const IncidentStory *story)
+static json_t *hosts_json_of(const IncidentSummary *summary)
 {
-    AUTO_FREE HostSet hosts = outages_hosts(&story->outages);
-    json_t *names = hosts.count || story->spared_all_hosts ? json_array() : json_null();
+    AUTO_FREE HostSet hosts = outages_hosts(&summary->outages);
+    json_t *names = hosts.count || summary->spared_all_hosts ? json_array() : json_null();
     ARRAY_EACH (const Host *const, host, hosts)
         json_array_append_new(names, json_string((*host)->name));
     return names;
 }
 
-json_t *incident_json(const IncidentStory *story)
+json_t *incident_json(const IncidentSummary *summary)
 {
-    const Incident *incident = story->incident;
-    const Evidence *evidence = &story->evidence;
+    const Incident *incident = summary->incident;
+    const Evidence *evidence = &summary->evidence;
     const Event *lost = incident->lost, *elected = timed_election(incident);
     return json_pack(
         "{s:s, s:o, s:o, s:s?, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, "
@@ -350,7 +350,7 @@ json_t *incident_json(const IncidentStory *story)
         lines_json(&evidence->lids, evidence->compared), "prefixes_changed",
         lines_json(&evidence->prefixes, evidence->compared), "tables_changed",
         lines_json(&evidence->tables, evidence->compared), "left_range",
-        lines_json(&evidence->strays, evidence->compared && story->has_plan), "before",
+        lines_json(&evidence->strays, evidence->compared && summary->has_plan), "before",
         evidence->before, "after", evidence->after, "hardware",
         lines_json(&evidence->hardware, evidence->compared || evidence->hardware.count),
         "polls_missed",
@@ -362,5 +362,5 @@ json_t *incident_json(const IncidentStory *story)
         has_subnet_up(incident) ? json_real((double)time_to_subnet_up(incident) / 1000)
                                 : json_null(),
         "source", incident->opened ? incident->opened->source : NULL, "hosts",
-        hosts_json_of(story));
+        hosts_json_of(summary));
 }

@@ -13,17 +13,17 @@ typedef struct {
     Evidence evidence;
     Outages outages; /* borrowed */
     bool spared_all_hosts, has_plan;
-} IncidentStory;
+} IncidentSummary;
 
 /* "-1.0 s", or nothing. */
 Label uncertainty_label(const Event *event);
 /* "3.2 s to 3.8 s", or "at most 3.8 s". */
 Label span_label(const Event *start, const Event *end);
 /* "failover from mgmt1 HCA-1 to mgmt2 HCA-1". */
-Label incident_headline(const IncidentStory *story);
+Label incident_headline(const IncidentSummary *summary);
 /* "cn[009-016] lost a link for 29.0 s to 31.2 s". */
 Label outage_label(const Outage *outage);
 
-void incident_write(Output *output, const IncidentStory *story);
+void incident_write(Output *output, const IncidentSummary *summary);
 /* It has the same keys whatever the incident. */
-json_t *incident_json(const IncidentStory *story);
+json_t *incident_json(const IncidentSummary *summary);

@@ -9,16 +9,16 @@ static void tell_stories(HistoryView *view, const LidPlan *plan)
 {
     const History *history = view->history;
     ARRAY_EACH (const Incident, incident, history->incidents) {
-        const uint32_t number = (uint32_t)view->stories.count + 1;
-        const IncidentStory story = {incident,
-                                     number,
-                                     evidence_gather(history, incident, plan),
-                                     outages_of(&view->outages, number),
-                                     incident_spared_all_hosts(&history->timeline, incident),
-                                     plan != NULL};
-        ARRAY_PUSH(view->stories, story);
-        json_array_append_new(view->summaries.objects, incident_json(&story));
-        view->is_whole &= !story.evidence.damaged;
+        const uint32_t number = (uint32_t)view->summaries.count + 1;
+        const IncidentSummary summary = {incident,
+                                         number,
+                                         evidence_gather(history, incident, plan),
+                                         outages_of(&view->outages, number),
+                                         incident_spared_all_hosts(&history->timeline, incident),
+                                         plan != NULL};
+        ARRAY_PUSH(view->summaries, summary);
+        json_array_append_new(view->summary_rows.objects, incident_json(&summary));
+        view->is_whole &= !summary.evidence.damaged;
     }
 }
 
@@ -48,14 +48,14 @@ static void keep_incidents_of_chosen_events(HistoryView *view)
     Table *incidents = &view->shown[TABLE_INCIDENTS].table,
           *outages = &view->shown[TABLE_OUTAGES].table;
     Indices kept = {0};
-    ARRAY_EACH (const IncidentStory, story, view->stories)
-        if (has_chosen_event(view, story->incident))
-            ARRAY_PUSH(incidents->ids, story->number - 1);
+    ARRAY_EACH (const IncidentSummary, summary, view->summaries)
+        if (has_chosen_event(view, summary->incident))
+            ARRAY_PUSH(incidents->ids, summary->number - 1);
     incidents->row_count = incidents->ids.count;
     for (size_t row = 0; row < outages->row_count; row++) {
         const uint32_t index = (uint32_t)history_view_index(view, TABLE_OUTAGES, row);
-        if (has_chosen_event(view,
-                             view->stories.items[view->outages.items[index].incident - 1].incident))
+        if (has_chosen_event(
+                view, view->summaries.items[view->outages.items[index].incident - 1].incident))
             ARRAY_PUSH(kept, index);
     }
     ARRAY_FREE(outages->ids);
@@ -93,12 +93,12 @@ bool history_view_make(HistoryView *view, const History *history, HistoryTable w
                           .flapping = timeline_flapping_links(&history->timeline, history->window),
                           .sources = source_rows(history)};
     const Incident nothing = {0};
-    const IncidentStory blank = {.incident = &nothing};
+    const IncidentSummary blank = {.incident = &nothing};
     view->whole[TABLE_INCIDENTS] = objects_table(history_table_names[TABLE_INCIDENTS],
-                                                 incident_json(&blank), &view->summaries);
+                                                 incident_json(&blank), &view->summary_rows);
     if (wanted == TABLE_ALL || wanted == TABLE_INCIDENTS)
         tell_stories(view, plan);
-    view->whole[TABLE_INCIDENTS].row_count = view->stories.count;
+    view->whole[TABLE_INCIDENTS].row_count = view->summaries.count;
     view->whole[TABLE_TIMELINE] = timeline_table(history);
     view->whole[TABLE_OUTAGES] = outages_table(&view->outages);
     view->whole[TABLE_MASTERS] = masters_table(history);
@@ -111,10 +111,10 @@ void history_view_free(HistoryView *view)
 {
     for (HistoryTable table = 0; table < TABLE_ALL; table++)
         table_free(&view->shown[table].table);
-    ARRAY_EACH (IncidentStory, story, view->stories)
-        evidence_free(&story->evidence);
-    ARRAY_FREE(view->stories);
-    object_rows_free(&view->summaries);
+    ARRAY_EACH (IncidentSummary, summary, view->summaries)
+        evidence_free(&summary->evidence);
+    ARRAY_FREE(view->summaries);
+    object_rows_free(&view->summary_rows);
     outages_free(&view->outages);
     ARRAY_FREE(view->flapping);
     ARRAY_FREE(view->sources);

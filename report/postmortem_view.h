@@ -29,8 +29,8 @@ typedef struct {
     Outages outages;
     FlappingLinks flapping;
     SourceRows sources;
-    ARRAY(IncidentStory) stories; /* empty unless the incidents are wanted */
-    ObjectRows summaries;         /* of the stories */
+    ARRAY(IncidentSummary) summaries; /* empty unless the incidents are wanted */
+    ObjectRows summary_rows;          /* of the summaries */
 
     Table whole[TABLE_ALL];
     Selection shown[TABLE_ALL];

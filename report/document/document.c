@@ -73,7 +73,7 @@ static char **describe_all_effects(const Findings *findings)
     return effects;
 }
 
-static Strings list_omissions(const Audit *audit)
+static Strings list_not_checked(const Audit *audit)
 {
     Strings lines = {0};
     const Areas harmless = audit->skipped & ~audit->missing;
@@ -98,7 +98,7 @@ Document document_make(const Fabric *fabric, const AuditRequest *request)
     Audit *audit = &document.audit;
     judge(&document);
     document.effects = describe_all_effects(&audit->findings);
-    document.omissions = list_omissions(audit);
+    document.not_checked = list_not_checked(audit);
     for (size_t i = 0; request->notes && i < request->notes->count; i++)
         strings_add(&document.remarks, "%s", request->notes->items[i]);
     ARRAY_EACH (char *const, remark, audit->remarks)
@@ -154,7 +154,7 @@ void document_free(Document *document)
         free(document->effects[index]);
     free((void *)document->effects);
     ARRAY_FREE(document->facts);
-    strings_free(&document->omissions);
+    strings_free(&document->not_checked);
     strings_free(&document->remarks);
     audit_free(&document->audit);
 }

@@ -14,7 +14,7 @@ typedef struct {
     Label headline;  /* "2 errors, 1 warning, and incomplete", in causes */
     char **effects;  /* by finding: "with 16 more lid-unassigned; hosts: cn[01-16]"; or NULL */
     ARRAY(AreaFact) facts; /* in the order of the areas */
-    Strings omissions;     /* why it is incomplete, apart from holes; then what it skipped */
+    Strings not_checked;   /* why it is incomplete, apart from holes; then what it skipped */
     Strings remarks;       /* the notes about the input come first */
 } Document;
 

@@ -178,7 +178,7 @@ static void write_limits(const Export *job)
     fputs("<section id=limits><h2>Limits of this report</h2>\n<ul>\n", out);
     if (audit->complete && !(audit->request.notes && audit->request.notes->count))
         html_element(out, "li", "Everything that the checks above need was read.");
-    ARRAY_EACH (char *const, line, job->document->omissions)
+    ARRAY_EACH (char *const, line, job->document->not_checked)
         html_element(out, "li", *line);
     if (!(audit->checked & (AREA_BIT(BASELINE) | AREA_BIT(CABLING))))
         html_element(out, "li",

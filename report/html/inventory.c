@@ -52,7 +52,7 @@ static void write_switches(FILE *out, const Fabric *fabric, const Shape *shape)
 static bool is_host_port(const Fabric *fabric, const Port *port)
 {
     return !port_on_switch(fabric, port) && port_is_present(fabric, port) &&
-           !node_is_built_in(fabric, port_node(fabric, port));
+           !port_node(fabric, port)->is_built_in;
 }
 
 void html_inventory(FILE *out, const Fabric *fabric, const Shape *shape, const Placement *placement)

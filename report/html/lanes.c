@@ -87,7 +87,7 @@ Lanes lanes_of(const HistoryView *view, Window span)
                     &(Event){.since = term->from, .time = term->from}, term->until);
     for (size_t row = 0; row < view->shown[TABLE_INCIDENTS].table.row_count; row++)
         add_incident(&lanes,
-                     view->stories.items[history_view_index(view, TABLE_INCIDENTS, row)].incident,
+                     view->summaries.items[history_view_index(view, TABLE_INCIDENTS, row)].incident,
                      span);
     for (size_t row = 0; row < view->shown[TABLE_OUTAGES].table.row_count; row++)
         add_outage(&lanes, &view->outages.items[history_view_index(view, TABLE_OUTAGES, row)],

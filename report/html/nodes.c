@@ -38,10 +38,10 @@ static json_t *ports_json(const Fabric *fabric, const Node *node)
 static json_t *node_json(const Fabric *fabric, const Node *node)
 {
     const Port *port = node_main_port(fabric, node);
-    const char *kind = node->type == NODE_SWITCH        ? "switch"
-                       : node_is_built_in(fabric, node) ? "built in"
-                       : node->type == NODE_CA          ? "adapter"
-                                                        : "router";
+    const char *kind = node->type == NODE_SWITCH ? "switch"
+                       : node->is_built_in       ? "built in"
+                       : node->type == NODE_CA   ? "adapter"
+                                                 : "router";
     return json_pack("[s, s, s, s, i, o]", node->label,
                      strcmp(node->name, node->label) ? node->name : "", kind,
                      guid_label(node_any_guid(fabric, node)).text,

@@ -9,31 +9,31 @@
 #define INCIDENTS_DRAWN 20
 #define MARGIN_MIN_MS 500
 
-static const IncidentStory *story_at(const HistoryView *view, size_t row)
+static const IncidentSummary *story_at(const HistoryView *view, size_t row)
 {
-    return &view->stories.items[history_view_index(view, TABLE_INCIDENTS, row)];
+    return &view->summaries.items[history_view_index(view, TABLE_INCIDENTS, row)];
 }
 
-static void write_sentence(FILE *out, const char *tag, const IncidentStory *story)
+static void write_sentence(FILE *out, const char *tag, const IncidentSummary *summary)
 {
-    const Incident *incident = story->incident;
-    AUTO_FREE HostSet hosts = outages_hosts(&story->outages);
+    const Incident *incident = summary->incident;
+    AUTO_FREE HostSet hosts = outages_hosts(&summary->outages);
     AUTO(text_free) Text line = {0};
-    text_add(&line, "Incident %u, %s: %s.", story->number, time_label(incident->opened->time).text,
-             incident_headline(story).text);
+    text_add(&line, "Incident %u, %s: %s.", summary->number,
+             time_label(incident->opened->time).text, incident_headline(summary).text);
     if (incident->lost && incident->elected && *incident->elected->name)
         text_add(&line, " No master for %s.", span_label(incident->lost, incident->elected).text);
     if (incident->broken && incident->converged)
         text_add(&line, " Routes were broken for %s.",
                  span_label(incident->broken, incident->converged).text);
-    if (story->outages.count == 1)
-        text_add(&line, " %s.", outage_label(story->outages.items).text);
+    if (summary->outages.count == 1)
+        text_add(&line, " %s.", outage_label(summary->outages.items).text);
     else if (hosts.count)
         text_add(&line, " It affected %s: %s.", counted(hosts.count, "host").text,
                  hosts_label(&hosts).text);
     else
-        text_add(&line, story->spared_all_hosts ? " No host lost a link, a route or its LID."
-                                                : " Which hosts it affected is not known.");
+        text_add(&line, summary->spared_all_hosts ? " No host lost a link, a route or its LID."
+                                                  : " Which hosts it affected is not known.");
     if (!incident->closed)
         text_add(&line, " It is not over where the events end.");
     html_element(out, tag, text_of(&line));
@@ -72,22 +72,22 @@ static void write_summary(FILE *out, const HistoryView *view)
     fputs("</ul></section></header><main>\n", out);
 }
 
-static Window surroundings(const IncidentStory *story, Window known)
+static Window surroundings(const IncidentSummary *summary, Window known)
 {
-    const Incident *incident = story->incident;
+    const Incident *incident = summary->incident;
     Window span = {incident->opened->time, incident->closed ? incident->closed->time : known.until};
     const Millis margin = MAX((span.until - span.since) / 6, MARGIN_MIN_MS);
     return (Window){MAX(span.since - margin, known.since), MIN(span.until + margin, known.until)};
 }
 
-static void write_text_of(FILE *out, const HistoryView *view, const IncidentStory *story)
+static void write_text_of(FILE *out, const HistoryView *view, const IncidentSummary *summary)
 {
     AUTO_FREE char *text = NULL;
     size_t length;
     Output output = {.stream = open_memstream(&text, &length), .format = &format_text};
     if (!output.stream)
         out_of_memory();
-    report_incident(&output, view, story);
+    report_incident(&output, view, summary);
     fclose(output.stream);
     fputs("<details><summary>Details</summary>", out);
     html_element(out, "pre", text);

@@ -57,8 +57,9 @@ static void check_local(Run *run)
         report_drain_reason(&run->output, &document);
     else
         report_audit(&run->output, &document);
-    for (size_t i = 0; output_form(&run->output) == FORM_ROWS && i < document.omissions.count; i++)
-        print_error("%s", document.omissions.items[i]);
+    for (size_t i = 0; output_form(&run->output) == FORM_ROWS && i < document.not_checked.count;
+         i++)
+        print_error("%s", document.not_checked.items[i]);
 }
 
 static const Option rows[] = {

@@ -135,7 +135,7 @@ static void judge_hosts(Run *run)
     list_state->hosts = host_statuses(audit, areas_needs(audit->checked));
     run->needed |= areas_needs(audit->checked);
     run->incomplete |= !audit->complete;
-    ARRAY_EACH (char *const, line, list_state->document->omissions)
+    ARRAY_EACH (char *const, line, list_state->document->not_checked)
         run_remark(run, label("%s", *line));
     if (!request.inputs[AREA_BASELINE] && !request.inputs[AREA_CABLING] &&
         output_form(&run->output) == FORM_PROSE)

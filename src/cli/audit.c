@@ -114,6 +114,7 @@ void run_audit(Run *run)
         add_hints(run, &document);
     report_audit(&run->output, &document);
     run->site_is_shown |= is_prose && (audit->checked || audit->skipped);
-    for (size_t i = 0; output_form(&run->output) == FORM_ROWS && i < document.omissions.count; i++)
-        print_error("%s", document.omissions.items[i]);
+    for (size_t i = 0; output_form(&run->output) == FORM_ROWS && i < document.not_checked.count;
+         i++)
+        print_error("%s", document.not_checked.items[i]);
 }

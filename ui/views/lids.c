@@ -43,9 +43,9 @@ static void fill_map(LidMap *map)
             paint_lids(map, lane, range->first, range->last, MAP_FREE);
     ARRAY_EACH (const PortId, id, fabric->endpoints) {
         const Port *port = fabric_port(fabric, *id);
-        const uint32_t own = map->plan ? placement->class_of[*id]
-                             : node_is_built_in(fabric, port_node(fabric, port)) ? 2U
-                                                                                 : !port->number,
+        const uint32_t own = map->plan                              ? placement->class_of[*id]
+                             : port_node(fabric, port)->is_built_in ? 2U
+                                                                    : !port->number,
                        lane = own < map->lanes ? own : CLASSES_SHOWN;
         if (!port_lid_count(port))
             break;

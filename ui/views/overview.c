@@ -15,7 +15,7 @@ typedef enum {
     ROW_MORE_FINDINGS,
     ROW_HOLE,
     ROW_MORE_HOLES,
-    ROW_OMISSION,
+    ROW_NOT_CHECKED,
     ROW_REMARK
 } RowKind;
 #define INDEX_BITS 28
@@ -97,8 +97,8 @@ static void collect(Page *page)
     const Document *document = &page->ui->analysed->document;
     collect_findings(page, &document->audit.findings);
     collect_holes(page, page->ui->analysed->fabric);
-    for (size_t index = 0; index < document->omissions.count; index++)
-        add_row(page, ROW_OMISSION, index, hash_text(document->omissions.items[index]), NULL);
+    for (size_t index = 0; index < document->not_checked.count; index++)
+        add_row(page, ROW_NOT_CHECKED, index, hash_text(document->not_checked.items[index]), NULL);
     for (size_t index = 0; index < document->remarks.count; index++)
         add_row(page, ROW_REMARK, index, hash_text(document->remarks.items[index]), NULL);
 }
@@ -154,9 +154,9 @@ static const char *level_of(const Row *row)
     const Finding *finding = finding_of(row);
     if (finding)
         return finding->waived ? "waived" : severity_name(finding->severity);
-    return is_about_holes(row)            ? "not read"
-           : kind_of(row) == ROW_OMISSION ? "not checked"
-                                          : "remark";
+    return is_about_holes(row)               ? "not read"
+           : kind_of(row) == ROW_NOT_CHECKED ? "not checked"
+                                             : "remark";
 }
 
 static Label group(const Row *row)
@@ -186,7 +186,7 @@ static Label paragraph(const Row *row)
                    ? label("%s (%s)", finding_of(row)->message, document->effects[index])
                    : label("%s", finding_of(row)->message);
     case ROW_HOLE: return hole_label(row->fabric, &row->fabric->holes.items[index]);
-    case ROW_OMISSION: return label("%s", document->omissions.items[index]);
+    case ROW_NOT_CHECKED: return label("%s", document->not_checked.items[index]);
     case ROW_REMARK: return label("%s", document->remarks.items[index]);
     case ROW_MORE_FINDINGS:
     case ROW_MORE_HOLES: break;
@@ -199,7 +199,8 @@ static Style style(const Row *row)
     if (finding_of(row))
         return finding_style(finding_of(row));
     const bool is_complete = analysed_of(row)->document.audit.complete;
-    return is_about_holes(row) || (kind_of(row) == ROW_OMISSION && !is_complete) ? WARNING : FAINT;
+    return is_about_holes(row) || (kind_of(row) == ROW_NOT_CHECKED && !is_complete) ? WARNING
+                                                                                    : FAINT;
 }
 
 static void footer(const Row *row, Box *box)
