@@ -43,7 +43,7 @@ static void watch_free(Watch *watch)
     fabric_free(watch->fabric);
 }
 
-static const float *errors_of(const Watch *watch, const char *host)
+static const double *errors_of(const Watch *watch, const char *host)
 {
     return link_series(&watch->history, port_id(watch->fabric, host_port(watch->fabric, host)),
                        SERIES_ERRORS);
@@ -60,8 +60,8 @@ TEST(the_series_holds_the_last_growths_in_order)
             refresh(&watch, with_errors(total += growths[i] = random_below(&random, 9)));
         assert_int_equal(watch.history.length, MIN(count, HISTORY_LENGTH));
         for (size_t back = 1; back <= HISTORY_LENGTH; back++) {
-            const float value = errors_of(&watch, "cn2")[HISTORY_LENGTH - back];
-            assert_true(back <= count ? value == (float)growths[count - back] : isnan(value));
+            const double value = errors_of(&watch, "cn2")[HISTORY_LENGTH - back];
+            assert_true(back <= count ? value == (double)growths[count - back] : isnan(value));
         }
         assert_true(series_sum(errors_of(&watch, "cn3")) == 0);
     }
@@ -77,7 +77,7 @@ TEST(what_could_not_be_counted_is_unknown)
     refresh(&watch, with_errors(3)); /* cleared */
     refresh(&watch, with_errors(UINT16_MAX));
     refresh(&watch, with_errors(UINT16_MAX));
-    const float *last = errors_of(&watch, "cn2") + HISTORY_LENGTH - 5;
+    const double *last = errors_of(&watch, "cn2") + HISTORY_LENGTH - 5;
     assert_true(isnan(last[0]) && isnan(last[1]) && isnan(last[4]));
     assert_true(last[2] == 3 && last[3] == UINT16_MAX - 3);
     assert_true(isnan(link_series(&watch.history, host_port(watch.fabric, "cn2")->peer,

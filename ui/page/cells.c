@@ -25,26 +25,33 @@ void draw_finding(const Finding *finding, Box *box)
     draw_remedy(finding, box);
 }
 
+static Label show_series(const Cell *cell)
+{
+    double values[HISTORY_LENGTH];
+    for (size_t i = 0; i < cell->number; i++)
+        values[i] = cell->series[i] < IDLE_BELOW ? 0 : cell->series[i];
+    return sparkline(values, cell->number, 1, is_utf8());
+}
+
+/* The bars are made only for a cell that is drawn, so that a sort stays quick. */
+static Cell series_cell(const AnalysedFabric *analysed, const Port *port, SeriesKind kind,
+                        size_t width)
+{
+    const double *series = link_series(&analysed->history, port_id(analysed->fabric, port), kind);
+    const size_t count = MIN(width, analysed->history.length);
+    return series ? (Cell){CELL_REAL, count, series_sum(series),
+                           .series = series + HISTORY_LENGTH - count, .show = show_series}
+                  : cell_text(NULL);
+}
+
 Label link_sparkline(const AnalysedFabric *analysed, const Port *port, SeriesKind kind,
                      size_t width)
 {
-    const float *series = link_series(&analysed->history, port_id(analysed->fabric, port), kind);
-    const size_t count = series ? MIN(width, analysed->history.length) : 0;
-    double values[HISTORY_LENGTH];
-    for (size_t i = 0; i < count; i++) {
-        const double value = series[HISTORY_LENGTH - count + i];
-        values[i] = value < IDLE_BELOW ? 0 : value;
-    }
-    return sparkline(values, count, 1, is_utf8());
+    const Cell cell = series_cell(analysed, port, kind, width);
+    return show_series(&cell);
 }
 
 GETTER(get_link_series)
 {
-    const AnalysedFabric *analysed = analysed_of(row);
-    const float *series =
-        link_series(&analysed->history, port_id(analysed->fabric, row->port), (SeriesKind)argument);
-    if (!series)
-        return cell_text(NULL);
-    return cell_shown_as(row, cell_real_if(true, series_sum(series)),
-                         link_sparkline(analysed, row->port, (SeriesKind)argument, HISTORY_LENGTH));
+    return series_cell(analysed_of(row), row->port, (SeriesKind)argument, HISTORY_LENGTH);
 }

@@ -26,22 +26,22 @@ static bool add_new_errors(const Counters *before, const Counters *now, double *
 }
 
 /* The samples would not do: those of a whole scan leave out the time since the last refresh. */
-static float new_errors(const Fabric *before, const Port *was, const Fabric *fabric,
-                        const Port *port)
+static double new_errors(const Fabric *before, const Port *was, const Fabric *fabric,
+                         const Port *port)
 {
     double sum = 0;
     const bool near = add_new_errors(port_counters(before, was), port_counters(fabric, port), &sum),
                far = add_new_errors(port_counters(before, port_peer(before, was)),
                                     port_counters(fabric, port_peer(fabric, port)), &sum);
-    return sum > 0 || (near && far) ? (float)sum : NAN;
+    return sum > 0 || (near && far) ? sum : NAN;
 }
 
 /* Either end may have been measured without the other. */
-static float load(const Fabric *fabric, const Port *port)
+static double load(const Fabric *fabric, const Port *port)
 {
     double near, far;
-    return fmaxf(port_utilization(fabric, port, &near) ? (float)near : NAN,
-                 port_utilization(fabric, port_peer(fabric, port), &far) ? (float)far : NAN);
+    return fmax(port_utilization(fabric, port, &near) ? near : NAN,
+                port_utilization(fabric, port_peer(fabric, port), &far) ? far : NAN);
 }
 
 LinkHistory link_history_extend(const LinkHistory *earlier, const Fabric *before,
@@ -55,13 +55,13 @@ LinkHistory link_history_extend(const LinkHistory *earlier, const Fabric *before
     for (uint32_t link = 0; link < fabric->links.count; link++) {
         const Port *port = fabric_port(fabric, fabric->links.items[link]);
         const Port *was = same_link_end(before, fabric, port);
-        const float newest[] = {[SERIES_LOAD] = load(fabric, port),
-                                [SERIES_ERRORS] =
-                                    was ? new_errors(before, was, fabric, port) : NAN};
+        const double newest[] = {[SERIES_LOAD] = load(fabric, port),
+                                 [SERIES_ERRORS] =
+                                     was ? new_errors(before, was, fabric, port) : NAN};
         history.link_of[port_id(fabric, port)] = history.link_of[port->peer] = link;
         for (SeriesKind kind = 0; kind < SERIES_COUNT; kind++) {
-            const float *old = was ? link_series(earlier, port_id(before, was), kind) : NULL;
-            float *values = history.links[link].values[kind];
+            const double *old = was ? link_series(earlier, port_id(before, was), kind) : NULL;
+            double *values = history.links[link].values[kind];
             for (size_t i = 0; i + 1 < HISTORY_LENGTH; i++)
                 values[i] = old ? old[i + 1] : NAN;
             values[HISTORY_LENGTH - 1] = newest[kind];
@@ -76,14 +76,14 @@ void link_history_free(LinkHistory *history)
     free(history->link_of);
 }
 
-const float *link_series(const LinkHistory *history, PortId port, SeriesKind kind)
+const double *link_series(const LinkHistory *history, PortId port, SeriesKind kind)
 {
     return history->length && history->link_of[port] != NONE
                ? history->links[history->link_of[port]].values[kind]
                : NULL;
 }
 
-double series_sum(const float *series)
+double series_sum(const double *series)
 {
     double sum = 0;
     for (size_t i = 0; series && i < HISTORY_LENGTH; i++)

@@ -13,7 +13,7 @@ typedef enum {
 
 /* The newest value is the last. NAN is unknown. */
 typedef struct {
-    float values[SERIES_COUNT][HISTORY_LENGTH];
+    double values[SERIES_COUNT][HISTORY_LENGTH];
 } LinkSeries;
 
 /* A zeroed one is empty. */
@@ -29,6 +29,6 @@ LinkHistory link_history_extend(const LinkHistory *earlier, const Fabric *before
 void link_history_free(LinkHistory *history);
 
 /* HISTORY_LENGTH values; NULL if the port has no cable or the history is empty. */
-const float *link_series(const LinkHistory *history, PortId port, SeriesKind kind);
+const double *link_series(const LinkHistory *history, PortId port, SeriesKind kind);
 /* Of the values that are known. */
-double series_sum(const float *series);
+double series_sum(const double *series);
