@@ -21,7 +21,8 @@ add_library(fabscan_options INTERFACE)
 target_include_directories(fabscan_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(fabscan_options INTERFACE -fstack-protector-strong)
 if(FABSCAN_SANITIZE)
-  target_compile_options(fabscan_options INTERFACE
+  # Instrumented code compiles much faster at -O1.
+  target_compile_options(fabscan_options INTERFACE -O1
     -fsanitize=${FABSCAN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_link_options(fabscan_options INTERFACE -fsanitize=${FABSCAN_SANITIZE})
 endif()
