@@ -30,10 +30,9 @@ def main(fabscan: str, picture: str) -> None:
             driver.get(page.as_uri())
             # The name of the machine that made the picture is of no use to a reader.
             driver.execute_script(
-                "const source = document.querySelector('dd');"
-                "source.textContent = source.textContent.split(',')[0]"
+                "const dates = document.querySelector('.dates');"
+                "dates.textContent = dates.textContent.replace(/from \\S+ /, '')"
             )
-            driver.find_element("id", "search").send_keys("gpu003 mlx5_1")
             driver.save_screenshot(picture)
 
 
