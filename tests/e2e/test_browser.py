@@ -539,6 +539,19 @@ def test_findings_are_whole_on_a_narrow_screen(terminal, tmp_path):
     quit_cleanly(terminal)
 
 
+@pytest.mark.parametrize("causes", [4, 5])
+def test_the_rest_of_a_group_is_counted_as_the_verdict_counts(terminal, tmp_path, causes):
+    net = nets.two_level(leaves=16, spines=8)
+    for leaf in range(1, causes + 1):
+        net.unplug(f"leaf{leaf}", 4 + leaf)
+    net.unplug("leaf16", 4 + causes)  # to the same spine as the last, and so the same cause
+    terminal.resize(120, 40)
+    browse(terminal, "--load", write(tmp_path / "net", with_lids(net)))
+    screen = terminal.wait(f"{causes} warnings", "not checked")
+    assert re.findall(r"and (\d+) more; Space", screen) == (["2"] if causes == 5 else [])
+    quit_cleanly(terminal)
+
+
 def test_what_was_not_read_folds_too(terminal, tmp_path):
     text = with_lids(nets.two_level()).replace("\n[1]", "\n[one]")
     browse(terminal, "--load", write(tmp_path / "damaged", text))

@@ -55,6 +55,23 @@ static bool are_alike(const Finding *a, const Finding *b)
     return a->rule == b->rule && a->severity == b->severity && a->waived == b->waived;
 }
 
+/* A finding that a cause explains has a row only while its own rule or the cause's is unfolded. */
+static bool is_listed(const Page *page, const Findings *findings, const Finding *finding)
+{
+    return finding->caused_by == NONE || is_unfolded(page, finding->rule->rank) ||
+           is_unfolded(page, findings->items[finding->caused_by].rule->rank);
+}
+
+/* From `first` to the end of its group. */
+static size_t count_listed(const Page *page, const Findings *findings, const Finding *first)
+{
+    const Finding *end = findings->items + findings->count;
+    size_t count = 0;
+    for (const Finding *finding = first; finding < end && are_alike(first, finding); finding++)
+        count += is_listed(page, findings, finding);
+    return count;
+}
+
 static void collect_findings(Page *page, const Findings *findings)
 {
     for (size_t index = 0, place = 0; index < findings->count; index++) {
@@ -62,10 +79,9 @@ static void collect_findings(Page *page, const Findings *findings)
         const Port *port = finding_port(finding);
         const bool shows_all = is_unfolded(page, finding->rule->rank);
         place = index && are_alike(finding - 1, finding) ? place : 0;
-        if (finding->caused_by != NONE && !shows_all &&
-            !is_unfolded(page, findings->items[finding->caused_by].rule->rank))
+        if (!is_listed(page, findings, finding))
             continue;
-        const bool is_last = index + 1 == findings->count || !are_alike(finding, finding + 1);
+        const bool is_last = place == ROWS_PER_GROUP && count_listed(page, findings, finding) == 1;
         const uint64_t subject =
             port ? port_key(findings->fabric, port) : hash_text(finding->message);
         if (shows_all || is_shown_folded(place, is_last))
@@ -167,13 +183,9 @@ static Label group(const Row *row)
 
 static size_t count_more(const Row *row)
 {
-    const Findings *findings = &analysed_of(row)->document.audit.findings;
-    const Finding *first = finding_of(row), *end = first;
-    if (!first)
+    if (!finding_of(row))
         return row->fabric->holes.count - index_of(row);
-    while (end < findings->items + findings->count && are_alike(first, end))
-        end++;
-    return (size_t)(end - first);
+    return count_listed(page_of(row), &analysed_of(row)->document.audit.findings, finding_of(row));
 }
 
 static Label paragraph(const Row *row)
