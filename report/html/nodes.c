@@ -2,6 +2,7 @@
 
 #include "topo/model/chassis.h"
 #include "topo/model/labels.h"
+#include "topo/model/name_index.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -48,15 +49,19 @@ static json_t *node_json(const Fabric *fabric, const Node *node)
                      port_lid_count(port) ? port->lid : 0, ports_json(fabric, node));
 }
 
-/* The hosts that findings name and that are not on the fabric, each with the first such finding. */
+/* The missing switches and hosts, each with the first finding that names it. */
 static json_t *absent_json(const Fabric *fabric, const Findings *findings)
 {
     json_t *absent = json_array();
-    AUTO(map_free) Map seen = {0};
+    AUTO(map_free) Map switches = {0};
+    AUTO(map_free) Map hosts = {0};
     ARRAY_EACH (const Finding, finding, *findings) {
+        const char *lost = html_absent_switch(finding);
+        if (lost && map_tally(&switches, name_key(lost)) == 1)
+            json_array_append_new(absent, json_pack("[s, s]", lost, finding->message));
         ARRAY_EACH (const Host *const, host, finding->hosts) {
             const char *name = (*host)->name;
-            if (name && !fabric_find_host(fabric, name) && map_tally(&seen, host_key(*host)) == 1)
+            if (name && !fabric_find_host(fabric, name) && map_tally(&hosts, host_key(*host)) == 1)
                 json_array_append_new(absent, json_pack("[s, s]", name, finding->message));
         }
     }

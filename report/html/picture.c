@@ -187,7 +187,7 @@ static void draw_switch(const Picture *picture, const TierRow *row, NodeId id)
     fputs("</text></g>\n", out);
 }
 
-static const char *absent_switch(const Finding *finding)
+const char *html_absent_switch(const Finding *finding)
 {
     if (finding->waived || !finding->is_lost_switch)
         return NULL;
@@ -199,7 +199,8 @@ static void list_absent_switches(FILE *out, const Findings *findings)
 {
     AUTO(map_free) Map named = {0};
     ARRAY_EACH (const Finding, finding, *findings) {
-        const Label name = name_shortened(absent_switch(finding) ? absent_switch(finding) : "");
+        const char *absent = html_absent_switch(finding);
+        const Label name = name_shortened(absent ? absent : "");
         if (!*name.text || map_tally(&named, name_key(name.text)) > 1 ||
             named.count > MISSING_SHOWN)
             continue;

@@ -9,6 +9,8 @@
 
 /* picture.c: the fabric as SVG, with its faults marked. */
 void html_picture(FILE *out, const Fabric *fabric, const Shape *shape, const Audit *audit);
+/* The name of the switch that the finding reports as missing, or NULL. */
+const char *html_absent_switch(const Finding *finding);
 /* findings.c: the first causes of each rule, with their remedies; the hosts that are not ok; and
  * the tables of all findings. */
 void html_causes(FILE *out, const Document *document);

@@ -168,6 +168,8 @@ def test_lost_hosts_are_found_and_the_work_list_prints_alone(show, tmp_path):
     page = show("--load", now, "--baseline", good, "--check-cabling", plan)
     assert page.texts(".missing text") == ["× leaf2"] and len(page.all("line.missing")) == 2
     assert search(page, "cn006")[0].startswith("cn006 is missing: leaf2")
+    (match,) = search(page, "leaf2")
+    assert match.startswith("leaf2 is missing: ")
     assert "correct" in page.one(".result").text and "fabscan 0." in page.one(".dates").text
     assert len(page.all(".work input[type=checkbox]")) == len(page.all(".work tbody tr")) > 0
     assert all(page.all(a.get_attribute("hash")) for a in page.all("nav a"))
