@@ -55,3 +55,10 @@ GETTER(get_link_series)
 {
     return series_cell(analysed_of(row), row->port, (SeriesKind)argument, HISTORY_LENGTH);
 }
+
+Style row_style(const Row *row)
+{
+    const PageKind *kind = page_of(row)->kind;
+    return kind->style ? kind->style(row)
+                       : finding_style(analysed_finding_at(analysed_of(row), row->port));
+}

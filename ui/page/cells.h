@@ -7,6 +7,7 @@
 #include "ui/state/analysed_fabric.h"
 
 Style finding_style(const Finding *finding); /* PLAIN for NULL */
+Style row_style(const Row *row);
 Style verdict_style(Verdict verdict);
 void draw_remedy(const Finding *finding, Box *box);
 void draw_finding(const Finding *finding, Box *box);

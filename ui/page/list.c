@@ -58,13 +58,6 @@ static void draw_cells(const Page *page, Row *row, const int *widths, Style styl
     }
 }
 
-Style row_style(const Row *row)
-{
-    const PageKind *kind = page_of(row)->kind;
-    return kind->style ? kind->style(row)
-                       : finding_style(analysed_finding_at(analysed_of(row), row->port));
-}
-
 static void draw_row(const Page *page, Row *row, const int *widths, Pen pen)
 {
     const PageKind *kind = page->kind;

@@ -135,7 +135,6 @@ void draw_page(Page *page, Box box);
 /* Its rows, for a page of paragraphs; and their height, which is counted no further than `most`. */
 void draw_paragraphs(Page *page, Box box);
 int paragraphs_height(const Page *page, int width, int most);
-Style row_style(const Row *row);
 
 /* How wide each column of a page is drawn. */
 #define COLUMN_GAP 2

@@ -1,6 +1,8 @@
 /* Rows that are wrapped and not cut, so that a narrow screen loses no fact. */
 #include "ui/page/page.h"
 
+#include "ui/page/cells.h"
+
 #include <string.h>
 
 #define INDENT 2
