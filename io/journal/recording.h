@@ -34,8 +34,8 @@ bool recording_replace(const char *directory, const char *name, const char *text
 /* Sees to it that this snapshot, just written, is known as the newest. */
 bool recording_mark_newest(const char *directory, const char *name, Error *error);
 
-/* Reads the journal in order of time. A torn last line is normal, and is only noted; any other
- * line that cannot be read is noted and counted in `damaged_lines`. */
+/* Reads the journal in order of time. An incomplete last line is normal, and is only noted; any
+ * other line that cannot be read is noted and counted in `damaged_lines`. */
 bool journal_read(const char *directory, Timeline *timeline, Strings *notes, size_t *damaged_lines,
                   Error *error);
 /* The event as one line of the journal, with its line end. The caller frees it. */

@@ -137,7 +137,7 @@ bool store_append(Store *store, const Text *lines, Error *error)
     const int cause = errno;
     const bool whole = ftruncate(store->journal_fd, size) == 0;
     return FAIL(error, "cannot write %s/" JOURNAL_NAME ": %s%s", store->directory, strerror(cause),
-                whole ? "" : "; its last line may be torn");
+                whole ? "" : "; its last line may be incomplete");
 }
 
 bool store_shorten_journal(Store *store, uint64_t limit, Error *error)

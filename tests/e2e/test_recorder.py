@@ -267,7 +267,7 @@ def test_kill_9_loses_nothing_and_the_gap_is_told(live):
     before = recorder.events()
     with open(recorder.directory / "journal.jsonl", "a") as journal:
         journal.write('{"time":"2026-')
-    assert "torn" in run("--postmortem", recorder.directory).stderr
+    assert "the last line is incomplete" in run("--postmortem", recorder.directory).stderr
     live.master.kill()
     standby.wait_for_log("SUBNET UP")
 
