@@ -254,9 +254,8 @@ def test_wide_characters_stay_aligned_and_escapes_stay_text(terminal, tmp_path):
     )
     browse(terminal, "--load", SNAPSHOT, "--node-name-map", names)
     terminal.press("3")
-    lines = [
-        line for line in terminal.wait("计算", "\\xe2\\x80\\xae").splitlines() if " 4xHDR" in line
-    ]
+    screen = terminal.wait("计算", "\\xe2\\x80\\xae", "1/47")  # the position is below the rows
+    lines = [line for line in screen.splitlines() if " 4xHDR" in line]
     widths = {
         sum(
             2 if unicodedata.east_asian_width(c) == "W" else not unicodedata.combining(c)
