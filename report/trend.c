@@ -34,7 +34,7 @@ static GETTER(get_total)
 static Cell series_cell(const Row *row)
 {
     const TrendReport *report = row->table->data;
-    return (Cell){CELL_SERIES, report->tracker.spans.count, .series = report->shown};
+    return (Cell){CELL_SERIES, .number = report->tracker.spans.count, .series = report->shown};
 }
 
 /* Whole numbers that add up to the total. */

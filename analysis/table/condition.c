@@ -128,11 +128,11 @@ static bool text_is(const Condition *condition, const char *text)
 /* By its value, by what people see of it, or by any name of the node that it names. */
 static bool reads_as(const Condition *condition, const Cell *cell)
 {
-    const Cell bare = {cell->kind, cell->number, .real = cell->real, .text = cell->text,
+    const Cell bare = {cell->kind, .number = cell->number, .real = cell->real, .text = cell->text,
                        .hosts = cell->hosts};
     const Node *node = cell->node;
     Label buffer;
-    for (size_t i = 0; cell->hosts && i < cell->hosts->count; i++)
+    for (size_t i = 0; cell->kind == CELL_HOSTS && i < cell->hosts->count; i++)
         if (text_is(condition, cell->hosts->items[i]->name))
             return true;
     for (size_t i = 0; node && i < node->name_count; i++)
@@ -180,7 +180,8 @@ static bool compare(const Condition *condition, const Cell *cell, int *order)
 
 static bool relation_holds(const Condition *condition, const Cell *cell)
 {
-    const bool is_word = cell->kind == CELL_TEXT || cell->kind == CELL_NULL || cell->hosts;
+    const bool is_word =
+        cell->kind == CELL_TEXT || cell->kind == CELL_NULL || cell->kind == CELL_HOSTS;
     int order;
     if (asks_for_null(condition))
         return cell->kind == CELL_NULL;

@@ -21,15 +21,19 @@ typedef enum {
 
 typedef struct Cell Cell;
 
+/* A filter makes a cell for every row and column. Above 80 bytes, gcc clears one with a string
+ * instruction, which is slow. */
 struct Cell {
     CellKind kind;
+    bool is_wordy; /* a number that people see as words */
     uint64_t number;
     double real;
     const char *text;
-    const HostSet *hosts;
-    const double *series;                /* NAN is unknown */
-    bool is_wordy;                       /* a number that people see as words */
-                                         /* All of these may be NULL. */
+    union {
+        const HostSet *hosts; /* of CELL_HOSTS */
+        const double *series; /* of any other kind; NAN is unknown */
+    };
+    /* All of these may be NULL. */
     const char *shown;                   /* what people see instead of the value */
     Label (*show)(const Cell *cell);     /* the same, made only if it is looked at */
     const Node *node;                    /* what the text names; `number` may add a port */

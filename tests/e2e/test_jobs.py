@@ -195,6 +195,7 @@ def test_a_rising_link_ranks_above_a_larger_burst(live, tmp_path):
     assert "█▁▁▁" in run(*trend, env={**os.environ, "LC_ALL": "C.UTF-8"}).stdout
     assert "#___" in run(*trend, env={**os.environ, "LC_ALL": "C"}).stdout
     assert run(*trend, "--match", "cn002", "--format", "hostlist").stdout == "cn002\n"
+    assert report(*trend, "--where", "series~nothing")["trends"] == []
     assert "1 9 90 900" in run(*trend, "--format", "csv").stdout
     since = report(*trend)["trend_times"][2]
     assert [row["total"] for row in report(*trend, "--since", since)["trends"]] == [990]

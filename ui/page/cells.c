@@ -39,7 +39,7 @@ static Cell series_cell(const AnalysedFabric *analysed, const Port *port, Series
 {
     const double *series = link_series(&analysed->history, port_id(analysed->fabric, port), kind);
     const size_t count = MIN(width, analysed->history.length);
-    return series ? (Cell){CELL_REAL, count, series_sum(series),
+    return series ? (Cell){CELL_REAL, .number = count, .real = series_sum(series),
                            .series = series + HISTORY_LENGTH - count, .show = show_series}
                   : cell_text(NULL);
 }
