@@ -71,10 +71,13 @@ const Column *table_column(const Table *table, const char *name, Error *error)
 
 Cell row_cell(Row *row, const Column *column)
 {
+    /* Most cells are returned as they are, without a copy. */
+    if (!column->name_of && !column->zero_is_unknown)
+        return column->get(row, column->argument);
     const Cell cell = column->get(row, column->argument);
     if (column->name_of)
         return cell_text(column->name_of((unsigned)cell.number));
-    return column->zero_is_unknown && !cell.number ? cell_text(NULL) : cell;
+    return cell.number ? cell : cell_text(NULL);
 }
 
 Cell cell_text(const char *text)
@@ -118,14 +121,6 @@ Cell cell_lid(uint32_t lid)
     return (Cell){lid && lid != UINT16_MAX ? CELL_LID : CELL_NULL, .number = lid};
 }
 
-Cell cell_name(const Node *node)
-{
-    Cell cell = cell_text(node && node_has_name(node) ? node->name : NULL);
-    cell.shown = node ? node->label : NULL;
-    cell.node = node;
-    return cell;
-}
-
 Cell cell_hosts(const HostSet *hosts)
 {
     return (Cell){CELL_HOSTS, .number = hosts->count, .hosts = hosts};
@@ -136,15 +131,32 @@ static Label show_place(const Cell *cell)
     return label("%s:%s", cell->node->label, port_number_label(cell->port).text);
 }
 
+/* `port` is NULL unless people see it after the name. */
+static Cell node_cell(const Node *node, const Port *port)
+{
+    const char *name = node && node_has_name(node) ? node->name : NULL;
+    return (Cell){
+        name ? CELL_TEXT : CELL_NULL,
+        .number = port ? port->number : 0,
+        .text = name,
+        .shown = node ? node->label : NULL,
+        .show = port ? show_place : NULL,
+        .node = node,
+        .port = port,
+    };
+}
+
+Cell cell_name(const Node *node)
+{
+    return node_cell(node, NULL);
+}
+
 Cell cell_place(const Fabric *fabric, const Port *port)
 {
-    Cell cell = cell_name(port ? port_node(fabric, port) : NULL);
-    if (port && port->number && (cell.node->type == NODE_SWITCH || cell.node->port_count > 1)) {
-        cell.number = port->number;
-        cell.port = port;
-        cell.show = show_place;
-    }
-    return cell;
+    const Node *node = port ? port_node(fabric, port) : NULL;
+    const bool shows_port =
+        port && port->number && (node->type == NODE_SWITCH || node->port_count > 1);
+    return node_cell(node, shows_port ? port : NULL);
 }
 
 static Label show_count(const Cell *cell)
