@@ -14,9 +14,10 @@ Getter get_xmit_gbps, get_rcv_gbps, get_utilization, get_wait_per_second, get_wa
 
 // clang-format off
 #define TRAFFIC_COLUMNS \
-    {"xmit_gbps", "Gb/s OUT", .get = get_xmit_gbps}, {"rcv_gbps", "Gb/s IN", .get = get_rcv_gbps}, \
-    {"utilization", "LOAD", .get = get_utilization}, \
-    {"wait_per_second", "WAIT/s", .get = get_wait_per_second}
+    {"xmit_gbps", "Gb/s OUT", get_xmit_gbps, .is_amount = true}, \
+    {"rcv_gbps", "Gb/s IN", get_rcv_gbps, .is_amount = true}, \
+    {"utilization", "LOAD", get_utilization, .is_amount = true}, \
+    {"wait_per_second", "WAIT/s", get_wait_per_second, .is_amount = true}
 // clang-format on
 
 /* False if they are not known. */

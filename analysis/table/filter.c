@@ -24,7 +24,8 @@ struct Filter {
     const char *search;
     bool *found;     /* by NodeId; NULL without a search or a fabric */
     bool seeks_port; /* the search has a colon */
-                     /* The columns that are shown, less those that turn out to hold amounts. */
+
+    /* The columns that are shown, less those that hold amounts or turn out to. */
     ARRAY(const Column *) searched;
 };
 
@@ -32,7 +33,7 @@ static void start_search(Filter *filter)
 {
     const Table *table = filter->table;
     for (size_t index = 0; index < table->column_count; index++)
-        if (table->columns[index].title)
+        if (table->columns[index].title && !table->columns[index].is_amount)
             ARRAY_PUSH(filter->searched, &table->columns[index]);
     filter->seeks_port = strchr(filter->search, ':');
     if (table->fabric)

@@ -64,6 +64,7 @@ typedef struct {
     bool zero_is_unknown;
     bool not_in_hostlist; /* --format hostlist leaves its hosts out */
     bool names_nodes;     /* selectors are tried on it, where the rows are of no fabric */
+    bool is_amount;       /* a search need not look at it, even while no cell is known */
     const char *(*name_of)(unsigned value); /* makes a word of the number; it may give NULL */
 } Column;
 

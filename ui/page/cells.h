@@ -27,6 +27,6 @@ Label link_sparkline(const AnalysedFabric *analysed, const Port *port, SeriesKin
 Getter get_link_series;
 // clang-format off
 #define HISTORY_COLUMNS \
-    {"recent_load", "RECENT LOAD", get_link_series, .argument = SERIES_LOAD}, \
-    {"recent_errors", "NEW ERRORS", get_link_series, .argument = SERIES_ERRORS}
+    {"recent_load", "RECENT LOAD", get_link_series, .argument = SERIES_LOAD, .is_amount = true}, \
+    {"recent_errors", "NEW ERRORS", get_link_series, .argument = SERIES_ERRORS, .is_amount = true}
 // clang-format on
